@@ -1,0 +1,22 @@
+/** How to reach NATS. The user and password, or a token, may also be part of a server's URL. */
+export interface ConnectionOptions {
+  /** One URL, several with commas between them, or a list. Without it the grid is embedded. */
+  readonly servers?: string | readonly string[];
+  readonly token?: string;
+  readonly user?: string;
+  readonly password?: string;
+  /** An NKey seed, which starts with `SU`. */
+  readonly nkey?: string;
+  /** The path of a `.creds` file. */
+  readonly credentialsFile?: string;
+  /** `true` requires TLS. Paths give a private authority, or a client certificate and its key. */
+  readonly tls?: boolean | { readonly caFile?: string; readonly certFile?: string; readonly keyFile?: string };
+}
+
+/** How checkpoints and durable tasks are kept. These take effect when a grid's streams are first created. */
+export interface StoreOptions {
+  /** JetStream replicas. Default: 3 on a cluster that can hold them, else 1. */
+  readonly replicas?: number;
+  /** How long, in ms, durable results and abandoned checkpoints are kept. Default: 7 days. */
+  readonly retention?: number;
+}

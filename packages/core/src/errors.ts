@@ -1,0 +1,94 @@
+import type { JobAttempt } from './job-result.js';
+
+/** Every code that a `GridError` can carry. */
+export type GridErrorCode =
+  | 'JOB_FAILED'
+  | 'FAILOVER_REFUSED'
+  | 'POLICY_FAILED'
+  | 'NO_NODES'
+  | 'TASK_FAILED'
+  | 'TASK_TIMEOUT'
+  | 'TASK_CANCELLED'
+  | 'GRID_STOPPED'
+  | 'NODE_LEFT'
+  | 'JOB_CRASHED'
+  | 'JOB_TIMEOUT'
+  | 'JOB_REJECTED'
+  | 'JOB_INTERRUPTED'
+  | 'INVALID_OPTION'
+  | 'INVALID_TASK'
+  | 'UNKNOWN_SPI'
+  | 'UNKNOWN_TASK'
+  | 'UNKNOWN_NODE'
+  | 'MODULE_FAILED'
+  | 'NOT_SENDABLE'
+  | 'PAYLOAD_TOO_LARGE'
+  | 'CONNECTION_FAILED'
+  | 'ACCESS_DENIED'
+  | 'NO_JETSTREAM'
+  | 'STORE_FULL'
+  | 'STORE_UNAVAILABLE'
+  | 'STORE_FORMAT'
+  | 'CHECKPOINT_REFUSED'
+  | 'TASK_ID_CONFLICT'
+  | 'NOT_REPEATABLE'
+  | 'RESULTS_UNAVAILABLE';
+
+export interface GridErrorDetails {
+  readonly cause?: unknown;
+  readonly jobId?: string;
+  readonly attempts?: readonly JobAttempt[];
+}
+
+/** Every failure that Rekindle reports. Branch on `code`; the message names the cause and the fix. */
+export class GridError extends Error {
+  override readonly name: string = 'GridError';
+  readonly code: GridErrorCode;
+  /** The job that failed, if one did. */
+  declare readonly jobId?: string;
+  /** That job's failed attempts, oldest first. */
+  declare readonly attempts?: readonly JobAttempt[];
+
+  constructor(code: GridErrorCode, message: string, { cause, ...job }: GridErrorDetails = {}) {
+    super(message, cause === undefined ? undefined : { cause });
+    this.code = code;
+    Object.assign(this, job);
+  }
+}
+
+/** Throw this from a job to have it moved to another node instead of failing the task. */
+export class JobFailoverError extends Error {
+  override name = 'JobFailoverError';
+  readonly requestsFailover = true;
+}
+
+recognise(GridError, (error) => error.name === 'GridError');
+recognise(JobFailoverError, (error) => 'requestsFailover' in error);
+
+/** Keeps `instanceof` true for errors from another process, or from another copy of this package. */
+function recognise(base: object, matches: (error: Error) => boolean): void {
+  Object.defineProperty(base, Symbol.hasInstance, {
+    value(this: { prototype: object }, value: unknown): boolean {
+      if (this !== base) return Object.prototype.isPrototypeOf.call(this.prototype, value as object);
+      return value instanceof Error && matches(value);
+    },
+  });
+}
+
+export function hasCode(error: unknown, code: GridErrorCode): boolean {
+  return error instanceof GridError && error.code === code;
+}
+
+const MESSAGE_EXCERPT = 500;
+
+/** The message of anything thrown, cut to a length fit for a log line or another message. */
+export function messageOf(thrown: unknown): string {
+  const message = String((thrown as Partial<Error> | null | undefined)?.message ?? thrown);
+  return message.length > MESSAGE_EXCERPT ? `${message.slice(0, MESSAGE_EXCERPT)}…` : message;
+}
+
+/** Names the user's method that threw. Rekindle's own errors already say enough, and pass through. */
+export function userCodeError(where: string, thrown: unknown): GridError {
+  if (thrown instanceof GridError) return thrown;
+  return new GridError('TASK_FAILED', `${where} threw: ${messageOf(thrown)}`, { cause: thrown });
+}
