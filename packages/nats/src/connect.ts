@@ -1,0 +1,60 @@
+import { type ConnectionOptions, GridError } from '@rekindle/core';
+import type { Store, Transport } from '@rekindle/protocol';
+import { readAccess } from './credentials.js';
+import { dial } from './dial.js';
+import { NatsStore, type NatsStoreOptions } from './store.js';
+import { NatsTransport } from './transport.js';
+
+export interface NatsOptions extends ConnectionOptions, NatsStoreOptions {
+  /** The connection's name in the server's monitoring. */
+  readonly name?: string;
+}
+
+export interface BrokerInfo {
+  /** The URL of the server in use, without credentials. */
+  readonly server: string;
+  readonly version: string;
+  readonly maxPayload: number;
+  readonly jetStream: boolean;
+  /** The number of client addresses that the cluster advertises; 1 for a lone server. */
+  readonly clusterSize: number;
+  readonly roundTripMs: number;
+}
+
+export interface NatsPorts {
+  /** Closing it ends the connection, for the store too. */
+  readonly transport: Transport;
+  readonly store: Store;
+  describe(): Promise<BrokerInfo>;
+}
+
+/** Opens one NATS connection and gives both ports on it. */
+export async function connectNats(options: NatsOptions): Promise<NatsPorts> {
+  const inboxPrefix = `${options.namespace}.reply`;
+  const access = await readAccess(options);
+  const connection = await dial({ ...access, name: options.name, inboxPrefix });
+  const transport = new NatsTransport(connection, inboxPrefix);
+
+  async function describe(): Promise<BrokerInfo> {
+    const start = performance.now();
+    await transport.flush();
+    const roundTripMs = performance.now() - start;
+    const { info } = connection;
+    if (!info || !transport.connected) {
+      throw new GridError(
+        'CONNECTION_FAILED',
+        `The connection to ${access.servers.join(', ')} is down. Check that the NATS server is running.`,
+      );
+    }
+    return {
+      server: `${access.tls || info.tls_required ? 'tls' : 'nats'}://${connection.getServer()}`,
+      version: info.version,
+      maxPayload: info.max_payload,
+      jetStream: info.jetstream === true,
+      clusterSize: info.connect_urls?.length || 1,
+      roundTripMs,
+    };
+  }
+
+  return { transport, store: new NatsStore(connection, transport, options), describe };
+}

@@ -1,0 +1,1 @@
+export { type BrokerInfo, connectNats, type NatsOptions, type NatsPorts } from './connect.js';
