@@ -67,15 +67,40 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(tsx@4.23.18)(yaml@2.9.1))
 
-  packages/bench: {}
+  packages/bench:
+    dependencies:
+      '@rekindle/tooling':
+        specifier: workspace:*
+        version: link:../tooling
+      rekindle:
+        specifier: workspace:*
+        version: link:../..
 
-  packages/cli: {}
+  packages/cli:
+    dependencies:
+      '@rekindle/dashboard':
+        specifier: workspace:*
+        version: link:../dashboard
+      rekindle:
+        specifier: workspace:*
+        version: link:../..
 
   packages/core: {}
 
-  packages/dashboard: {}
+  packages/dashboard:
+    dependencies:
+      rekindle:
+        specifier: workspace:*
+        version: link:../..
 
-  packages/examples: {}
+  packages/examples:
+    dependencies:
+      '@rekindle/tooling':
+        specifier: workspace:*
+        version: link:../tooling
+      rekindle:
+        specifier: workspace:*
+        version: link:../..
 
   packages/memory:
     dependencies:
@@ -139,6 +164,9 @@ importers:
       '@rekindle/runtime':
         specifier: workspace:*
         version: link:../runtime
+      rekindle:
+        specifier: workspace:*
+        version: link:../..
 
   packages/tooling: {}
 

@@ -1,0 +1,3 @@
+export { findNatsServer } from './nats-binary.mjs';
+export { NatsServer, startNatsCluster, startNatsServer, stopNatsServers } from './nats-server.mjs';
+export { findOnPath, root } from './shell.mjs';

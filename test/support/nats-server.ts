@@ -1,0 +1,1 @@
+export { type NatsServer, startNatsCluster, startNatsServer } from '@rekindle/tooling';

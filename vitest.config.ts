@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { transform } from 'esbuild';
+import { defineConfig, type Plugin } from 'vitest/config';
+
+const root = import.meta.dirname;
+const paths: Record<string, [string]> = JSON.parse(readFileSync(join(root, 'tsconfig.json'), 'utf8')).compilerOptions
+  .paths;
+
+/** Vite leaves standard decorators as they are, and Node cannot run them. */
+const lowerDecorators: Plugin = {
+  name: 'lower-decorators',
+  enforce: 'pre',
+  transform(source, id) {
+    if (!id.endsWith('.ts') || !/(^|[=(]|export|return)\s*@\w/m.test(source)) return undefined;
+    return transform(source, { loader: 'ts', target: 'node20', sourcemap: true, sourcefile: id });
+  },
+};
+
+export default defineConfig({
+  plugins: [lowerDecorators],
+  resolve: {
+    // The public names give what users get, the build; the workspace packages give their source.
+    alias: [
+      { find: /^rekindle$/, replacement: join(root, 'dist/index.js') },
+      { find: /^rekindle\/testing$/, replacement: join(root, 'dist/testing.js') },
+      ...Object.entries(paths).map(([find, [path]]) => ({ find, replacement: join(root, path) })),
+    ],
+  },
+  test: {
+    include: ['packages/*/src/**/*.test.ts', 'test/**/*.test.ts'],
+    setupFiles: ['test/support/setup.ts'],
+    server: { deps: { external: [/\/dist\/[^/]+\.js$/] } },
+    // Many tests start several processes of their own and depend on failure detectors keeping time.
+    maxWorkers: 2,
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 20_000, interval: 20 } },
+  },
+});
