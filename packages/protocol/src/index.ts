@@ -1,1 +1,14 @@
+export * from './chunks.js';
+export * from './codec/fingerprint.js';
+export { isPlainObject, MAX_NESTING, MAX_PAYLOAD_BYTES } from './codec/survey.js';
+export * from './codec/thrown.js';
+export * from './codec/values.js';
+export * from './fifo.js';
+export * from './frames.js';
+export * from './link.js';
+export * from './messages/body.js';
+export * from './messages/link-messages.js';
+export * from './messages/notices.js';
 export * from './ports.js';
+export * from './record-log.js';
+export * from './subjects.js';

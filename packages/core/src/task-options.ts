@@ -1,0 +1,63 @@
+import { setting, settingsCheck } from './settings.js';
+
+/** How a task's jobs run. Set them with `@GridTaskOptions`, or for one run where you submit it. Times are in ms. */
+export interface TaskOptions {
+  /** Fails the task with `TASK_TIMEOUT` this long after it was submitted. */
+  readonly timeout?: number;
+  /** Stops one attempt that has run this long. Time spent waiting does not count. */
+  readonly jobTimeout?: number;
+  /** Finish without the jobs that fail for good, and list them for `reduce`, `finish` and the handle. */
+  readonly partialResults?: boolean;
+  /** The most jobs of one run that may be under way across the whole grid. */
+  readonly maxConcurrentJobs?: number;
+  /** How many jobs `split` may be ahead of the results that have been consumed. Default: 65,536. */
+  readonly window?: number;
+  /** The order in which `fold` and `reduce` see values. Default: `'split'`. */
+  readonly order?: 'split' | 'arrival';
+  /** Higher starts first on a node that has the priority collision SPI. Default: 0. */
+  readonly priority?: number;
+  /** `false` keeps this task's jobs from being stolen. */
+  readonly stealable?: boolean;
+  /** Starts a second copy, on an idle node, of a job that has run this long. The first value wins. */
+  readonly backupAfter?: number;
+  /** Checkpoints an `actor` machine at each state, so that a moved job resumes there. */
+  readonly checkpointStates?: boolean;
+}
+
+export interface RunOptions extends TaskOptions {
+  /** Aborting it cancels the task. */
+  readonly signal?: AbortSignal;
+  /** Names the run. Submitting a durable task's id again joins that task. */
+  readonly id?: string;
+  /** Only store a durable task, and leave it to a node to run. */
+  readonly detach?: boolean;
+}
+
+export const TASK_OPTION_RULES = {
+  timeout: setting.milliseconds(1),
+  jobTimeout: setting.milliseconds(1),
+  partialResults: setting.flag,
+  maxConcurrentJobs: setting.count(1),
+  window: setting.count(1),
+  order: setting.oneOf('split', 'arrival'),
+  priority: setting.number(-1e9, 1e9),
+  stealable: setting.flag,
+  backupAfter: setting.milliseconds(1),
+  checkpointStates: setting.flag,
+} satisfies Record<keyof TaskOptions, unknown>;
+
+export const checkRunOptions = settingsCheck({
+  ...TASK_OPTION_RULES,
+  signal: setting.rule('an AbortSignal', (value) => typeof (value as AbortSignal)?.addEventListener === 'function'),
+  id: setting.text(),
+  detach: setting.flag,
+});
+
+/** Like a spread, except that an `undefined` in `overrides` overrides nothing. */
+export function overlay<TBase extends object, TOverrides extends object>(
+  base: TBase,
+  overrides: TOverrides,
+): TBase & TOverrides {
+  const defined = Object.entries(overrides).filter(([, value]) => value !== undefined);
+  return { ...base, ...Object.fromEntries(defined) } as TBase & TOverrides;
+}

@@ -1,0 +1,89 @@
+import type { AnyActorLogic, InputFrom, OutputFrom } from 'xstate';
+import type { GridTask } from './grid-task.js';
+
+export type TaskClass = new () => GridTask;
+
+type Yielded<TSource> =
+  Awaited<TSource> extends AsyncIterable<infer TItem> ? TItem : Awaited<TSource> extends Iterable<infer TItem> ? TItem : never;
+
+type Source<TTask> = TTask extends { split: infer TSplit } ? TSplit : TTask extends { map: infer TMap } ? TMap : never;
+
+type YieldedArg<TTask> = TTask extends { split(...args: never[]): infer TArgs }
+  ? Yielded<TArgs>
+  : TTask extends { map(...args: never[]): infer TJobs }
+    ? Yielded<TJobs> extends infer TJob
+      ? TJob extends { arg: infer TArg }
+        ? TArg
+        : never
+      : never
+    : never;
+
+type AcceptedArg<TTask> = TTask extends { execute(arg: infer TArg, ...rest: never[]): unknown }
+  ? TArg
+  : TTask extends { actor: infer TLogic extends AnyActorLogic }
+    ? InputFrom<TLogic> extends { arg: infer TArg }
+      ? TArg
+      : unknown
+    : never;
+
+type Value<TTask> = TTask extends { execute(...args: never[]): infer TValue }
+  ? Awaited<TValue>
+  : TTask extends { actor: infer TLogic extends AnyActorLogic }
+    ? OutputFrom<TLogic>
+    : never;
+
+type Output<TTask> = TTask extends { reduce(...args: never[]): infer TOutput }
+  ? Awaited<TOutput>
+  : TTask extends { finish(...args: never[]): infer TOutput }
+    ? Awaited<TOutput>
+    : TTask extends { fold(...args: never[]): infer TAccumulator }
+      ? TAccumulator
+      : Value<TTask>[];
+
+type FirstParameter<TMethod> = TMethod extends (input: infer TInput, ...rest: never[]) => unknown ? TInput : never;
+
+export type TaskInput<TTask extends TaskClass> = FirstParameter<Source<InstanceType<TTask>>>;
+export type TaskOutput<TTask extends TaskClass> = Output<InstanceType<TTask>>;
+export type JobArg<TTask extends TaskClass> = AcceptedArg<InstanceType<TTask>>;
+export type JobValue<TTask extends TaskClass> = Value<InstanceType<TTask>>;
+
+type InputThen<TInput, TOptions> = undefined extends TInput
+  ? [input?: TInput, options?: TOptions]
+  : [input: TInput, options?: TOptions];
+
+/** The input, which is optional if `split` can do without it, and then the options. */
+export type TaskArguments<TTask extends TaskClass, TOptions> = InputThen<TaskInput<TTask>, TOptions>;
+export type BroadcastArguments<TTask extends TaskClass, TOptions> = InputThen<JobArg<TTask>, TOptions>;
+
+/** No class has this member, so the compiler prints its text. */
+interface Mistake<TText extends string> {
+  readonly 'This task cannot run': TText;
+}
+
+type BodyCheck<TTask> = TTask extends { execute: unknown } | { actor: unknown }
+  ? unknown
+  : Mistake<'give it execute(arg) or an actor'>;
+
+type SourceCheck<TTask> = [Source<TTask>] extends [never]
+  ? Mistake<'give it split(input) or map(input, nodes)'>
+  : [YieldedArg<TTask>] extends [AcceptedArg<TTask>]
+    ? unknown
+    : Mistake<'its job body does not accept what split or map yields'>;
+
+type ReducerCheck<TTask> = TTask extends { reduce(values: infer TValues, ...rest: never[]): unknown }
+  ? Value<TTask>[] extends TValues
+    ? unknown
+    : Mistake<'reduce does not accept the values that its jobs return'>
+  : TTask extends { fold(acc: infer TAccumulator, value: infer TValue, ...rest: never[]): unknown }
+    ? TTask extends { initial(): TAccumulator }
+      ? [Value<TTask>] extends [TValue]
+        ? unknown
+        : Mistake<'fold does not accept the values that its jobs return'>
+      : Mistake<'fold needs an initial() that returns its accumulator'>
+    : unknown;
+
+/** `unknown` if the task has a job body and a reducer that fit each other. */
+export type Broadcastable<TTask extends TaskClass> = BodyCheck<InstanceType<TTask>> & ReducerCheck<InstanceType<TTask>>;
+
+/** `unknown` if all of the task's members fit together. */
+export type Runnable<TTask extends TaskClass> = Broadcastable<TTask> & SourceCheck<InstanceType<TTask>>;

@@ -1,0 +1,63 @@
+import { DefaultDeserializer, serialize } from 'node:v8';
+import { GridError, messageOf } from '@rekindle/core';
+import { checkSize, extrasOf, Survey } from './survey.js';
+
+/**
+ * A user's value, frozen at the moment it was handed over. Primitives stand for themselves and all
+ * else is bytes, which nodes pass on unread.
+ */
+export type Sealed = Uint8Array | string | number | bigint | boolean | null | undefined;
+
+type ErrorExtras = readonly [error: Error, extras: Record<string, unknown>];
+
+/** `root` names the value in an error's property path. */
+export function seal(value: unknown, root: string): Sealed {
+  const type = typeof value;
+  if (type === 'string') checkSize((value as string).length, root);
+  if (value === null || (type !== 'object' && type !== 'function' && type !== 'symbol')) return value as Sealed;
+  const extras = new Survey(value, root).errors.map((error): ErrorExtras => [error, extrasOf(error)]);
+  const bytes = encodeOrRefuse([value, ...extras], root);
+  checkSize(bytes.length, root);
+  return bytes;
+}
+
+function encodeOrRefuse(value: unknown, root: string): Uint8Array {
+  try {
+    return serialize(value);
+  } catch (cause) {
+    throw new GridError('NOT_SENDABLE', `Cannot send ${root}: ${messageOf(cause)} Replace it with plain data.`, { cause });
+  }
+}
+
+/** Node hands out views into the message. Users expect an array that owns its `buffer`. */
+class OwningDeserializer extends DefaultDeserializer {
+  _readHostObject(): ArrayBufferView {
+    const read = (DefaultDeserializer.prototype as OwningDeserializer)._readHostObject;
+    const view = read.call(this);
+    const own = view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength);
+    if (Buffer.isBuffer(view)) return Buffer.from(own);
+    return new (view.constructor as new (buffer: ArrayBufferLike) => ArrayBufferView)(own);
+  }
+}
+
+/** A fresh copy of the value that was sealed. */
+export function unseal(sealed: Sealed): unknown {
+  if (typeof sealed !== 'object' || sealed === null) return sealed;
+  const reader = new OwningDeserializer(sealed);
+  reader.readHeader();
+  const [value, ...errors] = reader.readValue() as [unknown, ...ErrorExtras[]];
+  for (const [error, extras] of errors) {
+    for (const [key, extra] of Object.entries(extras)) {
+      if (error[key as keyof Error] === extra && extra !== undefined) continue;
+      const enumerable = key !== 'name' && key !== 'errors';
+      Object.defineProperty(error, key, { value: extra, enumerable, writable: true, configurable: true });
+    }
+  }
+  return value;
+}
+
+const PRIMITIVE_BYTES = 8;
+
+export function sizeOf(sealed: Sealed): number {
+  return typeof sealed === 'string' || (typeof sealed === 'object' && sealed !== null) ? sealed.length : PRIMITIVE_BYTES;
+}

@@ -1,0 +1,85 @@
+import * as v from 'valibot';
+import { count, counts, peerId, sealed, sealedColumn } from './fields.js';
+
+/** How a node must treat a task's jobs. */
+const jobRules = v.object({
+  /** Names the task class within its origin, for `thieves`. */
+  kind: count,
+  name: v.string(),
+  jobTimeout: v.optional(v.number()),
+  priority: v.number(),
+  stealable: v.boolean(),
+  /** Whose jobs may queue with these in an executor, where a crash would lose their results. */
+  batchWith: v.picklist(['any', 'own-task', 'none']),
+  checkpointStates: v.boolean(),
+  /** How many tasks this one is nested in. */
+  depth: count,
+  /** How many owners a durable task has had. 0 for an ordinary one. */
+  term: count,
+});
+export type JobRules = v.InferOutput<typeof jobRules>;
+
+/** Every dispatch of a job has a ticket that is unique on its link. The tickets here count up from `ticket`. */
+const jobs = v.object({
+  type: v.literal('jobs'),
+  task: v.string(),
+  rules: jobRules,
+  ticket: count,
+  /** `ahead` jobs only hide latency, so the node hands them back if they have to wait. */
+  ahead: v.boolean(),
+  /** The job needs an executor to itself, to find out whether it is the one that crashes. */
+  alone: v.boolean(),
+  attempt: count,
+  steals: count,
+  trace: v.optional(v.record(v.string(), v.string())),
+  indexes: counts,
+  args: sealedColumn,
+});
+export type JobsMessage = v.InferOutput<typeof jobs>;
+
+export const toNodeBatch = v.array(
+  v.variant('type', [
+    jobs,
+    v.object({ type: v.literal('shared'), task: v.string(), value: sealed }),
+    v.object({ type: v.literal('forget-shared'), task: v.string() }),
+    v.object({ type: v.literal('cancel'), tickets: counts }),
+    /** Hand these back if they have not started. */
+    v.object({ type: v.literal('recall'), tickets: counts }),
+    /** The nodes that may steal jobs of this kind. */
+    v.object({ type: v.literal('thieves'), kind: count, nodes: v.array(peerId) }),
+    v.object({ type: v.literal('checkpoint-answer'), request: count, value: sealed, error: sealed }),
+    /** Opens a link, which ends the jobs of any older one. */
+    v.object({ type: v.literal('hello') }),
+  ]),
+);
+export type ToNode = v.InferOutput<typeof toNodeBatch>[number];
+
+export const toOriginBatch = v.array(
+  v.variant('type', [
+    /** `ms` is what one of these jobs took, on average. */
+    v.object({ type: v.literal('done'), tickets: counts, values: sealedColumn, ms: v.number() }),
+    v.object({
+      type: v.literal('failed'),
+      ticket: count,
+      cause: v.picklist(['exception', 'crashed', 'timeout', 'rejected', 'interrupted']),
+      error: sealed,
+      /** The executor died under it and others, so its next attempt runs alone. */
+      suspect: v.optional(v.boolean()),
+      thief: v.optional(peerId),
+    }),
+    /** These never started, and never will. */
+    v.object({ type: v.literal('returned'), tickets: counts, draining: v.boolean() }),
+    v.object({ type: v.literal('progress'), ticket: count, data: sealed }),
+    v.object({
+      type: v.literal('checkpoint'),
+      request: count,
+      ticket: count,
+      action: v.picklist(['save', 'load']),
+      key: v.string(),
+      value: sealed,
+    }),
+  ]),
+);
+export type ToOrigin = v.InferOutput<typeof toOriginBatch>[number];
+
+export type MessageOf<TUnion extends { type: string }, TType extends TUnion['type']> = Extract<TUnion, { type: TType }>;

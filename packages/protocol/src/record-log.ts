@@ -1,0 +1,101 @@
+import { GridError } from '@rekindle/core';
+import { type Chunk, chunk, Reassembler } from './chunks.js';
+import { deserialize } from 'node:v8';
+import { encodeBody } from './messages/body.js';
+import type { Shelf, Store, StoreEntry } from './ports.js';
+
+/** The first byte of every stored entry. A change to any stored record raises it and adds a migration. */
+export const STORE_FORMAT_VERSION = 1;
+
+const AT = { offset: 1, total: 5 } as const;
+const HEADER_BYTES = 9;
+
+export interface StoredRecord<TRecord> {
+  readonly record: TRecord;
+  /** Where the record starts, for `trim`. */
+  readonly revision: number;
+}
+
+/**
+ * A log of records of any size. A record that its writer did not finish is never read, and an
+ * append succeeds only if this object has seen everything before it.
+ */
+export class RecordLog<TRecord> {
+  readonly #store: Store;
+  readonly #shelf: Shelf;
+  readonly #key: string;
+  readonly #incoming = new Reassembler();
+  #revision = 0;
+  #recordStart = 0;
+  /** The size of all that this object has appended. */
+  bytesWritten = 0;
+
+  constructor(store: Store, shelf: Shelf, key: string) {
+    this.#store = store;
+    this.#shelf = shelf;
+    this.#key = key;
+  }
+
+  /** The records that this object has not yet read or written. */
+  async read(): Promise<StoredRecord<TRecord>[]> {
+    const records: StoredRecord<TRecord>[] = [];
+    for (let entry = await this.#next(); entry; entry = await this.#next()) {
+      const piece = this.#parse(entry.data);
+      this.#revision = entry.revision;
+      if (piece.offset === 0) this.#recordStart = entry.revision;
+      const body = this.#incoming.add(piece);
+      if (body) records.push({ record: deserialize(body), revision: this.#recordStart });
+    }
+    return records;
+  }
+
+  /** Gives the record's revision, or `undefined` if another writer got in first. */
+  async append(record: TRecord): Promise<number | undefined> {
+    let start: number | undefined;
+    for (const piece of chunk(encodeBody(record), this.#store.maxEntryBytes - HEADER_BYTES)) {
+      const data = format(piece);
+      const revision = (await this.#store.append(this.#shelf, this.#key, data, this.#revision)) ?? (await this.#find(data));
+      if (revision === undefined) return undefined;
+      this.#revision = revision;
+      this.bytesWritten += data.length;
+      start ??= revision;
+    }
+    return start;
+  }
+
+  /** Removes what comes before `revision`, or everything. */
+  trim(revision?: number): Promise<void> {
+    return this.#store.trim(this.#shelf, this.#key, revision);
+  }
+
+  #next(): Promise<StoreEntry | undefined> {
+    return this.#store.next(this.#shelf, this.#key, this.#revision);
+  }
+
+  /** A write that was retried after its acknowledgement got lost conflicts with itself. */
+  async #find(data: Buffer): Promise<number | undefined> {
+    const entry = await this.#next();
+    return entry && data.equals(entry.data) ? entry.revision : undefined;
+  }
+
+  #parse(bytes: Uint8Array): Chunk {
+    const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    if (data[0] !== STORE_FORMAT_VERSION || data.length < HEADER_BYTES) {
+      throw new GridError(
+        'STORE_FORMAT',
+        `The stored record "${this.#key}" has format version ${data[0]}, and this release reads ${STORE_FORMAT_VERSION}. ` +
+          'Upgrade Rekindle here.',
+      );
+    }
+    return { offset: data.readUInt32BE(AT.offset), total: data.readUInt32BE(AT.total), bytes: data.subarray(HEADER_BYTES) };
+  }
+}
+
+function format({ offset, total, bytes }: Chunk): Buffer {
+  const data = Buffer.allocUnsafe(HEADER_BYTES + bytes.length);
+  data[0] = STORE_FORMAT_VERSION;
+  data.writeUInt32BE(offset, AT.offset);
+  data.writeUInt32BE(total, AT.total);
+  data.set(bytes, HEADER_BYTES);
+  return data;
+}

@@ -1,0 +1,30 @@
+import { type FailoverInput, type FailoverSpi, type GridNode, isJobsOwnFailure, settingsCheck } from '@rekindle/core';
+import { fromPromise } from 'xstate';
+import { ALLOWANCE_RULES, type Allowances, isSpent, nodesNotFailedOn } from './allowances.js';
+
+export const checkAllowances = settingsCheck(ALLOWANCE_RULES);
+
+export function chooseAnotherNode(input: FailoverInput, allowances: Allowances): GridNode | null {
+  if (isSpent(input, allowances)) return null;
+  const { task, jobResult, topology } = input;
+  const unspoilt = nodesNotFailedOn(input);
+  const others = unspoilt.filter(({ id }) => id !== jobResult.node.id);
+  const tiers = [
+    others.filter(({ id }) => !task.usedNodes.has(id)),
+    others,
+    unspoilt,
+    // While one node stands, no job is lost to something that was not its fault.
+    isJobsOwnFailure(jobResult) ? [] : topology,
+  ];
+  const tier = tiers.find((nodes) => nodes.length > 0);
+  return tier ? input.getBalancedNode(tier) : null;
+}
+
+/**
+ * The default policy. It picks among nodes that have had no job of this task, then among the rest,
+ * and passes over nodes on which this job has failed.
+ */
+export function alwaysFailover(allowances: Allowances = {}): FailoverSpi {
+  checkAllowances('alwaysFailover()', allowances);
+  return fromPromise<GridNode | null, FailoverInput>(async ({ input }) => chooseAnotherNode(input, allowances));
+}

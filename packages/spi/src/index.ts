@@ -1,0 +1,14 @@
+export { type AdaptiveOptions, adaptiveBalancing } from './balancing/adaptive.js';
+export { type KeyAffinityOptions, keyAffinityBalancing } from './balancing/key-affinity.js';
+export { roundRobinBalancing } from './balancing/round-robin.js';
+export { type WeightedRandomOptions, weightedRandomBalancing } from './balancing/weighted-random.js';
+export { type FifoOptions, fifoCollision } from './collision/fifo.js';
+export { type JobStealingOptions, jobStealingCollision } from './collision/job-stealing.js';
+export { type PriorityOptions, priorityCollision } from './collision/priority.js';
+export type { Allowances } from './failover/allowances.js';
+export { alwaysFailover } from './failover/always.js';
+export { type BackoffOptions, backoffFailover } from './failover/backoff.js';
+export { jobStealingFailover } from './failover/job-stealing.js';
+export { neverFailover } from './failover/never.js';
+export { attributeTopology } from './topology/attributes.js';
+export { predicateTopology } from './topology/predicate.js';
