@@ -66,6 +66,10 @@ function throwIfDenied(where: string, error: unknown): void {
 function denialOf(error: unknown): string | undefined {
   const code = String((error as { code?: unknown } | undefined)?.code);
   const detail = messageOf(error).trim();
+  const tlsAlert = /ERR_SSL_\w+/.exec(`${code} ${detail}`);
+  if (tlsAlert) {
+    return `it refused the TLS handshake (${tlsAlert[0]}). Give a certificate it trusts, as tls.certFile and tls.keyFile.`;
+  }
   switch (code) {
     case ErrorCode.AuthorizationViolation:
     case ErrorCode.AuthenticationExpired:
@@ -73,9 +77,6 @@ function denialOf(error: unknown): string | undefined {
       return `it refused the credentials (${detail}). Give a valid token, user and password, NKey seed or .creds file.`;
     case ErrorCode.ServerOptionNotAvailable:
       return 'TLS was required, but the server does not offer it. Enable TLS there, or connect without it.';
-  }
-  if (code.startsWith('ERR_SSL_')) {
-    return `it refused the TLS handshake (${code}). Give a client certificate it trusts, as tls.certFile and tls.keyFile.`;
   }
   if (/CERT|SIGNATURE|INVALID_CA/.test(code)) {
     return `its TLS certificate is not trusted (${detail}). Give its authority as tls.caFile, and use a host name it covers.`;

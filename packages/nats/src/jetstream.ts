@@ -76,9 +76,12 @@ export class JetStream {
     // A server that is shutting down also says that JetStream is off.
     if (DISABLED.includes(code) && !this.#hasWorked) return noJetStream();
     if (OUT_OF_ROOM.includes(code) || (code === ApiCode.writeFailed && /maximum|no space/.test(description))) {
+      const restart = this.#connection.info?.version.startsWith('2.9.')
+        ? ' A 2.9 server may count removed entries as used until it is restarted.'
+        : '';
       return new GridError(
         'STORE_FULL',
-        `JetStream has no room (${description}). Raise the limits of the server, account or stream, or free some space.`,
+        `JetStream has no room (${description}). Raise the limits of the server, account or stream.${restart}`,
       );
     }
     return unavailable(description);

@@ -38,6 +38,19 @@ class RepairedSocket extends NodeTransport {
     return super.startTLS();
   }
 
+  /**
+   * Under TLS 1.3 a server refuses a client's certificate after the handshake, with an alert that the client
+   * would overlook until its dial timed out. Pass it on as the refusal of a credential that it is.
+   */
+  override setupHandlers(): void {
+    super.setupHandlers();
+    this.socket.on('error', ({ code = '' }: NodeJS.ErrnoException) => {
+      if (!/^ERR_SSL_.*ALERT_.*(CERTIFICATE|UNKNOWN_CA)/.test(code)) return;
+      this.yields.push(Buffer.from(`-ERR 'Authorization Violation: ${code}'\r\n`));
+      this.signal.resolve();
+    });
+  }
+
   override close(error?: Error): Promise<void> {
     if (!this.connected) this.#dialling.abort();
     return super.close(error);
