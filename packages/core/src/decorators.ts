@@ -2,7 +2,7 @@ import { GridError } from './errors.js';
 import { GridTask } from './grid-task.js';
 import { setting, settingsCheck } from './settings.js';
 import type { TaskSpis } from './spi.js';
-import { overlay, TASK_OPTION_RULES, type TaskOptions } from './task-options.js';
+import { checkTaskOptions, overlay, type TaskOptions } from './task-options.js';
 
 /** Works as a standard decorator, as a legacy one, and as a plain call that returns the class. */
 export type TaskDecorator = <TTask extends abstract new () => GridTask>(task: TTask, context?: unknown) => TTask;
@@ -25,7 +25,8 @@ export function isTaskClass(value: unknown): value is new () => GridTask {
   return typeof value === 'function' && TRAITS in Object.getPrototypeOf(value);
 }
 
-function ownTraits(task: object): TaskTraits {
+/** A new object each time a decorator is applied. */
+export function ownTraits(task: object): TaskTraits {
   return Object.getOwnPropertyDescriptor(task, TRAITS)?.value ?? NO_TRAITS;
 }
 
@@ -62,7 +63,6 @@ const checkSpis = settingsCheck({
   checkpointSpi: nameOrSpi,
   topologySpi: nameOrSpi,
 });
-const checkOptions = settingsCheck(TASK_OPTION_RULES);
 const checkTraits = settingsCheck({ name: setting.text(), version: setting.text(), durable: setting.flag });
 
 function traitDecorator(name: string, trait: Partial<TaskTraits>): TaskDecorator {
@@ -93,6 +93,6 @@ export function GridTaskSpis(spis: TaskSpis): TaskDecorator {
 
 /** Sets the options for every run of the task. */
 export function GridTaskOptions(options: TaskOptions): TaskDecorator {
-  checkOptions('@GridTaskOptions', options);
+  checkTaskOptions('@GridTaskOptions', options);
   return decorator('GridTaskOptions', { options });
 }

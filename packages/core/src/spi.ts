@@ -109,7 +109,9 @@ export interface CollisionSpi {
   /** The jobs to reject, once all that can start have started. */
   overflow?<TJob extends WaitingJob>(waiting: readonly TJob[]): readonly TJob[];
   /** The jobs that a thief may have, first to go first, and how many of them at most. */
-  surplus?<TJob extends WaitingJob>(waiting: readonly TJob[]): { readonly jobs: readonly TJob[]; readonly most: number };
+  surplus?<TJob extends WaitingJob>(
+    waiting: readonly TJob[],
+  ): { readonly jobs: readonly TJob[]; readonly most: number };
   /** How many jobs this node wants from `victim`, which has a surplus. */
   demand?(own: NodeLoad, victim: GridNode): number;
 }

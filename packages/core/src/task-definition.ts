@@ -23,13 +23,19 @@ export interface TaskInstance extends GridTask {
 /** A task class that has been checked, with all that its decorators said. */
 export interface TaskDefinition extends TaskTraits {
   readonly name: string;
+  readonly taskClass: TaskClass;
+  /** A task without `split` or `map` can only be broadcast. */
+  readonly splits: boolean;
   create(): TaskInstance;
 }
 
 export function defineTask(task: unknown): TaskDefinition {
   if (!isTaskClass(task)) {
     const got = typeof task === 'function' ? `"${task.name}"` : `a value of type ${typeof task}`;
-    throw new GridError('INVALID_TASK', `Expected a class that extends GridTask, but got ${got}. Pass the class itself.`);
+    throw new GridError(
+      'INVALID_TASK',
+      `Expected a class that extends GridTask, but got ${got}. Pass the class itself.`,
+    );
   }
   const traits = traitsOf(task);
   const name = traits.name ?? task.name;
@@ -41,9 +47,10 @@ export function defineTask(task: unknown): TaskDefinition {
       throw userCodeError(`The constructor of task "${name}"`, error);
     }
   };
-  const mistake = findMistake(create());
+  const sample = create();
+  const mistake = findMistake(sample);
   if (mistake) throw new GridError('INVALID_TASK', `Task "${name}" ${mistake}.`);
-  return { ...traits, name, create };
+  return { ...traits, name, taskClass: task, splits: Boolean(sample.split ?? sample.map), create };
 }
 
 function findMistake(task: TaskInstance): string | undefined {
@@ -68,7 +75,9 @@ function findActorMistake(logic: AnyActorLogic): string | undefined {
   if (!isMachine(logic)) {
     // XState does not mark fromCallback and fromTransition as endless, but their reducers never say "done".
     const canFinish = typeof logic.config !== 'function' || /\bdone\b/.test(String(logic.transition));
-    return canFinish ? undefined : 'has an actor that can never finish. Use a machine with a final state, or fromPromise()';
+    return canFinish
+      ? undefined
+      : 'has an actor that can never finish. Use a machine with a final state, or fromPromise()';
   }
   const { root } = logic;
   const regions = root.type === 'parallel' ? Object.values(root.states) : [root];

@@ -33,7 +33,7 @@ export interface RunOptions extends TaskOptions {
   readonly detach?: boolean;
 }
 
-export const TASK_OPTION_RULES = {
+const TASK_OPTION_RULES = {
   timeout: setting.milliseconds(1),
   jobTimeout: setting.milliseconds(1),
   partialResults: setting.flag,
@@ -45,6 +45,8 @@ export const TASK_OPTION_RULES = {
   backupAfter: setting.milliseconds(1),
   checkpointStates: setting.flag,
 } satisfies Record<keyof TaskOptions, unknown>;
+
+export const checkTaskOptions = settingsCheck(TASK_OPTION_RULES);
 
 export const checkRunOptions = settingsCheck({
   ...TASK_OPTION_RULES,

@@ -4,7 +4,11 @@ import type { GridTask } from './grid-task.js';
 export type TaskClass = new () => GridTask;
 
 type Yielded<TSource> =
-  Awaited<TSource> extends AsyncIterable<infer TItem> ? TItem : Awaited<TSource> extends Iterable<infer TItem> ? TItem : never;
+  Awaited<TSource> extends AsyncIterable<infer TItem>
+    ? TItem
+    : Awaited<TSource> extends Iterable<infer TItem>
+      ? TItem
+      : never;
 
 type Source<TTask> = TTask extends { split: infer TSplit } ? TSplit : TTask extends { map: infer TMap } ? TMap : never;
 

@@ -47,7 +47,8 @@ export function encodeFrame({ kind, from, epoch, sequence, ack, chunk }: Frame):
 
 export function decodeFrame(bytes: Uint8Array): Frame {
   const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (data.length <= AT.version || data.readUInt16BE(0) !== MAGIC) throw new MalformedMessage('it is not from Rekindle');
+  if (data.length <= AT.version || data.readUInt16BE(0) !== MAGIC)
+    throw new MalformedMessage('it is not from Rekindle');
   if (data[AT.version] !== PROTOCOL_VERSION) {
     throw new MalformedMessage(
       `it has protocol version ${data[AT.version]}, and this process speaks ${PROTOCOL_VERSION}; run one version on the grid`,
@@ -62,6 +63,10 @@ export function decodeFrame(bytes: Uint8Array): Frame {
     epoch: data.readUInt32BE(AT.epoch),
     sequence: data.readUIntBE(AT.sequence, COUNTER_BYTES),
     ack: data.readUIntBE(AT.ack, COUNTER_BYTES),
-    chunk: { offset: data.readUInt32BE(AT.offset), total: data.readUInt32BE(AT.total), bytes: data.subarray(HEADER_BYTES) },
+    chunk: {
+      offset: data.readUInt32BE(AT.offset),
+      total: data.readUInt32BE(AT.total),
+      bytes: data.subarray(HEADER_BYTES),
+    },
   };
 }

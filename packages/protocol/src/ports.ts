@@ -44,8 +44,8 @@ export interface StoreEntry {
 /**
  * Append-only logs, named by keys of dot-separated subject tokens.
  *
- * Calls reject with a `GridError`: `NO_JETSTREAM` or `STORE_FULL`, which need an operator, or
- * `STORE_UNAVAILABLE`, which may pass. After `STORE_UNAVAILABLE` a write may or may not have happened.
+ * Calls reject with a `GridError`: only `STORE_UNAVAILABLE` may pass by itself, and after it a write
+ * may or may not have happened. Others, such as `NO_JETSTREAM` and `STORE_FULL`, need an operator.
  */
 export interface Store {
   /** The most bytes that one `append` takes. */

@@ -1,6 +1,6 @@
+import { deserialize } from 'node:v8';
 import { GridError } from '@rekindle/core';
 import { type Chunk, chunk, Reassembler } from './chunks.js';
-import { deserialize } from 'node:v8';
 import { encodeBody } from './messages/body.js';
 import type { Shelf, Store, StoreEntry } from './ports.js';
 
@@ -54,7 +54,8 @@ export class RecordLog<TRecord> {
     let start: number | undefined;
     for (const piece of chunk(encodeBody(record), this.#store.maxEntryBytes - HEADER_BYTES)) {
       const data = format(piece);
-      const revision = (await this.#store.append(this.#shelf, this.#key, data, this.#revision)) ?? (await this.#find(data));
+      const revision =
+        (await this.#store.append(this.#shelf, this.#key, data, this.#revision)) ?? (await this.#find(data));
       if (revision === undefined) return undefined;
       this.#revision = revision;
       this.bytesWritten += data.length;
@@ -87,7 +88,11 @@ export class RecordLog<TRecord> {
           'Upgrade Rekindle here.',
       );
     }
-    return { offset: data.readUInt32BE(AT.offset), total: data.readUInt32BE(AT.total), bytes: data.subarray(HEADER_BYTES) };
+    return {
+      offset: data.readUInt32BE(AT.offset),
+      total: data.readUInt32BE(AT.total),
+      bytes: data.subarray(HEADER_BYTES),
+    };
   }
 }
 

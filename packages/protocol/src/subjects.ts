@@ -6,7 +6,9 @@ export function toToken(text: string): string {
 }
 
 export function fromToken(token: string): string {
-  return token.replace(/=([0-9a-f]{4})?/g, (_, hex?: string) => (hex ? String.fromCharCode(Number.parseInt(hex, 16)) : ''));
+  return token.replace(/=([0-9a-f]{4})?/g, (_, hex?: string) =>
+    hex ? String.fromCharCode(Number.parseInt(hex, 16)) : '',
+  );
 }
 
 export const PEER_ID_LENGTH = 12;
@@ -18,6 +20,7 @@ export function newPeerId(random: Random): string {
 
 /** Where a grid's messages go. All of it is under `namespace`. */
 export class Subjects {
+  readonly grid: string;
   readonly namespace: string;
   readonly streamPrefix: string;
   /** Every node listens here. */
@@ -30,6 +33,7 @@ export class Subjects {
   readonly heirs: string;
 
   constructor(grid: string) {
+    this.grid = grid;
     this.namespace = `rekindle.${toToken(grid)}`;
     this.streamPrefix = `REKINDLE_${toToken(grid)}`;
     this.nodes = `${this.namespace}.nodes`;

@@ -70,7 +70,9 @@ export const jobMachine = setup({
     namedLiveNode: ({ context }) => context.job().standingOf(context.answer) === 'live',
     namedNodeThatRejectedIt: ({ context: { job, answer } }) =>
       job().rejections > 0 &&
-      job().attempts.some(({ cause, node }) => cause === 'rejected' && node.id === (answer as GridNode | undefined)?.id),
+      job().attempts.some(
+        ({ cause, node }) => cause === 'rejected' && node.id === (answer as GridNode | undefined)?.id,
+      ),
     namedNodeThatJustLeft: ({ context }) => context.job().standingOf(context.answer) === 'just-left',
     namedDepartedNode: ({ context: { job, answer, staleAnswers = 0 } }) =>
       job().standingOf(answer) === 'gone' && staleAnswers < MOST_STALE_ANSWERS,

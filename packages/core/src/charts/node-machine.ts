@@ -7,7 +7,9 @@ export interface NodeChartContext {
   readonly farewellTimeout: number;
 }
 
-export type NodeChartEvent = { readonly type: 'READY' | 'DRAIN' | 'STOP' | 'IDLE' | 'ACKNOWLEDGED' | 'CLOSED' | 'KILL' };
+export type NodeChartEvent = {
+  readonly type: 'READY' | 'DRAIN' | 'STOP' | 'IDLE' | 'ACKNOWLEDGED' | 'CLOSED' | 'KILL';
+};
 
 /** A node's life, as the node lives it. */
 export const nodeMachine = setup({

@@ -36,7 +36,8 @@ export class Step {
     const { machine } = this.#chart;
     let next: Step | null = null;
     const source: AnyStateNode | undefined = machine.root.states[this.state];
-    if (source && isPlain(source, type)) {
+    if (source?.type === 'final') next = this;
+    else if (source && isPlain(source, type)) {
       const [snapshot] = transition(machine, machine.resolveState({ value: this.state, context }), { type });
       next = this.sibling(snapshot.value);
     }

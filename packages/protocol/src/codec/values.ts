@@ -1,4 +1,4 @@
-import { DefaultDeserializer, serialize } from 'node:v8';
+import { DefaultDeserializer, deserialize, serialize } from 'node:v8';
 import { GridError, messageOf } from '@rekindle/core';
 import { checkSize, extrasOf, Survey } from './survey.js';
 
@@ -25,7 +25,9 @@ function encodeOrRefuse(value: unknown, root: string): Uint8Array {
   try {
     return serialize(value);
   } catch (cause) {
-    throw new GridError('NOT_SENDABLE', `Cannot send ${root}: ${messageOf(cause)} Replace it with plain data.`, { cause });
+    throw new GridError('NOT_SENDABLE', `Cannot send ${root}: ${messageOf(cause)} Replace it with plain data.`, {
+      cause,
+    });
   }
 }
 
@@ -59,5 +61,16 @@ export function unseal(sealed: Sealed): unknown {
 const PRIMITIVE_BYTES = 8;
 
 export function sizeOf(sealed: Sealed): number {
-  return typeof sealed === 'string' || (typeof sealed === 'object' && sealed !== null) ? sealed.length : PRIMITIVE_BYTES;
+  return typeof sealed === 'string' || (typeof sealed === 'object' && sealed !== null)
+    ? sealed.length
+    : PRIMITIVE_BYTES;
+}
+
+/** For stores, which take only bytes. */
+export function sealedToBytes(sealed: Sealed): Uint8Array {
+  return serialize(sealed);
+}
+
+export function sealedFromBytes(bytes: Uint8Array): Sealed {
+  return deserialize(bytes);
 }

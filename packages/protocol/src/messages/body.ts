@@ -7,7 +7,10 @@ export function encodeBody(body: unknown): Uint8Array {
 }
 
 /** Throws `MalformedMessage`, whose text never repeats the message's contents. */
-export function decodeBody<TSchema extends v.GenericSchema>(schema: TSchema, bytes: Uint8Array): v.InferOutput<TSchema> {
+export function decodeBody<TSchema extends v.GenericSchema>(
+  schema: TSchema,
+  bytes: Uint8Array,
+): v.InferOutput<TSchema> {
   let body: unknown;
   try {
     body = deserialize(bytes);

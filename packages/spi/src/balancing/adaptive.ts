@@ -1,4 +1,11 @@
-import { type GridNode, invalidOption, type LoadBalancingSpi, type NodeLoad, setting, settingsCheck } from '@rekindle/core';
+import {
+  type GridNode,
+  invalidOption,
+  type LoadBalancingSpi,
+  type NodeLoad,
+  setting,
+  settingsCheck,
+} from '@rekindle/core';
 import { drawByWeight } from './weighted-random.js';
 
 export interface AdaptiveOptions {

@@ -23,8 +23,8 @@ export function keyAffinityBalancing<TArg>(options: KeyAffinityOptions<TArg> = {
             'Give keyAffinityBalancing() a key function that returns a string or a number.',
         );
       }
-      const scores = nodes.map(({ id }) => hash('sha1', `${id}:${key}`));
-      return nodes[scores.indexOf(scores.reduce((best, score) => (score > best ? score : best)))] as GridNode;
+      const scores = nodes.map(({ id }) => hash('sha1', `${id}:${key}`, 'buffer').readUIntBE(0, 6));
+      return nodes[scores.indexOf(Math.max(...scores))] as GridNode;
     },
   };
 }

@@ -1,4 +1,11 @@
-import { type GridNode, invalidOption, type LoadBalancingSpi, type Random, setting, settingsCheck } from '@rekindle/core';
+import {
+  type GridNode,
+  invalidOption,
+  type LoadBalancingSpi,
+  type Random,
+  setting,
+  settingsCheck,
+} from '@rekindle/core';
 
 export interface WeightedRandomOptions {
   /** The node attribute that holds its weight. Default: `weight`. */
@@ -9,7 +16,11 @@ export interface WeightedRandomOptions {
 
 const checkOptions = settingsCheck({ attribute: setting.text(), defaultWeight: setting.number(1e-9, 1e9) });
 
-export function drawByWeight(nodes: readonly GridNode[], weightOf: (node: GridNode) => number, random: Random): GridNode {
+export function drawByWeight(
+  nodes: readonly GridNode[],
+  weightOf: (node: GridNode) => number,
+  random: Random,
+): GridNode {
   const weights = nodes.map(weightOf);
   let remaining = random() * weights.reduce((sum, weight) => sum + weight, 0);
   const drawn = weights.findIndex((weight) => {

@@ -25,7 +25,12 @@ const checkOptions = settingsCheck({
 /** First in, first out, and an idle node takes waiting jobs from a busy one. Tasks need `jobStealingFailover()`. */
 export function jobStealingCollision(options: JobStealingOptions = {}): CollisionSpi {
   checkOptions('jobStealingCollision()', options);
-  const { waitJobsThreshold = 0, maximumStealingAttempts = 5, stealingEnabled = true, stealingAttributes = {} } = options;
+  const {
+    waitJobsThreshold = 0,
+    maximumStealingAttempts = 5,
+    stealingEnabled = true,
+    stealingAttributes = {},
+  } = options;
   return {
     slots: options.activeJobsThreshold,
     surplus: (waiting) => ({

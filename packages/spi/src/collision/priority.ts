@@ -22,6 +22,7 @@ export function priorityCollision(options: PriorityOptions = {}): CollisionSpi {
         if (job.arrival < newestToStart) job.priority += starvationIncrement;
       }
     },
-    overflow: (waiting) => (waiting.length > maxWaitingJobs ? waiting.toSorted(mostUrgentFirst).slice(maxWaitingJobs) : []),
+    overflow: (waiting) =>
+      waiting.length > maxWaitingJobs ? waiting.toSorted(mostUrgentFirst).slice(maxWaitingJobs) : [],
   };
 }

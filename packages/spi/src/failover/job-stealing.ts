@@ -8,7 +8,9 @@ export function jobStealingFailover(allowances: Allowances = {}): FailoverSpi {
   checkAllowances('jobStealingFailover()', allowances);
   const policy = fromPromise<GridNode | null, FailoverInput>(async ({ input }) => {
     const { thief, node: victim } = input.jobResult;
-    return input.topology.find(({ id }) => id === thief?.id && id !== victim.id) ?? chooseAnotherNode(input, allowances);
+    return (
+      input.topology.find(({ id }) => id === thief?.id && id !== victim.id) ?? chooseAnotherNode(input, allowances)
+    );
   });
   return withTraits(policy, { routesSteals: true });
 }

@@ -1,0 +1,115 @@
+import { GridError, quoted } from '@rekindle/core';
+import { type MessageOf, type Sealed, Subjects, seal, unseal } from '@rekindle/protocol';
+import { pino } from 'pino';
+import type { AdoptionAnswer, AdoptionRequest } from '../durable/durable-tasks.js';
+import type { CoordinatorSettings, ToCoordinator, ToWorker } from '../executor/messages.js';
+import type { Program, WorkerHost } from '../executor/program.js';
+import { Origin } from '../origin/origin.js';
+import type { Surroundings } from '../peer/surroundings.js';
+import { answerOf } from '../support/calls.js';
+import { RelayedPorts } from './relayed-ports.js';
+
+const DEEPEST_NESTING = 32;
+
+/**
+ * The origin for a node's subtasks and for the durable tasks that it adopts. Their `split`, `fold`
+ * and policies are user code, so they run here and never on the loop that answers for the node.
+ */
+export class Coordinator implements Program {
+  readonly #host: WorkerHost;
+  readonly #settings: CoordinatorSettings;
+  readonly #ports: RelayedPorts;
+  readonly #world: Surroundings;
+  /** One for each depth, so that a job which waits for a subtask never takes the room that its subtask needs. */
+  readonly #origins = new Map<number, { readonly origin: Origin; readonly discovered: Promise<void> }>();
+  readonly #subtasks = new Map<number, AbortController>();
+
+  constructor(settings: CoordinatorSettings, host: WorkerHost) {
+    this.#host = host;
+    this.#settings = settings;
+    this.#ports = new RelayedPorts(settings, host.send);
+    const { transport, store } = this.#ports;
+    const log = pino(
+      { level: settings.logLevel, base: null, timestamp: false },
+      { write: (line) => host.send({ type: 'log', line }) },
+    );
+    const { clock, random } = host;
+    this.#world = {
+      clock,
+      random,
+      log,
+      transport,
+      store,
+      subjects: new Subjects(settings.grid),
+      timing: settings.timing,
+    };
+  }
+
+  receive(message: ToWorker): void {
+    if (message.type === 'run-subtask') this.#answer(message.request, this.#runSubtask(message));
+    else if (message.type === 'cancel-subtask') this.#subtasks.get(message.request)?.abort();
+    else if (message.type === 'adopt') this.#answer(message.request, this.#adopt(message.adoption));
+    else if (message.type === 'release') void this.#origins.get(0)?.origin.stop();
+    else if (message.type === 'stop') void this.#stop();
+    else this.#ports.receive(message);
+  }
+
+  halt(): void {
+    for (const { origin } of this.#origins.values()) origin.halt();
+  }
+
+  async #originAt(depth: number): Promise<Origin> {
+    let entry = this.#origins.get(depth);
+    if (!entry) {
+      const origin = new Origin(this.#world, { spis: this.#host.spis, depth, host: this.#settings.host });
+      entry = { origin, discovered: origin.discovered() };
+      this.#origins.set(depth, entry);
+    }
+    await entry.discovered;
+    return entry.origin;
+  }
+
+  async #runSubtask({ request, call, depth }: MessageOf<ToCoordinator, 'run-subtask'>): Promise<Sealed> {
+    const { tasks } = this.#host;
+    const definition = tasks.get(call.name);
+    if (!definition) {
+      const exported = quoted(tasks.keys());
+      throw new GridError(
+        'UNKNOWN_TASK',
+        `Export the subtask "${call.name}" from the task module, which has only ${exported}.`,
+      );
+    }
+    if (depth > DEEPEST_NESTING) {
+      throw new GridError(
+        'INVALID_TASK',
+        `Subtask "${call.name}" is nested more than ${DEEPEST_NESTING} deep. End the recursion sooner.`,
+      );
+    }
+    const controller = new AbortController();
+    this.#subtasks.set(request, controller);
+    try {
+      const origin = await this.#originAt(depth);
+      const task = origin.submit(definition.taskClass, unseal(call.input), {
+        ...call.options,
+        signal: controller.signal,
+      });
+      return seal(await task.result, 'output');
+    } finally {
+      this.#subtasks.delete(request);
+    }
+  }
+
+  async #adopt(request: AdoptionRequest): Promise<AdoptionAnswer> {
+    const { durable } = await this.#originAt(0);
+    return durable.adopt(request, this.#host.tasks, () => this.#host.send({ type: 'disowned', id: request.id }));
+  }
+
+  #answer(request: number, work: Promise<unknown>): void {
+    void answerOf(work).then((answer) => this.#host.send({ type: 'answer', request, ...answer }));
+  }
+
+  async #stop(): Promise<void> {
+    await Promise.all([...this.#origins.values()].map(({ origin }) => origin.stop()));
+    this.#host.exit();
+  }
+}

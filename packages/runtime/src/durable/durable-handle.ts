@@ -1,0 +1,205 @@
+import { GridError, hasCode, type JobFailure, messageOf, type TaskProgress } from '@rekindle/core';
+import { sealThrown, unseal, unsealThrown } from '@rekindle/protocol';
+import type { Job } from '../origin/job.js';
+import type { Origin } from '../origin/origin.js';
+import type { StreamedResult } from '../origin/result-stream.js';
+import { TaskActor } from '../origin/task-actor.js';
+import type { TaskKind } from '../origin/task-kind.js';
+import { Alarm, type Deferred, deferred, ignore } from '../support/waiting.js';
+import { claim, type Outbid } from './claim.js';
+import { Ownership } from './ownership.js';
+import type { EndRecord, SpecRecord, TaskIdentityRecord } from './records.js';
+import { StoredTask } from './stored-task.js';
+
+const PROGRESS_INTERVAL = 50;
+const NO_PROGRESS: TaskProgress = { created: 0, completed: 0, dropped: 0, moves: 0, total: undefined };
+
+export type Outcome = Pick<EndRecord, 'output' | 'error' | 'failures'>;
+
+/** Follows a durable task to its end, whoever owns it. At times that is this process. */
+export class DurableHandle extends TaskActor {
+  readonly stored: StoredTask;
+  ownership: Ownership | undefined;
+  progress = NO_PROGRESS;
+  failures: readonly JobFailure[] = [];
+
+  readonly #identity: TaskIdentityRecord;
+  readonly #accepted = deferred();
+  readonly #progressPause: Alarm;
+  #isAccepted = false;
+  /** Set once the store is known to hold the task's end. */
+  #concluded = false;
+  #reading = false;
+  #awaitedStream: Deferred<AsyncIterable<StreamedResult>> | undefined;
+
+  constructor(origin: Origin, id: string, { name, version, inputPrint }: TaskIdentityRecord) {
+    super(origin, id, name);
+    this.stored = new StoredTask(origin.store, id);
+    this.#identity = { name, version, inputPrint };
+    this.#progressPause = new Alarm(this.world.clock);
+    this.#accepted.promise.catch(ignore);
+    this.atEnd(origin.peer.listen(this.world.subjects.task(id)));
+  }
+
+  override get accepted(): Promise<void> {
+    return this.#accepted.promise;
+  }
+
+  /** The store holds the task, or held it. Refuses one that only shares our id. */
+  accept({ name, version, inputPrint }: TaskIdentityRecord): void {
+    const own = this.#identity;
+    const other =
+      name !== own.name ? `the task "${name}"` : version !== own.version ? 'another version' : 'another input';
+    if (name !== own.name || version !== own.version || inputPrint !== own.inputPrint) {
+      throw new GridError(
+        'TASK_ID_CONFLICT',
+        `The id "${this.id}" is taken by ${other}. Choose another id, or attach to that one.`,
+      );
+    }
+    this.#isAccepted = true;
+    this.#accepted.resolve();
+    if (this.hasEnded) {
+      this.#storeCancellation();
+      return;
+    }
+    this.send({ type: 'START' });
+    this.emit({ type: 'task.started' });
+  }
+
+  /** Tries to become the owner. Says who is, if that fails. */
+  async own(kind: TaskKind, spec: SpecRecord, host: string, deadHost?: string): Promise<Outbid | undefined> {
+    const won = await claim(this.stored, { origin: this.origin.peer.id, host }, deadHost);
+    if (!('log' in won)) return won;
+    const end = await this.stored.readEnd();
+    if (end) await this.#tidy(kind).then(() => this.finishWith(end));
+    if (this.hasEnded) return undefined;
+    const ownership = new Ownership(this, kind, spec, won);
+    this.ownership = ownership;
+    this.#awaitedStream?.resolve(ownership.run.results());
+    void ownership.over.then(() => {
+      this.ownership = undefined;
+    });
+    return undefined;
+  }
+
+  journalled(progress: TaskProgress): void {
+    this.hear(progress);
+    if (!this.#progressPause.isSet && !this.hasEnded)
+      this.#progressPause.set(PROGRESS_INTERVAL, () => this.publishProgress());
+  }
+
+  publishProgress(): void {
+    this.origin.peer.notify(this.world.subjects.task(this.id), {
+      type: 'task-progress',
+      id: this.id,
+      progress: this.progress,
+    });
+  }
+
+  hear(progress: TaskProgress): void {
+    if (this.hasEnded || progress.completed < this.progress.completed) return;
+    this.progress = progress;
+    this.reportProgress();
+  }
+
+  /** Ends the task for everyone, unless someone already has. */
+  async conclude(outcome: Outcome): Promise<void> {
+    const kind = this.ownership?.run.kind;
+    const end = await this.stored.end({ ...this.#identity, ...outcome, progress: this.progress });
+    await this.#tidy(kind);
+    this.origin.peer.notify(this.world.subjects.task(this.id), { type: 'task-ended', id: this.id });
+    this.finishWith(end);
+  }
+
+  /** Looks in the store for the task's end. */
+  check(): void {
+    if (this.#reading || !this.#isAccepted) return;
+    this.#reading = true;
+    this.stored.readEnd().then(
+      (end) => {
+        this.#reading = false;
+        if (end) this.finishWith(end);
+      },
+      (error) => this.fail(error),
+    );
+  }
+
+  finishWith({ output, error, failures, progress }: EndRecord): void {
+    this.#concluded = true;
+    this.hear(progress);
+    this.failures = (unseal(failures) as JobFailure[] | undefined) ?? [];
+    if (this.hasEnded) return;
+    if (error === undefined) {
+      this.output = unseal(output);
+      this.send({ type: 'REDUCE' });
+      this.send({ type: 'DONE' });
+      return;
+    }
+    const thrown = unsealThrown(error);
+    if (hasCode(thrown, 'TASK_CANCELLED')) this.cancel(thrown.cause);
+    else this.fail(thrown);
+  }
+
+  explainNoNodes(): string {
+    return `No node can run task "${this.name}".`;
+  }
+
+  job(index: number): Job | undefined {
+    return this.ownership?.run.job(index);
+  }
+
+  /** Values pass through the owner only. */
+  results(): AsyncIterable<StreamedResult> {
+    if (this.ownership) return this.ownership.run.results();
+    const stream = deferred<AsyncIterable<StreamedResult>>();
+    this.#awaitedStream = stream;
+    const elsewhere = `Task "${this.name}" is run by another process, so its values cannot be streamed here. Await its result.`;
+    void this.origin.durable
+      .storing()
+      .then(() => stream.reject(this.error ?? new GridError('RESULTS_UNAVAILABLE', elsewhere)));
+    stream.promise.catch(ignore);
+    return (async function* () {
+      yield* await stream.promise;
+    })();
+  }
+
+  protected ended(): void {
+    this.#progressPause.clear();
+    this.origin.durable.forget(this);
+    if (!this.#isAccepted && this.state !== 'cancelled') this.#accepted.reject(this.error);
+    const run = this.ownership?.run;
+    if (this.state === 'cancelled') run?.cancel(this.error?.cause);
+    else this.ownership?.abandon();
+    if (this.#isAccepted) this.#storeCancellation();
+    // Whoever cancelled it could clear only the built-in store.
+    if (this.#concluded && run && this.state === 'cancelled') this.origin.finishBeforeStop(this.#tidy(run.kind));
+  }
+
+  /** A submission that failed after it was cancelled. */
+  refuse(error: unknown): void {
+    this.#accepted.reject(error);
+    this.fail(error);
+  }
+
+  #storeCancellation(): void {
+    if (this.state !== 'cancelled' || this.#concluded) return;
+    const stored = this.conclude({ error: sealThrown(this.error) }).catch((error) =>
+      this.#warn('could not store a cancellation', error),
+    );
+    this.origin.finishBeforeStop(stored);
+  }
+
+  /** The outcome is already safe, and nodes finish a cleaning that fails here. */
+  async #tidy(kind: TaskKind | undefined): Promise<void> {
+    try {
+      await kind?.spis.checkpoints.spi.clear({ id: this.id, durable: true, term: 0 });
+      await this.stored.cleanUp();
+    } catch (error) {
+      this.#warn('could not remove an ended task from the store', error);
+    }
+  }
+
+  #warn(message: string, error: unknown): void {
+    this.world.log.warn({ taskId: this.id, taskName: this.name, reason: messageOf(error) }, message);
+  }
+}

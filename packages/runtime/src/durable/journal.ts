@@ -1,0 +1,223 @@
+import type { GridError, GridNode, JobAttempt, TaskProgress } from '@rekindle/core';
+import {
+  Fingerprint,
+  type RecordLog,
+  type Sealed,
+  type StoredRecord,
+  seal,
+  sealThrown,
+  sizeOf,
+} from '@rekindle/protocol';
+import type { Verdict } from '../origin/tally.js';
+import type { TaskRun } from '../origin/task-run.js';
+import { captureFoldState } from './fold-state.js';
+import type { ClaimRecord, JournalEntry, JournalRecord, OutcomeColumns, SplitMark } from './records.js';
+import { replay } from './replay.js';
+
+/** A `fold` task is snapshotted once this much, or twice its last snapshot, has been journalled since. */
+const BYTES_PER_SNAPSHOT = 256 * 1024;
+/** Added for each record, since an heir pays a round trip to read it. */
+const RECORD_WEIGHT = 1024;
+
+export interface JournalListener {
+  stored(progress: TaskProgress): void;
+  /** Another owner has claimed the task, or it has been ended. */
+  fenced(): void;
+  broke(error: unknown): void;
+}
+
+const noOutcomes = (): OutcomeColumns => ({
+  indexes: [],
+  nodes: [],
+  attempts: [],
+  causes: [],
+  payloads: [],
+  verdicts: [],
+});
+
+/** Writes a durable run's outcomes: one append at a time, each with all that came in during the last. */
+export class Journal {
+  readonly term: number;
+  /** Outcomes that are not stored yet. */
+  backlog = 0;
+  backlogBytes = 0;
+  /** The task goes on elsewhere, so how this run ends says nothing about it. */
+  handedOver = false;
+
+  readonly #log: RecordLog<JournalRecord>;
+  readonly #owner: ClaimRecord;
+  readonly #listener: JournalListener;
+  readonly #print = new Fingerprint();
+  #history: readonly JournalRecord[];
+  #run: TaskRun | undefined;
+  #serial: number;
+  #outcomes = noOutcomes();
+  #outcomeBytes = 0;
+  #mapNodes: readonly GridNode[] | undefined;
+  #mapNodesStored = false;
+  /** Resolves to whether every append so far has succeeded. */
+  #writes = Promise.resolve(true);
+  #writesUnderWay = 0;
+  #weightSinceSnapshot = 0;
+  #snapshotDueAt = BYTES_PER_SNAPSHOT;
+  #lastSnapshot: number | undefined;
+
+  /** `history` ends with this owner's claim. */
+  constructor(
+    log: RecordLog<JournalRecord>,
+    history: readonly StoredRecord<JournalRecord>[],
+    listener: JournalListener,
+  ) {
+    const { serial, owner } = (history.at(-1) as StoredRecord<JournalRecord>).record;
+    this.#log = log;
+    this.#history = history.map(({ record }) => record);
+    this.#lastSnapshot = history.findLast(({ record }) => record.type === 'snapshot')?.revision;
+    this.#serial = serial;
+    this.#owner = owner;
+    this.term = owner.term;
+    this.#listener = listener;
+  }
+
+  /** Brings `run` to where the journal ends, and records it from there on. */
+  async resume(run: TaskRun, shared: unknown): Promise<void> {
+    const history = this.#history;
+    this.#history = [];
+    this.#print.add(shared);
+    await replay(run, history, this.#print);
+    this.#run = run;
+    this.#listener.stored(run.progress);
+  }
+
+  mappedOver(nodes: readonly GridNode[]): void {
+    this.#mapNodes = nodes;
+  }
+
+  pulled(arg: unknown): void {
+    this.#print.add(arg);
+    this.#snapshotIfDue();
+  }
+
+  gaveValue(index: number, node: GridNode, attempt: number, value: Sealed, verdict: Verdict): void {
+    this.#add(index, node, attempt, undefined, value, verdict);
+  }
+
+  failed(index: number, { node, attempt, cause, error }: JobAttempt, verdict: Verdict): void {
+    this.#add(index, node, attempt, cause, sealThrown(error), verdict);
+  }
+
+  gaveUp(index: number, error: GridError): void {
+    this.#add(index, undefined, 0, undefined, sealThrown(error), 'give-up');
+  }
+
+  flush(): void {
+    if (this.#writesUnderWay > 0) return;
+    this.#snapshotIfDue();
+    if (this.#outcomes.indexes.length > 0) this.#writeBatch();
+  }
+
+  /** Stores what is pending, and says whether this is still the owner. */
+  confirmOwnership(): Promise<boolean> {
+    if (this.#run) this.#writeBatch();
+    else this.#write(this.#owner);
+    return this.#writes;
+  }
+
+  /** Stores what is pending, and lets any node take over without waiting. */
+  release(): Promise<boolean> {
+    if (this.#run) this.#writeBatch();
+    this.#run = undefined;
+    this.#write({ type: 'release' });
+    return this.#writes;
+  }
+
+  #add(
+    index: number,
+    node: GridNode | undefined,
+    attempt: number,
+    cause: OutcomeColumns['causes'][number],
+    payload: Sealed,
+    verdict: OutcomeColumns['verdicts'][number],
+  ): void {
+    const columns = this.#outcomes;
+    columns.indexes.push(index);
+    columns.nodes.push(node);
+    columns.attempts.push(attempt);
+    columns.causes.push(cause);
+    columns.payloads.push(payload);
+    columns.verdicts.push(verdict);
+    this.#outcomeBytes += sizeOf(payload);
+    this.backlogBytes += sizeOf(payload);
+    this.backlog++;
+  }
+
+  #mark(withMapNodes: boolean): SplitMark {
+    const { feed, moves, isOver } = this.#run as TaskRun;
+    const mapNodes = withMapNodes ? this.#mapNodes : undefined;
+    // A run that is over closes its source, which says nothing of where split would have ended.
+    return {
+      pulled: feed.created,
+      splitEnded: feed.ended && !isOver,
+      print: this.#print.digest(),
+      mapNodes,
+      moves: moves.count,
+    };
+  }
+
+  #writeBatch(): void {
+    const run = this.#run as TaskRun;
+    const { progress } = run;
+    const outcomes = this.#outcomes;
+    const bytes = this.#outcomeBytes;
+    this.#outcomes = noOutcomes();
+    this.#outcomeBytes = 0;
+    this.#weightSinceSnapshot += bytes + RECORD_WEIGHT;
+    this.#write({ type: 'batch', ...this.#mark(!this.#mapNodesStored), ...outcomes }, () => {
+      this.backlog -= outcomes.indexes.length;
+      this.backlogBytes -= bytes;
+      this.#listener.stored(progress);
+      run.needsReview();
+    });
+    this.#mapNodesStored = this.#mapNodes !== undefined;
+  }
+
+  /** Only while `split` stands still, since it may change the fields that a snapshot holds. */
+  #snapshotIfDue(): void {
+    const run = this.#run;
+    if (this.#weightSinceSnapshot < this.#snapshotDueAt || !run?.tally.folds || run.feed.source?.busy) return;
+    const state = captureFoldState(run.tally);
+    if (state === undefined) {
+      this.#snapshotDueAt = Number.POSITIVE_INFINITY;
+      run.log.warn('the journal will grow with the task; keep its accumulator and fields to plain, public data');
+      return;
+    }
+    this.#writeBatch();
+    this.#weightSinceSnapshot = 0;
+    this.#snapshotDueAt = Math.max(BYTES_PER_SNAPSHOT, 2 * sizeOf(state));
+    const retried = [...run.jobs.values()].filter(({ attempts }) => attempts.length > 0);
+    const histories = seal(new Map(retried.map(({ index, attempts }) => [index, attempts])), 'attempts');
+    const snapshot = { ...this.#mark(true), state, unfinished: [...run.jobs.keys()], histories };
+    this.#write({ type: 'snapshot', ...snapshot }, async (revision) => {
+      // The snapshot before stays, so that an heir can replay one stretch and check it against this one.
+      if (this.#lastSnapshot !== undefined) await this.#log.trim(this.#lastSnapshot);
+      this.#lastSnapshot = revision;
+    });
+  }
+
+  #write(entry: JournalEntry, stored?: (revision: number) => unknown): void {
+    const record = { ...entry, serial: ++this.#serial, owner: this.#owner };
+    this.#writesUnderWay++;
+    this.#writes = this.#writes.then(async (intact) => {
+      try {
+        const revision = intact ? await this.#log.append(record) : undefined;
+        if (revision !== undefined) await stored?.(revision);
+        else if (intact) this.#listener.fenced();
+        return revision !== undefined;
+      } catch (error) {
+        this.#listener.broke(error);
+        return false;
+      } finally {
+        this.#writesUnderWay--;
+      }
+    });
+  }
+}

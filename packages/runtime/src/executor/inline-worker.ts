@@ -1,0 +1,36 @@
+import { Coordinator } from '../coordinator/coordinator.js';
+import { Executor } from './executor.js';
+import { announceReady, type Program, type WorkerHost } from './program.js';
+import { createTurnstiles, shut } from './turnstiles.js';
+import type { SpawnWorker } from './worker.js';
+
+/** Runs job code on the node's own thread. A kill can only abort its jobs and stop listening to them. */
+export function inlineWorkers(given: Pick<WorkerHost, 'tasks' | 'spis' | 'clock' | 'random'>): SpawnWorker {
+  return (role, listener) => {
+    let alive = true;
+    // Neither side expects to be called back from inside its own call.
+    const later = (step: () => void): void => queueMicrotask(() => alive && step());
+    const end = (how: string): void => {
+      alive = false;
+      program.halt();
+      listener.exited(how);
+    };
+    const turnstiles = createTurnstiles();
+    const host: WorkerHost = {
+      ...given,
+      turnstiles,
+      send: (message) => later(() => listener.received(message)),
+      soon: queueMicrotask,
+      hasSubprocessSince: () => false,
+      exit: () => later(() => end('stopped')),
+    };
+    const program: Program = role.coordinator ? new Coordinator(role.coordinator, host) : new Executor(role.node, host);
+    announceReady(host);
+    return {
+      pid: undefined,
+      send: (message) => later(() => program.receive(message)),
+      recall: (turnstile, size, answered) => later(() => answered(shut(turnstiles, turnstile, size))),
+      kill: () => later(() => end('was killed')),
+    };
+  };
+}

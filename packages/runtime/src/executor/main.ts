@@ -1,0 +1,62 @@
+import { Worker as Thread } from 'node:worker_threads';
+import { sealThrown } from '@rekindle/protocol';
+import { loadConfig, loadTaskModule } from '../grid/load-module.js';
+import { systemClock, systemRandom } from '../support/system.js';
+import { Executor } from './executor.js';
+import { enterExecutor, finishLoading } from './executor-flag.js';
+import type { FromWorker, ToWorker } from './messages.js';
+import { type Launch, OUT_OF_MEMORY, WATCHDOG_FD } from './process-worker.js';
+import { announceReady, type Program, type WorkerHost } from './program.js';
+import { trackSubprocesses } from './subprocesses.js';
+import { createTurnstiles } from './turnstiles.js';
+import type { WatchdogData } from './watchdog.js';
+
+/* The entry point of a worker process. */
+
+const channel = process.send?.bind(process);
+if (!channel) throw new Error('This file is started by a Rekindle node. Run "rekindle node <module>" instead.');
+// Libraries that find process.send take their parent for a process manager, and talk to it.
+process.send = undefined;
+process.title = 'rekindle executor';
+enterExecutor();
+
+let dying = false;
+
+function send(message: FromWorker, sent?: () => void): void {
+  if (!dying) channel?.(message, undefined, undefined, () => sent?.());
+}
+
+function die(error: unknown): void {
+  send({ type: 'fatal', error: sealThrown(error) }, () => process.exit(1));
+  dying = true;
+}
+
+process.on('uncaughtException', die);
+process.on('unhandledRejection', die);
+// A service manager signals every process in the unit. The node decides when its executors end.
+process.on('SIGTERM', () => {});
+
+process.once('message', async ({ role, module, config, memoryMiB }: Launch) => {
+  const turnstiles = createTurnstiles();
+  const workerData: WatchdogData = { fd: WATCHDOG_FD, turnstiles, memoryMiB, lastWords: OUT_OF_MEMORY };
+  new Thread(new URL('./watchdog.js', import.meta.url), { workerData, execArgv: [] });
+  const tasks = await loadTaskModule(module).finally(finishLoading);
+  const host: WorkerHost = {
+    tasks,
+    spis: role.coordinator && config !== undefined ? await loadConfig(config) : {},
+    turnstiles,
+    clock: systemClock,
+    random: systemRandom,
+    send,
+    // Unhandled rejections surface before this, so a job that leaves one is blamed for it.
+    soon: setImmediate,
+    hasSubprocessSince: trackSubprocesses(systemClock),
+    exit: () => send({ type: 'stopped' }, () => process.exit(0)),
+  };
+  // Executors start faster without the origin's code.
+  const program: Program = role.coordinator
+    ? new (await import('../coordinator/coordinator.js')).Coordinator(role.coordinator, host)
+    : new Executor(role.node, host);
+  process.on('message', (message: ToWorker) => program.receive(message));
+  announceReady(host);
+});

@@ -1,0 +1,86 @@
+import { fork } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import type { Duplex } from 'node:stream';
+import { ignore } from '../support/waiting.js';
+import type { FromWorker, WorkerRole } from './messages.js';
+import type { SpawnWorker } from './worker.js';
+
+export interface ProcessSettings {
+  /** Absolute paths. */
+  readonly module: string;
+  readonly config: string | undefined;
+  readonly memoryMiB: number | undefined;
+  readonly stdout: 'stdout' | 'stderr';
+}
+
+/** The first message to a worker process. */
+export interface Launch extends ProcessSettings {
+  readonly role: WorkerRole;
+}
+
+const ENTRY = new URL('./executor.js', import.meta.url);
+export const WATCHDOG_FD = 4;
+
+/** What the watchdog thread writes before it ends a process that has outgrown its cap. */
+export const OUT_OF_MEMORY = 'out-of-memory';
+
+export function processWorkers(settings: ProcessSettings): SpawnWorker {
+  return (role, listener) => {
+    const child = fork(ENTRY, {
+      // The node's own flags, such as --inspect or -e, are not meant for its executors.
+      execArgv: settings.memoryMiB ? [`--max-old-space-size=${settings.memoryMiB}`] : [],
+      serialization: 'advanced',
+      // A process group of its own: Ctrl-C does not reach it, and one signal ends all that it started.
+      detached: true,
+      stdio: ['ignore', settings.stdout === 'stdout' ? 1 : 2, 2, 'ipc', 'pipe'],
+    });
+    const recalls: ((started: number) => void)[] = [];
+    let failure: string | undefined;
+    let groupEnded = false;
+    const kill = (): void => {
+      try {
+        if (child.pid !== undefined && !groupEnded) process.kill(-child.pid, 'SIGKILL');
+      } catch {
+        child.kill('SIGKILL');
+      }
+    };
+
+    child.on('message', (message: FromWorker) => listener.received(message));
+    child.on('error', (error) => {
+      failure ??= `could not be started (${error.message})`;
+    });
+    child.on('exit', () => {
+      kill();
+      groupEnded = true;
+    });
+    child.on('close', (code, signal) => listener.exited(failure ?? describeExit(code, signal)));
+
+    const watchdog = child.stdio?.[WATCHDOG_FD] as Duplex | undefined;
+    if (watchdog) {
+      createInterface(watchdog.on('error', ignore))
+        .on('error', ignore)
+        .on('line', (line) => {
+          if (line === OUT_OF_MEMORY) failure = `ran out of memory (executorMemory is ${settings.memoryMiB} MiB)`;
+          else recalls.shift()?.(Number(line));
+        });
+    }
+    // A failed write means that the process is ending, which `close` reports.
+    const send = (message: object): void => void (child.connected && child.send(message, ignore));
+    send({ ...settings, role } satisfies Launch);
+    return {
+      pid: child.pid,
+      send,
+      recall(turnstile, size, answered) {
+        recalls.push(answered);
+        watchdog?.write(`${JSON.stringify([turnstile, size])}\n`);
+      },
+      kill,
+    };
+  };
+}
+
+function describeExit(code: number | null, signal: string | null): string {
+  if (signal === null) return `exited with code ${code}`;
+  const mayBeMemory = signal === 'SIGABRT' || signal === 'SIGTRAP' || signal === 'SIGKILL';
+  return `was ended by ${signal}${mayBeMemory ? ', as happens when it runs out of memory' : ''}`;
+}

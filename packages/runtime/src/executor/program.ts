@@ -1,0 +1,27 @@
+import type { Clock, GridSpis, Random, TaskDefinition } from '@rekindle/core';
+import type { FromWorker, ToWorker } from './messages.js';
+
+/** What a worker's code gets from the process, or the node, that it runs in. */
+export interface WorkerHost {
+  readonly tasks: ReadonlyMap<string, TaskDefinition>;
+  readonly spis: GridSpis;
+  readonly turnstiles: Int32Array;
+  readonly clock: Clock;
+  readonly random: Random;
+  send(message: FromWorker): void;
+  /** Runs `callback` after the current run of synchronous jobs. */
+  soon(callback: () => void): void;
+  hasSubprocessSince(time: number): boolean;
+  exit(): void;
+}
+
+export interface Program {
+  receive(message: ToWorker): void;
+  /** Stands in for a kill where there is no process to end. */
+  halt(): void;
+}
+
+export function announceReady(host: WorkerHost): void {
+  const tasks = [...host.tasks.values()].map(({ name, version, durable = false }) => ({ name, version, durable }));
+  host.send({ type: 'ready', tasks });
+}

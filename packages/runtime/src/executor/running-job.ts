@@ -1,0 +1,139 @@
+import {
+  checkTaskOptions,
+  defineTask,
+  type GridNode,
+  type JobContext,
+  setting,
+  settingsCheck,
+  type TaskClass,
+  type TaskOptions,
+} from '@rekindle/core';
+import { type Sealed, seal, unseal } from '@rekindle/protocol';
+import type { CheckpointCall, JobGroup, SubtaskCall } from './messages.js';
+import type { RunningBatch } from './running-batch.js';
+
+/** Past this many reports in a window, only a job's latest is sent. */
+const REPORTS_PER_WINDOW = 64;
+const REPORT_WINDOW = 50;
+
+const checkCheckpoint = settingsCheck({ key: setting.text() });
+
+interface Reports {
+  windowEnd: number;
+  sent: number;
+  held?: { readonly data: Sealed } | undefined;
+}
+
+/** The `job` that a job's body is given. It builds nothing until asked, since most bodies never ask. */
+export class RunningJob implements JobContext {
+  readonly index: number;
+  readonly #batch: RunningBatch;
+  readonly #group: JobGroup;
+  readonly #position: number;
+  #controller: AbortController | undefined = undefined;
+  #reports: Reports | undefined = undefined;
+
+  constructor(batch: RunningBatch, group: JobGroup, index: number, position: number) {
+    this.index = index;
+    this.#batch = batch;
+    this.#group = group;
+    this.#position = position;
+  }
+
+  get id(): string {
+    return `${this.taskId}/${this.index}`;
+  }
+
+  get taskId(): string {
+    return this.#group.taskId;
+  }
+
+  get attempt(): number {
+    return this.#group.attempt;
+  }
+
+  get node(): GridNode {
+    return this.#batch.executor.node;
+  }
+
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    return this.#controller.signal;
+  }
+
+  get shared(): unknown {
+    return this.#batch.executor.sharedData(this.#group.sharedKey);
+  }
+
+  get wasAborted(): boolean {
+    return this.#controller?.signal.aborted ?? false;
+  }
+
+  // These are getters, so that they still work when a body destructures its `job`.
+
+  get saveCheckpoint(): JobContext['saveCheckpoint'] {
+    return async (key, value) => void (await this.#checkpoint('save', key, seal(value, 'checkpoint')));
+  }
+
+  get loadCheckpoint(): JobContext['loadCheckpoint'] {
+    return (key) => this.#checkpoint('load', key, undefined) as Promise<never>;
+  }
+
+  get progress(): JobContext['progress'] {
+    return (data) => this.#report(seal(data, 'progress'));
+  }
+
+  get execute(): JobContext['execute'] {
+    const execute = async (task: TaskClass, input?: unknown, options?: TaskOptions): Promise<unknown> => {
+      const { name } = defineTask(task);
+      checkTaskOptions(`Subtask "${name}"`, options ?? {});
+      return this.#call({ type: 'subtask', name, input: seal(input, 'input'), options });
+    };
+    return execute as JobContext['execute'];
+  }
+
+  abort(reason: Error): void {
+    this.#controller ??= new AbortController();
+    this.#controller.abort(reason);
+  }
+
+  finish(): void {
+    if (this.#reports) this.#sendHeldReport();
+  }
+
+  toJSON(): object {
+    const { id, taskId, index, attempt, node } = this;
+    return { id, taskId, index, attempt, node };
+  }
+
+  #checkpoint(action: CheckpointCall['action'], key: string, value: Sealed): Promise<unknown> {
+    checkCheckpoint('A checkpoint', { key: key ?? null });
+    return this.#call({ type: 'checkpoint', action, key, value });
+  }
+
+  async #call(call: SubtaskCall | CheckpointCall): Promise<unknown> {
+    const { executor, id: batch } = this.#batch;
+    const answer = await executor.calls.make((request) =>
+      executor.host.send({ type: 'call', request, batch, position: this.#position, call }),
+    );
+    return unseal(answer as Sealed);
+  }
+
+  #report(data: Sealed): void {
+    const { clock } = this.#batch.executor.host;
+    const now = clock.now();
+    if (!this.#reports || now >= this.#reports.windowEnd) this.#reports = { windowEnd: now + REPORT_WINDOW, sent: 0 };
+    const reports = this.#reports;
+    reports.held = { data };
+    if (++reports.sent <= REPORTS_PER_WINDOW) this.#sendHeldReport();
+    else if (reports.sent === REPORTS_PER_WINDOW + 1) clock.setTimeout(() => this.#sendHeldReport(), REPORT_WINDOW);
+  }
+
+  #sendHeldReport(): void {
+    const reports = this.#reports as Reports;
+    if (!reports.held) return;
+    const { executor, id: batch } = this.#batch;
+    executor.host.send({ type: 'progress', batch, position: this.#position, data: reports.held.data });
+    reports.held = undefined;
+  }
+}

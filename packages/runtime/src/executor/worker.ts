@@ -1,0 +1,20 @@
+import type { FromWorker, ToWorker, WorkerRole } from './messages.js';
+import type { Turnstile } from './turnstiles.js';
+
+/** A process that has loaded the task module, or a stand-in for one on the node's own thread. */
+export interface Worker {
+  readonly pid: number | undefined;
+  send(message: ToWorker): void;
+  /** Works while the worker is blocked. `answered` gets the number of the batch's jobs that started. */
+  recall(turnstile: Turnstile, size: number, answered: (started: number) => void): void;
+  /** Ends it and its subprocesses. `exited` follows. */
+  kill(): void;
+}
+
+export interface WorkerListener {
+  received(message: FromWorker): void;
+  /** Comes after its last message. `how` completes "the executor …". */
+  exited(how: string): void;
+}
+
+export type SpawnWorker = (role: WorkerRole, listener: WorkerListener) => Worker;

@@ -1,0 +1,151 @@
+import { GridError, type NodeReport, quoted, type TaskReport } from '@rekindle/core';
+import { newPeerId } from '@rekindle/protocol';
+import type { Origin } from '../origin/origin.js';
+import { atMost, deferred, delay } from '../support/waiting.js';
+
+/** How long origins get to answer a question. */
+const ANSWER_WINDOW = 150;
+/** A task that is asked for by id is asked for again, in case its origin was busy. */
+const TRIES_BY_ID = 5;
+/** Every node keeps the same history, so only the oldest few are asked. */
+const HISTORIANS = 2;
+const PROBE_WINDOW = 500;
+
+export interface BrokerReport {
+  readonly server: string;
+  readonly version: string;
+  readonly maxPayload: number;
+  readonly jetStream: boolean;
+  readonly clusterSize: number;
+  readonly roundTripMs: number;
+}
+
+export interface Diagnosis {
+  readonly grid: string;
+  /** `undefined` on the embedded grid. */
+  readonly broker: BrokerReport | undefined;
+  /** `false` if some wildcard subscriber hides dead nodes from probes, so that only silence finds them. */
+  readonly fastFailureDetection: boolean;
+}
+
+/** Looks at and acts on the whole grid, not only on what this process submitted. */
+export interface GridAdmin {
+  /** Every node, draining ones too, as of its last heartbeat. */
+  nodes(): NodeReport[];
+  /** Running and recently finished tasks, newest first, each with its latest moves. */
+  tasks(): Promise<TaskReport[]>;
+  /** One task, with all the moves that are remembered. */
+  task(id: string): Promise<TaskReport>;
+  /** Resolves once the task has ended, to its state: `cancelled`, unless it had ended before. */
+  cancel(id: string): Promise<string>;
+  /** Drains the node with this id or name. Resolves once it takes no more work. */
+  drain(node: string): Promise<NodeReport>;
+  diagnose(): Promise<Diagnosis>;
+}
+
+export class Admin implements GridAdmin {
+  readonly #origin: Origin;
+  readonly #describeBroker: (() => Promise<BrokerReport>) | undefined;
+  readonly #answers = new Map<number, TaskReport[]>();
+  #lastRequest = 0;
+
+  constructor(origin: Origin, describeBroker: (() => Promise<BrokerReport>) | undefined) {
+    this.#origin = origin;
+    this.#describeBroker = describeBroker;
+    origin.peer.on('task-reports', ({ request, reports }) => this.#answers.get(request)?.push(...reports));
+  }
+
+  nodes(): NodeReport[] {
+    const members = this.#origin.roster.all().filter(({ watch }) => watch.state !== 'suspected');
+    return members.map(({ report, draining }) => ({ ...report, draining }));
+  }
+
+  tasks(): Promise<TaskReport[]> {
+    return this.#query(undefined);
+  }
+
+  async task(id: string): Promise<TaskReport> {
+    const report = await this.#find(id);
+    if (report) return report;
+    throw new GridError(
+      'UNKNOWN_TASK',
+      `No running or recently finished task has the id "${id}". List them with "rekindle tasks".`,
+    );
+  }
+
+  async cancel(id: string): Promise<string> {
+    const { peer, durable } = this.#origin;
+    let report = await this.#find(id);
+    if (!report) {
+      // A durable task may have no owner to ask.
+      const handle = await durable.attach(id).catch(() => undefined);
+      handle?.result.catch(() => {});
+      handle?.cancel();
+      if (handle) return handle.state;
+    }
+    while (report?.endedAt === undefined) {
+      peer.notify(peer.world.subjects.origins, { type: 'cancel-task', id });
+      report = await this.task(id);
+    }
+    return report.state;
+  }
+
+  async drain(node: string): Promise<NodeReport> {
+    const { peer, roster } = this.#origin;
+    const matches = this.nodes().filter(({ id, name }) => id === node || name === node);
+    const [target] = matches;
+    if (!target || matches.length > 1) {
+      const names = quoted(this.nodes().map(({ name }) => name)) || 'none';
+      const problem = target
+        ? `Several nodes are named "${node}". Use one of the ids ${quoted(matches.map(({ id }) => id))}.`
+        : `No live node has the name or id "${node}". Live nodes: ${names}.`;
+      throw new GridError('UNKNOWN_NODE', problem);
+    }
+    while (roster.get(target.id)?.isLive && !peer.closed) {
+      peer.tell(target.id, { type: 'drain' });
+      await delay(peer.world.clock, ANSWER_WINDOW);
+    }
+    return { ...target, draining: true };
+  }
+
+  async diagnose(): Promise<Diagnosis> {
+    const { transport, subjects, clock, random } = this.#origin.peer.world;
+    const nobody = subjects.probe(newPeerId(random));
+    const answered = deferred();
+    let fastFailureDetection = false;
+    const stopListening = transport.onEvent((event) => {
+      fastFailureDetection ||= event.type === 'no-listener' && event.subject === nobody;
+      if (fastFailureDetection) answered.resolve();
+    });
+    transport.probe(nobody);
+    await atMost(clock, PROBE_WINDOW, answered.promise);
+    stopListening();
+    return { grid: subjects.grid, broker: await this.#describeBroker?.(), fastFailureDetection };
+  }
+
+  async #find(id: string): Promise<TaskReport | undefined> {
+    for (let tries = 0; tries < TRIES_BY_ID; tries++) {
+      const [report] = await this.#query(id);
+      if (report) return report;
+    }
+    return undefined;
+  }
+
+  async #query(id: string | undefined): Promise<TaskReport[]> {
+    const { peer } = this.#origin;
+    this.#origin.assertRunning();
+    const question = { type: 'query-tasks', request: ++this.#lastRequest, id } as const;
+    const reports: TaskReport[] = [];
+    this.#answers.set(question.request, reports);
+    peer.notify(peer.world.subjects.origins, question);
+    const oldest = this.nodes().sort((a, b) => a.startedAt - b.startedAt);
+    for (const node of oldest.slice(0, HISTORIANS)) peer.tell(node.id, question);
+    await delay(peer.world.clock, ANSWER_WINDOW);
+    this.#answers.delete(question.request);
+    // Of several reports under one id, the latest run's stands.
+    reports.sort((a, b) => a.startedAt - b.startedAt || (a.endedAt ?? 0) - (b.endedAt ?? 0));
+    return [...new Map(reports.map((report) => [report.id, report])).values()].sort(
+      (a, b) => b.startedAt - a.startedAt,
+    );
+  }
+}

@@ -1,0 +1,73 @@
+import type {
+  BroadcastArguments,
+  Broadcastable,
+  EventSource,
+  GridEvent,
+  GridNode,
+  JobValue,
+  Runnable,
+  RunOptions,
+  TaskArguments,
+  TaskClass,
+  TaskInput,
+  TaskOptions,
+  TaskOutput,
+} from '@rekindle/core';
+import type { PromiseActorLogic } from 'xstate';
+import type { LocalNode } from '../node/local-node.js';
+import type { TaskHandle } from '../origin/task-handle.js';
+import type { GridAdmin } from './admin.js';
+import type { NodeOptions } from './options.js';
+
+/** This process's place on a grid. It submits tasks, and may also serve them. */
+export interface Grid extends EventSource<GridEvent> {
+  /** Runs a task and gives its output. */
+  execute<TTask extends TaskClass>(
+    task: TTask & Runnable<TTask>,
+    ...input: TaskArguments<TTask, RunOptions>
+  ): Promise<TaskOutput<TTask>>;
+
+  /** Starts a task and gives its actor. Throws at once if the task or an option is wrong. */
+  submit<TTask extends TaskClass>(
+    task: TTask & Runnable<TTask>,
+    ...input: TaskArguments<TTask, RunOptions>
+  ): TaskHandle<TaskOutput<TTask>, JobValue<TTask>>;
+
+  /**
+   * Logic to `invoke` from your own machine, which is then sent the task's `task.progress`,
+   * `job.progress` and `job.moved` events. Stopping it cancels the task.
+   */
+  actor<TTask extends TaskClass>(
+    task: TTask & Runnable<TTask>,
+    options?: TaskOptions,
+  ): PromiseActorLogic<TaskOutput<TTask>, TaskInput<TTask>>;
+
+  /** Runs the task's job once on each node that may run it, with one argument. Those jobs never move. */
+  broadcast<TTask extends TaskClass>(
+    task: TTask & Broadcastable<TTask>,
+    ...arg: BroadcastArguments<TTask, RunOptions>
+  ): Promise<TaskOutput<TTask>>;
+
+  /** Follows a durable task, while it runs and for the retention period after. */
+  attach<TOutput = unknown>(id: string): Promise<TaskHandle<TOutput>>;
+
+  /** The live nodes that serve jobs. */
+  nodes(): GridNode[];
+
+  /** Resolves once at least `count` nodes are live. After `timeout` ms (default: `topologyWait`) it fails. */
+  waitForNodes(count: number, options?: { readonly timeout?: number }): Promise<GridNode[]>;
+
+  /** The nodes that run in this process and have not stopped. */
+  readonly localNodes: readonly LocalNode[];
+
+  /** Starts one more node in this process. Options that are not given are the grid's. */
+  addNode(options?: NodeOptions): Promise<LocalNode>;
+
+  readonly admin: GridAdmin;
+
+  /**
+   * Cancels this process's tasks, leaves its durable ones to the nodes, drains its own nodes and
+   * disconnects. With `wait` it first lets its tasks finish.
+   */
+  stop(options?: { readonly wait?: boolean }): Promise<void>;
+}

@@ -1,0 +1,67 @@
+import { availableParallelism } from 'node:os';
+import { defineTask, findTasks, type GridEvent, invalidOption } from '@rekindle/core';
+import { fifoCollision, jobStealingCollision, priorityCollision } from '@rekindle/spi';
+import { inlineWorkers } from '../executor/inline-worker.js';
+import { processWorkers } from '../executor/process-worker.js';
+import type { SpawnWorker } from '../executor/worker.js';
+import { WorkerNode } from '../node/worker-node.js';
+import type { Surroundings } from '../peer/surroundings.js';
+import type { Emitter } from '../support/emitter.js';
+import { loadTaskModule, locateModule } from './load-module.js';
+import type { ResolvedOptions } from './resolve-options.js';
+
+const COLLISION_SPIS = { fifo: fifoCollision, priority: priorityCollision, 'job-stealing': jobStealingCollision };
+
+export interface NodePlan extends ResolvedOptions {
+  readonly name: string;
+  /** How many nodes share this machine's cores. */
+  readonly siblings: number;
+}
+
+async function workersFor({ clock, random }: Surroundings, plan: NodePlan): Promise<SpawnWorker> {
+  const { tasks, isolation, config, executorMemory: memoryMiB, jobOutput: stdout = 'stdout' } = plan;
+  if (tasks === undefined) {
+    throw invalidOption(
+      "A node needs tasks to serve. Pass tasks: new URL('./tasks.js', import.meta.url), or servers to use other processes' nodes.",
+    );
+  }
+  if (typeof tasks === 'string' || tasks instanceof URL) {
+    const module = locateModule(tasks, 'task module');
+    if (isolation !== 'inline') return processWorkers({ module, config, memoryMiB, stdout });
+    return inlineWorkers({ tasks: await loadTaskModule(module), spis: plan, clock, random });
+  }
+  if (isolation !== 'inline') {
+    throw invalidOption(
+      "Executor processes load tasks from a module. Set tasks to its path or URL, or set isolation: 'inline'.",
+    );
+  }
+  tasks.forEach(defineTask);
+  return inlineWorkers({ tasks: findTasks(tasks), spis: plan, clock, random });
+}
+
+/** Starts a node. Its `started` says when it serves. */
+export async function launchNode(
+  world: Surroundings,
+  plan: NodePlan,
+  events?: Emitter<GridEvent>,
+): Promise<WorkerNode> {
+  const { name, attributes = {}, collisionSpi = 'fifo', recycleAfter = Number.POSITIVE_INFINITY } = plan;
+  const cores = Math.ceil(availableParallelism() / plan.siblings);
+  const inline = plan.isolation === 'inline';
+  // Executors beyond the concurrency would never run a job.
+  const wanted = plan.executors ?? (inline ? 1 : cores);
+  const concurrency = plan.concurrency ?? wanted;
+  const collision = typeof collisionSpi === 'string' ? COLLISION_SPIS[collisionSpi]() : collisionSpi;
+  const executors = Math.max(1, Math.min(wanted, collision.slots ?? concurrency));
+  const spawn = await workersFor(world, plan);
+  return new WorkerNode(world, {
+    name,
+    attributes: { ...attributes },
+    executors,
+    concurrency,
+    recycleAfter,
+    collision,
+    spawn,
+    events,
+  });
+}

@@ -1,0 +1,152 @@
+import { hostname } from 'node:os';
+import {
+  checkTaskOptions,
+  GridError,
+  type GridNode,
+  overlay,
+  type RunOptions,
+  setting,
+  settingsCheck,
+  type TaskClass,
+  type TaskOptions,
+} from '@rekindle/core';
+import { fromPromise } from 'xstate';
+import { refuseGridInsideExecutor } from '../executor/executor-flag.js';
+import type { LocalNode } from '../node/local-node.js';
+import { Origin } from '../origin/origin.js';
+import { handleOf } from '../origin/task-handle.js';
+import type { Surroundings } from '../peer/surroundings.js';
+import { atMost, deferred, ignore } from '../support/waiting.js';
+import { Admin } from './admin.js';
+import { type Connection, onConnectionLost } from './connect.js';
+import type { Grid } from './grid.js';
+import { launchNode } from './launch-node.js';
+import type { NodeOptions } from './options.js';
+import { checkNodeOptions, type ResolvedOptions } from './resolve-options.js';
+
+const EVENTS_FOR_A_PARENT = ['task.progress', 'job.progress', 'job.moved'] as const;
+const EMBEDDED_NODES = 2;
+
+const checkArguments = settingsCheck({ count: setting.count(0), timeout: setting.milliseconds(0), id: setting.text() });
+
+export function defaultNodeName(): string {
+  return `${hostname()}-${process.pid}`;
+}
+
+export interface GridWiring extends Connection {
+  /** Gives each node surroundings of its own, so that a test can cut off or freeze it alone. */
+  readonly worldOfNode?: (name: string) => Surroundings;
+}
+
+/** Ties an origin and this process's nodes to the public `Grid`. */
+export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Promise<Grid> {
+  const { world, describeBroker } = wiring;
+  const embedded = describeBroker === undefined;
+  const { nodes = embedded ? EMBEDDED_NODES : Number(options.tasks !== undefined) } = options;
+  const plans: readonly NodeOptions[] = typeof nodes === 'number' ? Array(nodes).fill({}) : nodes;
+  const origin = new Origin(world, { spis: options, inspect: options.inspect });
+  const localNodes = new Set<LocalNode>();
+  const launches = new Set<Promise<unknown>>();
+  let nodesNamed = 0;
+  let stopped: Promise<void> | undefined;
+
+  const liveNodes = (): GridNode[] => origin.roster.live.map(({ node }) => node);
+
+  /** Says whether `holds` came true in time. */
+  async function until(holds: () => boolean, ms: number): Promise<boolean> {
+    const reached = deferred();
+    const { unsubscribe } = origin.events.on('node.joined', () => holds() && reached.resolve());
+    if (!holds()) await atMost(world.clock, ms, Promise.race([reached.promise, origin.halted]));
+    unsubscribe();
+    return holds();
+  }
+
+  async function addNode(own: NodeOptions = {}): Promise<LocalNode> {
+    origin.assertRunning();
+    refuseGridInsideExecutor(true);
+    checkNodeOptions('addNode()', own);
+    const stem = options.name ?? (embedded ? 'node' : defaultNodeName());
+    const isOnlyOne = ++nodesNamed === 1 && plans.length <= 1 && stem !== 'node';
+    const name = own.name ?? (isOnlyOne ? stem : `${stem}-${nodesNamed}`);
+    const plan = { ...overlay(options, own), name, siblings: Math.max(1, plans.length) };
+    const launch = launchNode(wiring.worldOfNode?.(name) ?? world, plan, origin.events).then((node) => {
+      localNodes.add(node);
+      void node.stopped.catch(ignore).then(() => localNodes.delete(node));
+      return node;
+    });
+    launches.add(launch);
+    const node = await launch.finally(() => launches.delete(launch));
+    await node.started;
+    await until(() => origin.roster.get(node.id) !== undefined, options.timing.failureDetectionTimeout);
+    return node;
+  }
+
+  async function stop(wait: boolean): Promise<void> {
+    await origin.stop(wait);
+    await Promise.allSettled(launches);
+    // On the embedded grid nobody is left to want a result.
+    await Promise.all([...localNodes].map((node) => (embedded ? node.stop() : node.drain())));
+    await world.transport.close();
+  }
+
+  const untyped = {
+    execute(task: TaskClass, input?: unknown, runOptions?: RunOptions): Promise<unknown> {
+      try {
+        return origin.submit(task, input, runOptions).result;
+      } catch (error) {
+        return Promise.reject(error);
+      }
+    },
+    submit: (task: TaskClass, input?: unknown, runOptions?: RunOptions) =>
+      handleOf(origin.submit(task, input, runOptions)),
+    broadcast: async (task: TaskClass, arg?: unknown, runOptions?: RunOptions) =>
+      origin.submit(task, arg, runOptions, true).result,
+    actor(task: TaskClass, taskOptions: TaskOptions = {}) {
+      checkTaskOptions(`Task "${origin.kindOf(task).definition.name}"`, taskOptions);
+      return fromPromise(async ({ input, signal, self }) => {
+        const running = origin.submit(task, input, { ...taskOptions, signal });
+        for (const type of EVENTS_FOR_A_PARENT) running.events.on(type, (event) => self._parent?.send(event));
+        return running.result;
+      });
+    },
+    async attach(id: string) {
+      checkArguments('attach()', { id: id ?? null });
+      origin.assertRunning();
+      return handleOf(await origin.durable.attach(id));
+    },
+  };
+
+  const grid: Grid = {
+    ...(untyped as unknown as Pick<Grid, keyof typeof untyped>),
+    on: (type, listener) => origin.events.on(type, listener),
+    nodes: liveNodes,
+    async waitForNodes(count, { timeout = options.timing.topologyWait } = {}) {
+      checkArguments('waitForNodes()', { count: count ?? null, timeout });
+      if (await until(() => origin.roster.live.length >= count, timeout)) return liveNodes();
+      origin.assertRunning();
+      const message = `Only ${liveNodes().length} of ${count} nodes were live after ${timeout} ms. Start more with "rekindle node <module>".`;
+      throw new GridError('NO_NODES', message);
+    },
+    get localNodes() {
+      return [...localNodes];
+    },
+    addNode,
+    admin: new Admin(origin, describeBroker),
+    stop({ wait = false } = {}) {
+      stopped ??= stop(wait);
+      return stopped;
+    },
+  };
+
+  onConnectionLost(world, (error) => {
+    origin.halt(error);
+    for (const node of localNodes) void node.kill();
+  });
+  try {
+    await Promise.all([embedded || origin.discovered(), ...plans.map(addNode)]);
+  } catch (error) {
+    await grid.stop();
+    throw error;
+  }
+  return grid;
+}

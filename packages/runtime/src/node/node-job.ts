@@ -1,0 +1,50 @@
+import type { TaskIdentity, WaitingJob } from '@rekindle/core';
+import type { JobsMessage, Sealed } from '@rekindle/protocol';
+import type { Session, SharedData } from './session.js';
+
+/** What the jobs of one message have in common. */
+export interface Consignment extends TaskIdentity, Omit<JobsMessage, 'type' | 'task' | 'ticket' | 'indexes' | 'args'> {
+  readonly session: Session;
+  readonly shared: SharedData | undefined;
+}
+
+/** Why a job must not go on. A `cancelled` job's origin wants to hear no more of it. */
+export interface StopOrder {
+  readonly cause: 'cancelled' | 'timeout' | 'interrupted';
+  readonly error: Error;
+}
+
+/** One attempt at a job, on the node that holds it. */
+export class NodeJob implements WaitingJob {
+  readonly task: Consignment;
+  readonly ticket: number;
+  readonly index: number;
+  readonly arg: Sealed;
+  readonly arrival: number;
+  priority: number;
+  stop: StopOrder | undefined = undefined;
+
+  constructor(task: Consignment, ticket: number, index: number, arg: Sealed, arrival: number) {
+    this.task = task;
+    this.ticket = ticket;
+    this.index = index;
+    this.arg = arg;
+    this.arrival = arrival;
+    this.priority = task.rules.priority;
+  }
+
+  get steals(): number {
+    return this.task.steals;
+  }
+
+  get stealable(): boolean {
+    return this.task.rules.stealable && !this.task.ahead;
+  }
+}
+
+export function jobsIn(session: Session, message: JobsMessage, firstArrival: number): NodeJob[] {
+  const { task: id, rules, ticket, ahead, alone, attempt, steals, trace, indexes, args } = message;
+  const shared = session.shared.get(id);
+  const task: Consignment = { id, name: rules.name, session, shared, rules, ahead, alone, attempt, steals, trace };
+  return indexes.map((index, at) => new NodeJob(task, ticket + at, index, args[at], firstArrival + at));
+}

@@ -1,0 +1,290 @@
+import {
+  type CollisionSpi,
+  GridError,
+  type GridEvent,
+  messageOf,
+  type NodeAttributes,
+  type NodeReport,
+  nodeMachine,
+  type RemoteError,
+} from '@rekindle/core';
+import { newPeerId } from '@rekindle/protocol';
+import { type Actor, createActor } from 'xstate';
+import type { SpawnWorker } from '../executor/worker.js';
+import { TaskHistory } from '../origin/task-history.js';
+import { Peer } from '../peer/peer.js';
+import type { Surroundings } from '../peer/surroundings.js';
+import type { Emitter } from '../support/emitter.js';
+import { atMost, deferred, ignore } from '../support/waiting.js';
+import { Adoption } from './adoption.js';
+import { CoordinatorLink } from './coordinator-link.js';
+import { Dispatcher } from './dispatcher.js';
+import { ExecutorPool } from './executor-pool.js';
+import { Intake } from './intake.js';
+import type { LocalNode, NodeState } from './local-node.js';
+import { Sessions } from './sessions.js';
+import { Stealing } from './stealing.js';
+
+const FAREWELL_TIMEOUT = 1000;
+const FLUSH_TIMEOUT = 500;
+
+export interface NodeSettings {
+  readonly name: string;
+  readonly attributes: NodeAttributes;
+  readonly executors: number;
+  readonly concurrency: number;
+  readonly recycleAfter: number;
+  readonly collision: CollisionSpi;
+  readonly spawn: SpawnWorker;
+  readonly events?: Emitter<GridEvent>;
+}
+
+/** The side of the grid that runs jobs. It performs what the node's chart decides. */
+export class WorkerNode implements LocalNode {
+  readonly id: string;
+  readonly name: string;
+  readonly attributes: NodeAttributes;
+  connected = true;
+
+  readonly #world: Surroundings;
+  readonly #actor: Actor<typeof nodeMachine>;
+  readonly #peer: Peer;
+  readonly #pool: ExecutorPool;
+  readonly #coordinator: CoordinatorLink;
+  readonly #dispatcher: Dispatcher;
+  readonly #sessions: Sessions;
+  readonly #stealing: Stealing | undefined;
+  readonly #heirId: string;
+  readonly #startedAt: number;
+  readonly #started = deferred();
+  readonly #stopped = deferred();
+  readonly #stopListening: () => void;
+  #heir: { readonly peer: Peer; readonly adoption: Adoption } | undefined;
+  #fault: Error | undefined;
+  #state: NodeState = 'starting';
+
+  constructor(surroundings: Surroundings, settings: NodeSettings) {
+    const { name, attributes, collision, spawn } = settings;
+    const node = { id: newPeerId(surroundings.random), name, attributes };
+    const world = { ...surroundings, log: surroundings.log.child({ nodeId: node.id, nodeName: name }) };
+    this.id = node.id;
+    this.name = name;
+    this.attributes = attributes;
+    this.#world = world;
+    this.#startedAt = world.clock.now();
+    this.#heirId = newPeerId(world.random);
+    this.#peer = new Peer(world, node.id);
+    this.#pool = new ExecutorPool(
+      world,
+      {
+        node,
+        spawn,
+        size: settings.executors,
+        slots: collision.slots ?? settings.concurrency,
+        recycleAfter: settings.recycleAfter,
+      },
+      {
+        available: () => this.#dispatcher.requestPass(),
+        loadFailed: (error) => {
+          world.log.warn({ reason: messageOf(error) }, 'an executor could not load the task module; replacing it');
+          settings.events?.emit({ type: 'executor.failed', node, error });
+        },
+        broken: (error) => this.fail(error),
+      },
+    );
+    this.#coordinator = new CoordinatorLink(world, spawn, node, this.#heirId);
+    this.#dispatcher = new Dispatcher(this.#peer, this.#pool, this.#coordinator, collision, () => this.#takeStock());
+    this.#stealing =
+      collision.surplus || collision.demand ? new Stealing(this.#peer, this.#dispatcher, node) : undefined;
+    const intake = new Intake(this.#dispatcher, this.#pool);
+    this.#sessions = new Sessions(this.#peer, {
+      received: (session, message) => {
+        if (message.type === 'jobs') this.#stealing?.jobsArrived();
+        intake.received(session, message);
+      },
+      ended: (session) => intake.sessionEnded(session),
+      heard: () => this.#noteAcknowledgements(),
+    });
+    this.#stopListening = world.transport.onEvent(({ type }) => {
+      if (type === 'disconnected' || type === 'reconnected') this.connected = type === 'reconnected';
+      if (type === 'reconnected') this.#announce();
+    });
+    this.#answerNotices();
+    this.#stopped.promise.catch(ignore);
+    this.#started.promise.catch(ignore);
+    const input = { drainTimeout: world.timing.drainTimeout, farewellTimeout: FAREWELL_TIMEOUT };
+    this.#actor = createActor(nodeMachine, { clock: world.clock, input });
+    this.#actor.subscribe(({ value }) => this.#entered(value));
+    this.#actor.start();
+    this.#pool.replenish();
+  }
+
+  get state(): NodeState {
+    return this.#state;
+  }
+
+  get pids(): number[] {
+    return [...[...this.#pool.executors].map(({ worker }) => worker.pid), this.#coordinator.pid].flatMap(
+      (pid) => pid ?? [],
+    );
+  }
+
+  /** Resolves once it serves. */
+  get started(): Promise<void> {
+    return this.#started.promise;
+  }
+
+  get stopped(): Promise<void> {
+    return this.#stopped.promise;
+  }
+
+  report(): NodeReport {
+    const { id, name, attributes } = this;
+    const { slots, running, waiting, finished, failed, draining } = this.#dispatcher;
+    const tasks = this.#pool.catalog.map((task) => ({ name: task.name, version: task.version }));
+    return {
+      id,
+      name,
+      attributes,
+      draining,
+      tasks,
+      slots,
+      running,
+      waiting: waiting.length,
+      finished,
+      failed,
+      startedAt: this.#startedAt,
+    };
+  }
+
+  drain(): Promise<void> {
+    return this.#end('DRAIN');
+  }
+
+  stop(): Promise<void> {
+    return this.#end('STOP');
+  }
+
+  kill(): Promise<void> {
+    return this.#end('KILL');
+  }
+
+  /** Drains, since something that the node cannot do without is broken. */
+  fail(error: RemoteError): void {
+    this.#fault ??=
+      error instanceof GridError
+        ? error
+        : new GridError('MODULE_FAILED', `The task module failed: ${messageOf(error)}`, { cause: error });
+    if (this.#state !== 'starting') this.#world.log.error({ reason: messageOf(error) }, 'the node cannot go on');
+    void this.drain();
+  }
+
+  #end(type: 'DRAIN' | 'STOP' | 'KILL'): Promise<void> {
+    if (this.#state !== 'stopped') this.#actor.send({ type });
+    return this.stopped.catch(ignore);
+  }
+
+  #answerNotices(): void {
+    const peer = this.#peer;
+    const history = new TaskHistory();
+    peer.on('discover', (_, originId) => this.#announce(originId));
+    peer.on('drain', () => void this.drain());
+    peer.on('history', ({ reports }) => {
+      for (const report of reports) history.add(report);
+    });
+    peer.on('query-tasks', ({ request, id }, from) =>
+      peer.tell(from, { type: 'task-reports', request, reports: history.find(id) }),
+    );
+    peer.detector.onTick(() => this.#pool.shrink());
+  }
+
+  /** To one origin that asked, or to all. */
+  #announce(originId?: string): void {
+    if (this.#state === 'starting' || this.#state === 'closing') return;
+    const announcement = { type: 'announce', node: this.report(), steals: this.#stealing !== undefined } as const;
+    if (originId === undefined) {
+      this.#peer.notify(this.#world.subjects.origins, announcement);
+      return;
+    }
+    const open = this.#sessions.get(originId);
+    const foreignJobs = this.#dispatcher.jobsNotFrom(open);
+    const session = {
+      openEpoch: open?.link.epoch ?? 0,
+      closedEpoch: this.#sessions.closedEpoch(originId),
+      foreignJobs,
+    };
+    this.#peer.tell(originId, { ...announcement, session });
+  }
+
+  /** Tells the chart what has become true. */
+  #takeStock(): void {
+    this.#stealing?.afterPass();
+    const state = this.#state;
+    if (state === 'starting' && this.#pool.isFull) this.#actor.send({ type: 'READY' });
+    if ((state === 'draining' || state === 'interrupting') && this.#dispatcher.isIdle)
+      this.#actor.send({ type: 'IDLE' });
+    if (state === 'leaving') this.#sessions.poll();
+    this.#noteAcknowledgements();
+  }
+
+  #noteAcknowledgements(): void {
+    if (this.#state === 'leaving' && this.#sessions.awaited().length === 0) this.#actor.send({ type: 'ACKNOWLEDGED' });
+  }
+
+  #entered(state: NodeState): void {
+    if (state === this.#state) return;
+    this.#state = state;
+    const { log } = this.#world;
+    if (state === 'serving') this.#serve();
+    if (state === 'draining' || state === 'interrupting') this.#refuseWork();
+    if (state === 'interrupting') {
+      const error = new GridError('JOB_INTERRUPTED', `Node "${this.name}" stopped before it finished.`);
+      this.#dispatcher.stop(() => true, { cause: 'interrupted', error });
+    }
+    if (state === 'leaving') this.#dispatcher.requestPass();
+    if (state === 'closing') void this.#close();
+    if (state === 'stopped') void this.#vanish();
+    if (state === 'serving')
+      log.info({ tasks: this.#pool.catalog.map(({ name }) => name), slots: this.#dispatcher.slots }, 'node ready');
+    else if (state === 'draining' || state === 'stopped') log.info(`node ${state}`);
+  }
+
+  #serve(): void {
+    this.#peer.listen(this.#world.subjects.nodes);
+    this.#announce();
+    if (this.#pool.catalog.some(({ durable }) => durable)) {
+      const peer = new Peer(this.#world, this.#heirId);
+      this.#heir = { peer, adoption: new Adoption(peer, this.#coordinator) };
+    }
+    this.#started.resolve();
+  }
+
+  #refuseWork(): void {
+    if (this.#dispatcher.draining) return;
+    this.#dispatcher.drain();
+    this.#heir?.adoption.stop();
+    this.#announce();
+  }
+
+  async #close(): Promise<void> {
+    const { clock, transport, subjects } = this.#world;
+    this.#peer.notify(subjects.origins, { type: 'node-bye', unsettled: this.#sessions.uninformed() });
+    this.#peer.close();
+    await Promise.all([this.#pool.close('retire'), this.#coordinator.close('retire')]);
+    await atMost(clock, FLUSH_TIMEOUT, transport.flush());
+    if (this.#state === 'closing') this.#actor.send({ type: 'CLOSED' });
+  }
+
+  async #vanish(): Promise<void> {
+    this.#peer.close();
+    this.#heir?.peer.close();
+    this.#dispatcher.close();
+    this.#stopListening();
+    await Promise.all([this.#pool.close('kill'), this.#coordinator.close('kill')]);
+    this.#started.reject(
+      this.#fault ?? new GridError('GRID_STOPPED', `Node "${this.name}" was stopped before it was ready.`),
+    );
+    if (this.#fault) this.#stopped.reject(this.#fault);
+    else this.#stopped.resolve();
+  }
+}

@@ -1,0 +1,60 @@
+import { Fifo } from '@rekindle/protocol';
+import { type Deferred, deferred } from '../support/waiting.js';
+
+export interface StreamedResult<TValue = unknown> {
+  readonly index: number;
+  readonly value: TValue;
+}
+
+/** Accepted values, as they arrive. What its reader has not taken holds `split` back. */
+export class ResultStream {
+  unreadBytes = 0;
+  readonly #unread = new Fifo<StreamedResult & { readonly bytes: number }>();
+  readonly #onRead: () => void;
+  #arrival: Deferred<void> | undefined;
+  #end: { readonly error: unknown } | undefined;
+  #abandoned = false;
+
+  constructor(onRead: () => void) {
+    this.#onRead = onRead;
+  }
+
+  get unread(): number {
+    return this.#abandoned ? 0 : this.#unread.size;
+  }
+
+  push(index: number, value: unknown, bytes: number): void {
+    if (this.#abandoned) return;
+    this.#unread.push({ index, value, bytes });
+    this.unreadBytes += bytes;
+    this.#arrival?.resolve();
+  }
+
+  /** The reader gets `error`, if there is one, after the values that came before it. */
+  end(error?: unknown): void {
+    this.#end ??= { error };
+    this.#arrival?.resolve();
+  }
+
+  async *read(): AsyncGenerator<StreamedResult, void, undefined> {
+    try {
+      while (this.#unread.size > 0 || !this.#end) {
+        const next = this.#unread.shift();
+        if (next) {
+          this.unreadBytes -= next.bytes;
+          this.#onRead();
+          yield { index: next.index, value: next.value };
+        } else {
+          this.#arrival = deferred();
+          await this.#arrival.promise;
+          this.#arrival = undefined;
+        }
+      }
+      if (this.#end.error) throw this.#end.error;
+    } finally {
+      this.#abandoned = true;
+      this.unreadBytes = 0;
+      this.#onRead();
+    }
+  }
+}

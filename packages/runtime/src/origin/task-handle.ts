@@ -1,0 +1,58 @@
+import type { EventSource, JobFailure, jobMachine, TaskEvent, TaskProgress, taskMachine } from '@rekindle/core';
+import { type Actor, type ActorRefFrom, type Observer, type SnapshotFrom, toObserver } from 'xstate';
+import { ignore } from '../support/waiting.js';
+import type { StreamedResult } from './result-stream.js';
+import type { TaskActor } from './task-actor.js';
+
+type TaskSnapshot = SnapshotFrom<typeof taskMachine>;
+
+interface TaskControls<TOutput, TValue> extends EventSource<TaskEvent> {
+  readonly id: string;
+  readonly result: Promise<TOutput>;
+  /** Resolves once a durable task is stored. For an ordinary one it already has. */
+  readonly accepted: Promise<void>;
+  /** For a durable task it counts only what has been journalled. */
+  readonly progress: TaskProgress;
+  /** The jobs that have failed for good, under `partialResults`. */
+  readonly failures: readonly JobFailure[];
+  cancel(reason?: unknown): void;
+  /** Accepted values in order of arrival. A reader that falls a whole `window` behind holds the task back. */
+  results(): AsyncIterable<StreamedResult<TValue>>;
+  /** The actor of a job that has been yielded and has not finished. */
+  job(index: number): ActorRefFrom<typeof jobMachine> | undefined;
+}
+
+/** A running task: its XState actor, with a result. Stopping the actor cancels the task. */
+export type TaskHandle<TOutput = unknown, TValue = unknown> = TaskControls<TOutput, TValue> & Actor<typeof taskMachine>;
+
+export function handleOf(task: TaskActor): TaskHandle {
+  const actor = task.wake();
+  const subscribe = actor.subscribe.bind(actor);
+  // A caller may follow the task by its events or snapshots alone.
+  task.result.catch(ignore);
+  const controls: TaskControls<unknown, unknown> & Pick<Actor<typeof taskMachine>, 'subscribe' | 'stop'> = {
+    id: task.id,
+    result: task.result,
+    accepted: task.accepted,
+    get progress() {
+      return task.progress;
+    },
+    get failures() {
+      return task.failures;
+    },
+    cancel: (reason) => task.cancel(reason),
+    results: () => task.results(),
+    job: (index) => task.job(index)?.wake(),
+    on: (type, listener) => task.events.on(type, listener),
+    stop: () => {
+      task.cancel();
+      return actor;
+    },
+    // XState makes an actor's error an uncaught exception for each observer that does not handle it.
+    subscribe: (...handlers: [Observer<TaskSnapshot> | Observer<TaskSnapshot>['next'], ...unknown[]]) => {
+      const { next, error = ignore, complete } = toObserver(...(handlers as [Observer<TaskSnapshot>]));
+      return subscribe({ next, error, complete });
+    },
+  };
+  return Object.defineProperties(actor, Object.getOwnPropertyDescriptors(controls)) as TaskHandle;
+}

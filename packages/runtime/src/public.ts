@@ -1,0 +1,63 @@
+export {
+  type BalancingInput,
+  type CheckpointScope,
+  type CheckpointSpi,
+  type Clock,
+  type CollisionSpi,
+  type ConnectionOptions,
+  type FailedJobResult,
+  type FailoverInput,
+  type FailoverSpi,
+  type FailoverTraits,
+  type FailureCause,
+  GridError,
+  type GridErrorCode,
+  type GridEvent,
+  type GridNode,
+  type GridSpis,
+  GridTask,
+  GridTaskDurable,
+  GridTaskName,
+  GridTaskOptions,
+  GridTaskSpis,
+  GridTaskVersion,
+  type JobAttempt,
+  type JobContext,
+  JobFailoverError,
+  type JobFailure,
+  type JobInput,
+  type JobMove,
+  type JobResult,
+  JobResultPolicy,
+  jobMachine,
+  type LoadBalancingSpi,
+  type MappedJob,
+  type NodeAttributes,
+  type NodeLoad,
+  type NodeReport,
+  nodeMachine,
+  peerMachine,
+  type RemoteError,
+  type RunOptions,
+  type TaskClass,
+  type TaskEvent,
+  type TaskInput,
+  type TaskOptions,
+  type TaskOutput,
+  type TaskProgress,
+  type TaskReport,
+  type TaskSpis,
+  type TopologySpi,
+  taskMachine,
+  type WaitingJob,
+  withTraits,
+} from '@rekindle/core';
+export * from '@rekindle/spi';
+export { inExecutor } from './executor/executor-flag.js';
+export type { BrokerReport, Diagnosis, GridAdmin } from './grid/admin.js';
+export { loadConfig, loadTasks, startGrid, startNode } from './grid/entry-points.js';
+export type { Grid } from './grid/grid.js';
+export type { GridOptions, NodeOptions } from './grid/options.js';
+export type { LocalNode, NodeState } from './node/local-node.js';
+export type { StreamedResult } from './origin/result-stream.js';
+export type { TaskHandle } from './origin/task-handle.js';
