@@ -1,0 +1,42 @@
+import { type GridOptions, startNode } from 'rekindle';
+import type { Brokers, Client } from './contestants/contestant.js';
+import { CONTESTANTS, type ContestantName } from './contestants/index.js';
+import { RACES } from './races.js';
+import type { Stage } from './scenarios/stage.js';
+import { compute } from './work.js';
+
+/* Every origin and worker has a process of its own, so that none pays for another's garbage or compiled code. */
+
+export type Command =
+  | { readonly type: 'serve'; readonly contestant: ContestantName; readonly brokers: Brokers; readonly worker: number }
+  | { readonly type: 'connect'; readonly contestant: ContestantName; readonly brokers: Brokers }
+  | { readonly type: 'race'; readonly race: string }
+  | { readonly type: 'scenario'; readonly scenario: string; readonly stage: Stage }
+  | { readonly type: 'nodes'; readonly count: number; readonly options: GridOptions }
+  | { readonly type: 'compute'; readonly rounds: number };
+
+let client: Client;
+
+async function obey(command: Command): Promise<unknown> {
+  switch (command.type) {
+    case 'serve':
+      return void (await (await CONTESTANTS[command.contestant]()).serve(command.brokers, command.worker));
+    case 'connect': {
+      const contestant = await CONTESTANTS[command.contestant]();
+      client = await contestant.connect(command.brokers);
+      return contestant.settings;
+    }
+    case 'race':
+      return RACES[command.race]?.measure(client);
+    case 'scenario':
+      return (await import('./scenarios/index.js')).SCENARIOS[command.scenario]?.(command.stage);
+    case 'nodes':
+      return void (await Promise.all(Array.from({ length: command.count }, () => startNode(command.options))));
+    case 'compute':
+      return compute(command.rounds);
+  }
+}
+
+process.on('message', async (command: Command) => process.send?.({ answer: await obey(command) }));
+process.on('disconnect', () => process.exit());
+process.send?.('listening');
