@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { createRequire } from 'node:module';
+import { readFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
-import { findNatsServer, startNatsServer } from '@rekindle/tooling';
+import { join } from 'node:path';
+import { findNatsServer, root, startNatsServer } from '@rekindle/tooling';
 import { Argument, InvalidArgumentError, program } from 'commander';
 import { type Brokers, WORKERS } from './contestants/contestant.js';
 import type { ContestantName } from './contestants/index.js';
@@ -47,7 +48,8 @@ async function runScenario(scenario: string, nats: string, repeats: number): Pro
 }
 
 function describeSetUp(usesRedis: boolean): string {
-  const require = createRequire(import.meta.url);
+  const installed = (name: string, folder: string): string =>
+    `${name} ${JSON.parse(readFileSync(join(root, folder, 'node_modules', name, 'package.json'), 'utf8')).version}`;
   const versionOf = (binary: string): string =>
     /\d+\.\d+\.\d+/.exec(execFileSync(binary, ['--version'], { encoding: 'utf8' }))?.[0] ?? '?';
   return [
@@ -55,7 +57,8 @@ function describeSetUp(usesRedis: boolean): string {
     `Node ${process.versions.node}`,
     `nats-server ${versionOf(findNatsServer())}`,
     ...(usesRedis ? [`redis-server ${versionOf('redis-server')}`] : []),
-    ...['moleculer', 'bullmq', 'nats', 'xstate'].map((name) => `${name} ${require(`${name}/package.json`).version}`),
+    ...['moleculer', 'bullmq'].map((name) => installed(name, 'packages/bench')),
+    ...['nats', 'xstate'].map((name) => installed(name, '.')),
   ].join(', ');
 }
 

@@ -1,6 +1,6 @@
 /** How to reach NATS. The user and password, or a token, may also be part of a server's URL. */
 export interface ConnectionOptions {
-  /** One URL, several with commas between them, or a list. Without it the grid is embedded. */
+  /** One URL, several with commas between them, or a list. Without any the grid is embedded. */
   readonly servers?: string | readonly string[];
   readonly token?: string;
   readonly user?: string;

@@ -28,7 +28,7 @@ export class NatsStore implements Store {
   readonly #transport: NatsTransport;
   readonly #jetStream: JetStream;
   readonly #streams: Record<Shelf, StreamSpec>;
-  readonly #ensured = new Map<Shelf, Promise<void>>();
+  #ensured: Promise<void> | undefined;
 
   constructor(connection: NatsConnection, transport: NatsTransport, options: NatsStoreOptions) {
     const { namespace, streamPrefix, retention, replicas } = options;
@@ -61,7 +61,7 @@ export class NatsStore implements Store {
     try {
       return await this.#append(shelf, key, data, after);
     } catch (error) {
-      this.#ensured.delete(shelf);
+      this.#ensured = undefined;
       throw error;
     }
   }
@@ -104,8 +104,8 @@ export class NatsStore implements Store {
     const expectation = headers();
     expectation.set('Nats-Expected-Last-Subject-Sequence', String(after));
     for (let tries = 1; tries <= APPEND_TRIES; tries++) {
-      if (!this.#ensured.has(shelf)) this.#ensured.set(shelf, ensureStream(this.#jetStream, this.#connection, stream));
-      await this.#ensured.get(shelf);
+      this.#ensured ??= this.#ensureStreams();
+      await this.#ensured;
       const answer = await this.#jetStream.request<{ seq: number }>(stream.subjectPrefix + key, data, expectation);
       if (answer) {
         if (!answer.error) return answer.seq;
@@ -113,10 +113,15 @@ export class NatsStore implements Store {
         throw this.#jetStream.failure(answer.error);
       }
       // Nobody took the write: the stream was deleted, or is so new that this server has not heard of it.
-      this.#ensured.delete(shelf);
+      this.#ensured = undefined;
       await sleep(APPEND_WAIT_MS);
     }
     throw unavailable(`${stream.name} is not taking writes`);
+  }
+
+  /** Both at once, so that a task's result gets the settings and replicas under which the task was accepted. */
+  async #ensureStreams(): Promise<void> {
+    for (const stream of Object.values(this.#streams)) await ensureStream(this.#jetStream, this.#connection, stream);
   }
 
   async #purge(shelf: Shelf, keyFilter: string, before?: number): Promise<void> {

@@ -27,13 +27,31 @@ export class RecordLog<TRecord> {
   readonly #incoming = new Reassembler();
   #revision = 0;
   #recordStart = 0;
-  /** The size of all that this object has appended. */
-  bytesWritten = 0;
+  #endsMidRecord = false;
 
   constructor(store: Store, shelf: Shelf, key: string) {
     this.#store = store;
     this.#shelf = shelf;
     this.#key = key;
+  }
+
+  /** The last entry that this object has read or written. */
+  get revision(): number {
+    return this.#revision;
+  }
+
+  /** Whether that entry is part of a record whose writer is still at work, or has died. */
+  get endsMidRecord(): boolean {
+    return this.#endsMidRecord;
+  }
+
+  /** Whether an append would succeed now. */
+  async isUpToDate(): Promise<boolean> {
+    const [own, later] = await Promise.all([
+      this.#store.next(this.#shelf, this.#key, this.#revision - 1),
+      this.#next(),
+    ]);
+    return own?.revision === this.#revision && !later;
   }
 
   /** The records that this object has not yet read or written. */
@@ -44,6 +62,7 @@ export class RecordLog<TRecord> {
       this.#revision = entry.revision;
       if (piece.offset === 0) this.#recordStart = entry.revision;
       const body = this.#incoming.add(piece);
+      this.#endsMidRecord = !body;
       if (body) records.push({ record: deserialize(body), revision: this.#recordStart });
     }
     return records;
@@ -58,7 +77,7 @@ export class RecordLog<TRecord> {
         (await this.#store.append(this.#shelf, this.#key, data, this.#revision)) ?? (await this.#find(data));
       if (revision === undefined) return undefined;
       this.#revision = revision;
-      this.bytesWritten += data.length;
+      this.#endsMidRecord = piece.offset + piece.bytes.length < piece.total;
       start ??= revision;
     }
     return start;

@@ -16,6 +16,11 @@ const NO_PROGRESS: TaskProgress = { created: 0, completed: 0, dropped: 0, moves:
 
 export type Outcome = Pick<EndRecord, 'output' | 'error' | 'failures'>;
 
+export function unknownTask(id: string): GridError {
+  const fix = 'Check the id and the grid name. A result is kept only for the retention period.';
+  return new GridError('UNKNOWN_TASK', `No durable task has the id "${id}". ${fix}`);
+}
+
 /** Follows a durable task to its end, whoever owns it. At times that is this process. */
 export class DurableHandle extends TaskActor {
   readonly stored: StoredTask;
@@ -29,12 +34,12 @@ export class DurableHandle extends TaskActor {
   #isAccepted = false;
   /** Set once the store is known to hold the task's end. */
   #concluded = false;
-  #reading = false;
+  #checking: Promise<void> | undefined;
   #awaitedStream: Deferred<AsyncIterable<StreamedResult>> | undefined;
 
   constructor(origin: Origin, id: string, { name, version, inputPrint }: TaskIdentityRecord) {
     super(origin, id, name);
-    this.stored = new StoredTask(origin.store, id);
+    this.stored = new StoredTask(origin, id);
     this.#identity = { name, version, inputPrint };
     this.#progressPause = new Alarm(this.world.clock);
     this.#accepted.promise.catch(ignore);
@@ -46,16 +51,9 @@ export class DurableHandle extends TaskActor {
   }
 
   /** The store holds the task, or held it. Refuses one that only shares our id. */
-  accept({ name, version, inputPrint }: TaskIdentityRecord): void {
-    const own = this.#identity;
-    const other =
-      name !== own.name ? `the task "${name}"` : version !== own.version ? 'another version' : 'another input';
-    if (name !== own.name || version !== own.version || inputPrint !== own.inputPrint) {
-      throw new GridError(
-        'TASK_ID_CONFLICT',
-        `The id "${this.id}" is taken by ${other}. Choose another id, or attach to that one.`,
-      );
-    }
+  accept(stored: TaskIdentityRecord): void {
+    const conflict = this.#conflictWith(stored);
+    if (conflict) throw conflict;
     this.#isAccepted = true;
     this.#accepted.resolve();
     if (this.hasEnded) {
@@ -112,19 +110,20 @@ export class DurableHandle extends TaskActor {
   }
 
   /** Looks in the store for the task's end. */
-  check(): void {
-    if (this.#reading || !this.#isAccepted) return;
-    this.#reading = true;
-    this.stored.readEnd().then(
-      (end) => {
-        this.#reading = false;
-        if (end) this.finishWith(end);
-      },
-      (error) => this.fail(error),
-    );
+  check(): Promise<void> {
+    if (!this.#isAccepted) return Promise.resolve();
+    this.#checking ??= this.#readEnd()
+      .catch((error) => this.fail(error))
+      .then(() => {
+        this.#checking = undefined;
+      });
+    return this.#checking;
   }
 
-  finishWith({ output, error, failures, progress }: EndRecord): void {
+  finishWith(end: EndRecord): void {
+    const { output, error, failures, progress } = end;
+    const conflict = this.#conflictWith(end);
+    if (conflict) this.fail(conflict);
     this.#concluded = true;
     this.hear(progress);
     this.failures = (unseal(failures) as JobFailure[] | undefined) ?? [];
@@ -179,6 +178,25 @@ export class DurableHandle extends TaskActor {
   refuse(error: unknown): void {
     this.#accepted.reject(error);
     this.fail(error);
+  }
+
+  async #readEnd(): Promise<void> {
+    // In this order, since the end is written before the spec is removed.
+    const isOpen = this.ownership !== undefined || (await this.stored.hasSpec());
+    const end = await this.stored.readEnd();
+    if (end) this.finishWith(end);
+    else if (!isOpen) throw unknownTask(this.id);
+  }
+
+  #conflictWith({ name, version, inputPrint }: TaskIdentityRecord): GridError | undefined {
+    const own = this.#identity;
+    if (name === own.name && version === own.version && inputPrint === own.inputPrint) return undefined;
+    const other =
+      name !== own.name ? `the task "${name}"` : version !== own.version ? 'another version' : 'another input';
+    return new GridError(
+      'TASK_ID_CONFLICT',
+      `The id "${this.id}" is taken by ${other}. Choose another id, or attach to that one.`,
+    );
   }
 
   #storeCancellation(): void {

@@ -4,7 +4,7 @@ import { jobRulesFor } from '../origin/job-rules.js';
 import type { Origin } from '../origin/origin.js';
 import type { RunPlan } from '../origin/task-run.js';
 import { ignore } from '../support/waiting.js';
-import { DurableHandle } from './durable-handle.js';
+import { DurableHandle, unknownTask } from './durable-handle.js';
 import type { SpecRecord, TaskIdentityRecord } from './records.js';
 import { StoredTask } from './stored-task.js';
 
@@ -39,7 +39,7 @@ export class DurableTasks {
       for (const handle of this.#handles.get(id) ?? []) handle.hear(progress);
     });
     peer.on('task-ended', ({ id }) => {
-      for (const handle of this.#handles.get(id) ?? []) handle.check();
+      for (const handle of this.#handles.get(id) ?? []) void handle.check();
     });
     peer.detector.onTick(() => this.#heartbeat());
   }
@@ -57,6 +57,7 @@ export class DurableTasks {
       input,
       options,
       neverMoves: policy.spi.traits?.neverMoves ?? false,
+      submission: this.#origin.newId(),
       submittedAt: this.#origin.peer.world.clock.now(),
     };
     const handle = this.#follow(id, spec);
@@ -68,17 +69,12 @@ export class DurableTasks {
   }
 
   async attach(id: string): Promise<DurableHandle> {
-    const stored = new StoredTask(this.#origin.store, id);
+    const stored = new StoredTask(this.#origin, id);
     // In this order, since the end is written before the spec is removed.
     const spec = await stored.readSpec();
     const end = await stored.readEnd();
     const identity = end ?? spec;
-    if (!identity) {
-      throw new GridError(
-        'UNKNOWN_TASK',
-        `No durable task has the id "${id}". Check the id and the grid name. A result is kept only for the retention period.`,
-      );
-    }
+    if (!identity) throw unknownTask(id);
     this.#origin.assertRunning();
     const handle = this.#follow(id, identity);
     handle.wake();
@@ -93,8 +89,8 @@ export class DurableTasks {
     served: ReadonlyMap<string, TaskDefinition>,
     disowned: () => void,
   ): Promise<AdoptionAnswer> {
-    const stored = new StoredTask(this.#origin.store, id);
-    const spec = await stored.readSpec();
+    const stored = new StoredTask(this.#origin, id);
+    const spec = await stored.readSpecOrClear();
     if (!spec) return { outcome: 'ended' };
     const definition = served.get(spec.name);
     if (!definition || definition.version !== spec.version) return { outcome: 'not-served' };
@@ -150,9 +146,15 @@ export class DurableTasks {
   }
 
   async #store(handle: DurableHandle, spec: SpecRecord, { kind }: RunPlan, detach: boolean): Promise<void> {
-    const end = await handle.stored.readEnd();
-    const standing = end ?? (await handle.stored.create(spec));
-    handle.accept(standing);
+    const { stored } = handle;
+    let end = await stored.readEnd();
+    const standing = end ?? (await stored.create(spec));
+    if (standing === spec) {
+      // An earlier task of this id may have ended, and been cleaned up, between those two steps.
+      end = await stored.readEnd();
+      if (end) await stored.cleanUp();
+    }
+    handle.accept(end ?? standing);
     if (end) handle.finishWith(end);
     if (standing !== spec || handle.hasEnded) return;
     const { peer } = this.#origin;
@@ -166,7 +168,7 @@ export class DurableTasks {
     const handles = this.#all();
     this.#announceOwned(handles);
     for (const handle of handles) if (handle.ownership) handle.publishProgress();
-    if (++this.#ticks % TICKS_PER_CHECK === 0) for (const handle of handles) handle.check();
+    if (++this.#ticks % TICKS_PER_CHECK === 0) for (const handle of handles) void handle.check();
   }
 
   /** A coordinator's node does this for it, so that a long `reduce` there is not taken for death. */

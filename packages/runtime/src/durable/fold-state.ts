@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isTaskClass, type TaskInstance } from '@rekindle/core';
-import { type Sealed, seal, unseal } from '@rekindle/protocol';
+import { Fingerprint, type Sealed, seal, unseal } from '@rekindle/protocol';
 import type { Tally, TallyState } from '../origin/tally.js';
 
 /** All that `fold` and `result()` have built up, as far as it can be seen. */
@@ -19,18 +19,43 @@ function hasPrivateFields(task: TaskInstance): boolean {
   return false;
 }
 
+const HOOKS = new Set<PropertyKey>([
+  'split',
+  'map',
+  'shared',
+  'execute',
+  'actor',
+  'result',
+  'initial',
+  'fold',
+  'finish',
+  'setup',
+  'teardown',
+]);
+
+function fieldsOf(task: TaskInstance): Record<string, unknown> {
+  const names = Reflect.ownKeys(task).filter((name) => !HOOKS.has(name));
+  return Object.fromEntries(names.map((name) => [name, Reflect.get(task, name)]));
+}
+
 /** `undefined` if a copy would not be the same, in which case only a full replay can rebuild the state. */
 export function captureFoldState({ task, state }: Tally): Sealed | undefined {
   if (hasPrivateFields(task)) return undefined;
-  const data = Object.entries(task).filter(([name, value]) => name !== 'actor' && typeof value !== 'function');
-  const fields = Object.fromEntries(data);
+  const fields = fieldsOf(task);
+  const parts = [state.accumulator, ...Reflect.ownKeys(fields).map((name) => Reflect.get(fields, name))];
   try {
     const sealed = seal({ tally: state, fields } satisfies FoldState, 'state');
-    const copy = unseal(sealed) as FoldState;
-    return isDeepStrictEqual([copy.tally.accumulator, copy.fields], [state.accumulator, fields]) ? sealed : undefined;
+    const copies = parts.map((part) => unseal(seal(part, 'state')));
+    // Fingerprints also differ if two parts share an object, which restoring them one by one would undo.
+    const faithful = isDeepStrictEqual(copies, parts) && Fingerprint.of(copies) === Fingerprint.of(parts);
+    return faithful && Object.getOwnPropertySymbols(fields).length === 0 ? sealed : undefined;
   } catch {
     return undefined;
   }
+}
+
+export function hasSameFields({ task }: Tally, state: FoldState): boolean {
+  return isDeepStrictEqual(fieldsOf(task), state.fields);
 }
 
 export function restoreFoldState(tally: Tally, state: FoldState): void {

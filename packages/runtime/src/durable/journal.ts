@@ -10,6 +10,7 @@ import {
 } from '@rekindle/protocol';
 import type { Verdict } from '../origin/tally.js';
 import type { TaskRun } from '../origin/task-run.js';
+import { ignore } from '../support/waiting.js';
 import { captureFoldState } from './fold-state.js';
 import type { ClaimRecord, JournalEntry, JournalRecord, OutcomeColumns, SplitMark } from './records.js';
 import { replay } from './replay.js';
@@ -22,7 +23,7 @@ const RECORD_WEIGHT = 1024;
 export interface JournalListener {
   stored(progress: TaskProgress): void;
   /** Another owner has claimed the task, or it has been ended. */
-  fenced(): void;
+  fenced(): Promise<void>;
   broke(error: unknown): void;
 }
 
@@ -55,6 +56,7 @@ export class Journal {
   #outcomeBytes = 0;
   #mapNodes: readonly GridNode[] | undefined;
   #mapNodesStored = false;
+  #pulledStored = 0;
   /** Resolves to whether every append so far has succeeded. */
   #writes = Promise.resolve(true);
   #writesUnderWay = 0;
@@ -117,8 +119,10 @@ export class Journal {
 
   /** Stores what is pending, and says whether this is still the owner. */
   confirmOwnership(): Promise<boolean> {
-    if (this.#run) this.#writeBatch();
-    else this.#write(this.#owner);
+    const hasNews = this.#outcomes.indexes.length > 0 || (this.#run?.feed.created ?? 0) > this.#pulledStored;
+    if (this.#run && hasNews) this.#writeBatch();
+    // A read, so that a job which checkpoints for days does not grow the journal.
+    else this.#inTurn(() => this.#log.isUpToDate());
     return this.#writes;
   }
 
@@ -175,8 +179,8 @@ export class Journal {
       this.backlog -= outcomes.indexes.length;
       this.backlogBytes -= bytes;
       this.#listener.stored(progress);
-      run.needsReview();
     });
+    this.#pulledStored = run.feed.created;
     this.#mapNodesStored = this.#mapNodes !== undefined;
   }
 
@@ -204,20 +208,36 @@ export class Journal {
   }
 
   #write(entry: JournalEntry, stored?: (revision: number) => unknown): void {
-    const record = { ...entry, serial: ++this.#serial, owner: this.#owner };
+    this.#inTurn(async () => {
+      const revision = await this.#append(entry);
+      if (revision !== undefined) await stored?.(revision);
+      return revision !== undefined;
+    });
+  }
+
+  /** Runs `step` after those before it, unless one of them found that this is no longer the owner. */
+  #inTurn(step: () => Promise<boolean>): void {
     this.#writesUnderWay++;
     this.#writes = this.#writes.then(async (intact) => {
       try {
-        const revision = intact ? await this.#log.append(record) : undefined;
-        if (revision !== undefined) await stored?.(revision);
-        else if (intact) this.#listener.fenced();
-        return revision !== undefined;
+        const stillOwner = intact && (await step());
+        if (intact && !stillOwner) await this.#listener.fenced();
+        return stillOwner;
       } catch (error) {
+        // Saying so keeps this from counting as an owner that died.
+        await this.#append({ type: 'release' }).catch(ignore);
         this.#listener.broke(error);
         return false;
       } finally {
         this.#writesUnderWay--;
+        this.#run?.needsReview();
       }
     });
+  }
+
+  async #append(entry: JournalEntry): Promise<number | undefined> {
+    const revision = await this.#log.append({ ...entry, serial: this.#serial + 1, owner: this.#owner });
+    this.#serial++;
+    return revision;
   }
 }

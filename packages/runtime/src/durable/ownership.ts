@@ -23,10 +23,7 @@ export class Ownership {
     this.#handle = handle;
     this.#journal = new Journal(claim.log, claim.history, {
       stored: (progress: TaskProgress) => handle.journalled(progress),
-      fenced: () => {
-        if (!this.#journal.handedOver) this.run.log.warn('another owner has taken the task; following it');
-        this.abandon();
-      },
+      fenced: () => this.#fenced(),
       // The task stays stored, and a node takes it up once the store is mended.
       broke: (error) => handle.fail(error),
     });
@@ -60,6 +57,13 @@ export class Ownership {
     await released;
     const { peer } = this.run.origin;
     peer.notify(peer.world.subjects.heirs, { type: 'unowned', id: this.run.id });
+  }
+
+  /** The journal refuses a write both when the task has a new owner and when it has been ended. */
+  async #fenced(): Promise<void> {
+    await this.#handle.check();
+    if (!this.#handle.hasEnded) this.run.log.warn('another owner has taken the task; following it');
+    this.abandon();
   }
 
   async #see(): Promise<void> {

@@ -18,6 +18,8 @@ export interface SpecRecord extends TaskIdentityRecord {
   /** The submitter's default policy may have been one that an heir does not have. */
   readonly neverMoves: boolean;
   readonly submittedAt: number;
+  /** Unique, so that of two equal submissions only one takes the record for its own. */
+  readonly submission: string;
 }
 
 /** Written once, by whoever ends the task first, and kept for the retention period. */

@@ -4,7 +4,7 @@ import { type Fingerprint, sizeOf, unseal, unsealThrown } from '@rekindle/protoc
 import type { Job } from '../origin/job.js';
 import { failureOf } from '../origin/job-effects.js';
 import type { TaskRun } from '../origin/task-run.js';
-import { type FoldState, restoreFoldState } from './fold-state.js';
+import { type FoldState, hasSameFields, restoreFoldState } from './fold-state.js';
 import type { BatchRecord, JournalRecord, SnapshotRecord, SplitMark } from './records.js';
 
 /** Between these, a replay of millions of jobs lets heartbeats and cancels through. */
@@ -28,7 +28,7 @@ export async function replay(run: TaskRun, history: readonly JournalRecord[], pr
   const rerun = new Replay(run, print);
   for (const [at, record] of records.entries()) {
     if (record.type === 'batch') await rerun.batch(record);
-    if (record.type === 'snapshot') await rerun.snapshot(record, whole || at > 0);
+    if (record.type === 'snapshot') await rerun.snapshot(record, whole ? 'start' : at > 0 ? 'snapshot' : undefined);
     if (run.isOver) return;
   }
   const complete = run.tally.finishedEarly || (run.feed.ended && rerun.unfinished.size === 0);
@@ -57,14 +57,18 @@ class Replay {
     for (let at = 0; at < record.indexes.length; at++) this.#outcome(record, at);
   }
 
-  /** `rebuilt` says that the records before it were replayed, so the two must agree. */
-  async snapshot(record: SnapshotRecord, rebuilt: boolean): Promise<void> {
+  /** If the records before it were replayed, the state that they rebuilt must agree with it. */
+  async snapshot(record: SnapshotRecord, rebuiltFrom: 'start' | 'snapshot' | undefined): Promise<void> {
     const { tally } = this.#run;
     const unfinished = new Set(record.unfinished);
     await this.#splitUpTo(record, (index) => unfinished.has(index));
     const state = unseal(record.state) as FoldState;
-    if (rebuilt && !isDeepStrictEqual(tally.state.accumulator, state.tally.accumulator)) {
+    if (rebuiltFrom && !isDeepStrictEqual(tally.state.accumulator, state.tally.accumulator)) {
       this.#differs('fold() built a different accumulator from the same values');
+    }
+    // From the start, a field may differ harmlessly, as the time of construction would.
+    if (rebuiltFrom === 'snapshot' && !hasSameFields(tally, state)) {
+      this.#differs('result() or fold() left different values in its fields');
     }
     restoreFoldState(tally, state);
     for (const [index, attempts] of unseal(record.histories) as Map<number, JobAttempt[]>) {

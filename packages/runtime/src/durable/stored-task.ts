@@ -1,49 +1,58 @@
 import { fromToken, RecordLog, type Store, toToken } from '@rekindle/protocol';
+import type { Origin } from '../origin/origin.js';
 import { storedCheckpoints } from '../origin/stored-checkpoints.js';
+import type { Surroundings } from '../peer/surroundings.js';
+import { delay, ignore } from '../support/waiting.js';
 import type { EndRecord, JournalRecord, SpecRecord } from './records.js';
 
 const SPECS = 'spec';
+const WRITER_PATIENCE = 100;
 
 /** The ids of the durable tasks that have not ended, or not been cleaned up. */
 export async function openTaskIds(store: Store): Promise<string[]> {
   return (await store.keys('lasting', SPECS)).map((key) => fromToken(key.slice(SPECS.length + 1)));
 }
 
-/** The first record of a log that is written once. With `proposal`, that is written if there is none. */
-async function settle<TRecord>(log: RecordLog<TRecord>, proposal?: TRecord): Promise<TRecord | undefined> {
-  for (;;) {
-    if (proposal && (await log.append(proposal)) !== undefined) return proposal;
-    const [first] = await log.read();
-    if (first || !proposal) return first?.record;
-  }
-}
-
 /** Where one durable task is kept. */
 export class StoredTask {
   readonly #store: Store;
+  readonly #world: Surroundings;
   readonly #id: string;
 
-  constructor(store: Store, id: string) {
+  constructor({ store, peer }: Origin, id: string) {
     this.#store = store;
+    this.#world = peer.world;
     this.#id = id;
   }
 
   readSpec(): Promise<SpecRecord | undefined> {
-    return settle(this.#spec());
+    return this.#settle(this.#spec());
+  }
+
+  async hasSpec(): Promise<boolean> {
+    return (await this.#store.next('lasting', this.#specKey, 0)) !== undefined;
   }
 
   /** Gives `spec` itself if it was the first, or else the one that was. */
   create(spec: SpecRecord): Promise<SpecRecord> {
-    return settle(this.#spec(), spec) as Promise<SpecRecord>;
+    return this.#settle(this.#spec(), spec) as Promise<SpecRecord>;
+  }
+
+  /** Like `readSpec`, and removes what a submitter that died half-way has left. */
+  async readSpecOrClear(): Promise<SpecRecord | undefined> {
+    const log = this.#spec();
+    const spec = await this.#readOnceStill(log, this.#world.timing.failureDetectionTimeout);
+    if (!spec && log.endsMidRecord) await log.trim(log.revision + 1);
+    return spec;
   }
 
   readEnd(): Promise<EndRecord | undefined> {
-    return settle(this.#end());
+    return this.#settle(this.#end());
   }
 
   /** Gives the outcome that stands, which is the first that anyone wrote. */
   end(end: EndRecord): Promise<EndRecord> {
-    return settle(this.#end(), end) as Promise<EndRecord>;
+    return this.#settle(this.#end(), end) as Promise<EndRecord>;
   }
 
   journal(): RecordLog<JournalRecord> {
@@ -57,8 +66,39 @@ export class StoredTask {
     await this.#spec().trim();
   }
 
+  /** The first record of a log that is written once. With `proposal`, that is written if there is none. */
+  async #settle<TRecord>(log: RecordLog<TRecord>, proposal?: TRecord): Promise<TRecord | undefined> {
+    if (!proposal) return (await log.read())[0]?.record;
+    for (;;) {
+      const before = log.revision;
+      const revision = await log.append(proposal).catch(async (error) => {
+        // Half a record would keep a full store full.
+        if (log.revision > before) await log.trim(log.revision + 1).catch(ignore);
+        throw error;
+      });
+      if (revision !== undefined) return proposal;
+      // Writers that began again at once would keep breaking each other's record.
+      const first = await this.#readOnceStill(log, WRITER_PATIENCE * (1 + this.#world.random()));
+      if (first) return first;
+    }
+  }
+
+  /** Waits for a record that is being written, as long as it grows every `patience` ms. */
+  async #readOnceStill<TRecord>(log: RecordLog<TRecord>, patience: number): Promise<TRecord | undefined> {
+    for (let seen = -1; ; ) {
+      const [first] = await log.read();
+      if (first || !log.endsMidRecord || log.revision === seen) return first?.record;
+      seen = log.revision;
+      await delay(this.#world.clock, patience);
+    }
+  }
+
+  get #specKey(): string {
+    return `${SPECS}.${toToken(this.#id)}`;
+  }
+
   #spec(): RecordLog<SpecRecord> {
-    return new RecordLog(this.#store, 'lasting', `${SPECS}.${toToken(this.#id)}`);
+    return new RecordLog(this.#store, 'lasting', this.#specKey);
   }
 
   #end(): RecordLog<EndRecord> {

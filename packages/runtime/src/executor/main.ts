@@ -3,7 +3,7 @@ import { sealThrown } from '@rekindle/protocol';
 import { loadConfig, loadTaskModule } from '../grid/load-module.js';
 import { systemClock, systemRandom } from '../support/system.js';
 import { Executor } from './executor.js';
-import { enterExecutor, finishLoading } from './executor-flag.js';
+import { enterExecutor, loadedForTasks } from './executor-flag.js';
 import type { FromWorker, ToWorker } from './messages.js';
 import { type Launch, OUT_OF_MEMORY, WATCHDOG_FD } from './process-worker.js';
 import { announceReady, type Program, type WorkerHost } from './program.js';
@@ -40,7 +40,7 @@ process.once('message', async ({ role, module, config, memoryMiB }: Launch) => {
   const turnstiles = createTurnstiles();
   const workerData: WatchdogData = { fd: WATCHDOG_FD, turnstiles, memoryMiB, lastWords: OUT_OF_MEMORY };
   new Thread(new URL('./watchdog.js', import.meta.url), { workerData, execArgv: [] });
-  const tasks = await loadTaskModule(module).finally(finishLoading);
+  const tasks = await loadedForTasks(() => loadTaskModule(module));
   const host: WorkerHost = {
     tasks,
     spis: role.coordinator && config !== undefined ? await loadConfig(config) : {},

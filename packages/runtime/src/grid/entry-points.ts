@@ -1,5 +1,5 @@
 import type { TaskClass } from '@rekindle/core';
-import { refuseGridInsideExecutor } from '../executor/executor-flag.js';
+import { loadedForTasks, refuseGridWhileLoading, refuseNodeInsideExecutor } from '../executor/executor-flag.js';
 import type { LocalNode } from '../node/local-node.js';
 import type { Grid } from './grid.js';
 import type { GridOptions } from './options.js';
@@ -8,20 +8,21 @@ import type { GridOptions } from './options.js';
 
 /** Joins a grid on NATS or, without `servers`, starts an embedded one. Call `grid.stop()` when done. */
 export async function startGrid(options: GridOptions = {}): Promise<Grid> {
-  refuseGridInsideExecutor(false);
+  refuseGridWhileLoading();
   return (await import('./start.js')).startGrid(options);
 }
 
 /** Starts a node that only serves tasks, as `rekindle node` does. It disconnects when it stops. */
 export async function startNode(options: GridOptions): Promise<LocalNode> {
-  refuseGridInsideExecutor(true);
+  refuseGridWhileLoading();
+  refuseNodeInsideExecutor();
   return (await import('./start.js')).startNode(options);
 }
 
 /** The tasks that a TypeScript or JavaScript module exports, by task name. */
 export async function loadTasks(module: string | URL): Promise<Map<string, TaskClass>> {
   const { loadTaskModule, locateModule } = await import('./load-module.js');
-  const definitions = await loadTaskModule(locateModule(module, 'task module'));
+  const definitions = await loadedForTasks(() => loadTaskModule(locateModule(module, 'task module')));
   return new Map([...definitions].map(([name, { taskClass }]) => [name, taskClass]));
 }
 

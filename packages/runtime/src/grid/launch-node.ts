@@ -28,6 +28,12 @@ async function workersFor({ clock, random }: Surroundings, plan: NodePlan): Prom
   if (typeof tasks === 'string' || tasks instanceof URL) {
     const module = locateModule(tasks, 'task module');
     if (isolation !== 'inline') return processWorkers({ module, config, memoryMiB, stdout });
+    // Importing a module that is itself waiting for this node would never finish.
+    if (module === process.argv[1]) {
+      throw invalidOption(
+        "With isolation: 'inline', tasks cannot be the main module. Pass its classes instead: tasks: [MyTask].",
+      );
+    }
     return inlineWorkers({ tasks: await loadTaskModule(module), spis: plan, clock, random });
   }
   if (isolation !== 'inline') {

@@ -36,7 +36,7 @@ export const checkNodeOptions = settingsCheck(NODE_RULES);
 
 const checkGridOptions = settingsCheck({
   ...NODE_RULES,
-  servers: setting.rule('a NATS URL or a list of them', (value) => isText(value) || isListOf(value, isText)),
+  servers: setting.rule('a NATS URL or a list of them', (value) => [value].flat().every(isText)),
   token: setting.text(65_536),
   user: setting.text(65_536),
   password: setting.text(65_536),
@@ -60,9 +60,9 @@ const checkGridOptions = settingsCheck({
   abortGrace: setting.milliseconds(0),
   grid: setting.text(40),
   nodes: setting.rule(
-    `a whole number from 1 to ${MOST_LOCAL_NODES}, or a list of node options`,
+    `a whole number from 0 to ${MOST_LOCAL_NODES}, or a list of node options`,
     (value) =>
-      (Number.isInteger(value) && Number(value) >= 1 && Number(value) <= MOST_LOCAL_NODES) || isListOf(value, isObject),
+      (Number.isInteger(value) && Number(value) >= 0 && Number(value) <= MOST_LOCAL_NODES) || isListOf(value, isObject),
   ),
   config: setting.rule('a path or a file URL', isModule),
   logger: setting.rule('a pino logger', (value) => typeof Object(value).child === 'function'),
@@ -115,7 +115,8 @@ export async function resolveOptions(caller: string, given: GridOptions, env: En
   if (typeof options.tls === 'object') checkTls(`${caller}: tls`, options.tls);
   if (typeof options.nodes === 'object') for (const node of options.nodes) checkNodeOptions(`${caller}: nodes`, node);
   const timings = Object.keys(DEFAULT_TIMING).map((name) => [name, options[name as keyof Timing]]);
-  return { ...options, config, timing: overlay(DEFAULT_TIMING, Object.fromEntries(timings)) };
+  const servers = options.servers?.length ? options.servers : undefined;
+  return { ...options, servers, config, timing: overlay(DEFAULT_TIMING, Object.fromEntries(timings)) };
 }
 
 async function configuredIn(path: string): Promise<GridOptions> {

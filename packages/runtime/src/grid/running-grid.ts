@@ -11,7 +11,7 @@ import {
   type TaskOptions,
 } from '@rekindle/core';
 import { fromPromise } from 'xstate';
-import { refuseGridInsideExecutor } from '../executor/executor-flag.js';
+import { refuseNodeInsideExecutor } from '../executor/executor-flag.js';
 import type { LocalNode } from '../node/local-node.js';
 import { Origin } from '../origin/origin.js';
 import { handleOf } from '../origin/task-handle.js';
@@ -63,7 +63,7 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
 
   async function addNode(own: NodeOptions = {}): Promise<LocalNode> {
     origin.assertRunning();
-    refuseGridInsideExecutor(true);
+    refuseNodeInsideExecutor();
     checkNodeOptions('addNode()', own);
     const stem = options.name ?? (embedded ? 'node' : defaultNodeName());
     const isOnlyOne = ++nodesNamed === 1 && plans.length <= 1 && stem !== 'node';

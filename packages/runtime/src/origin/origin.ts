@@ -194,7 +194,12 @@ export class Origin {
     if (wait) await Promise.allSettled([...this.runs.values()].map(({ result }) => result));
     const { clock, subjects } = this.peer.world;
     for (const run of [...this.runs.values()]) if (!run.journal) run.cancel(new Error('Its grid was stopped.'));
-    await atMost(clock, STOP_PATIENCE, Promise.allSettled([this.durable.release(), ...this.#unfinishedWork]));
+    const released = this.durable.release().catch(ignore);
+    await atMost(
+      clock,
+      STOP_PATIENCE,
+      released.then(() => Promise.allSettled(this.#unfinishedWork)),
+    );
     this.#reporter.handOver();
     this.peer.notify(subjects.nodes, { type: 'origin-bye' });
     this.halt();
