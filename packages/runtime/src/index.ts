@@ -1,5 +1,13 @@
 /* What the testing package builds on. Users get `public.ts`. */
 
+export { inlineWorkers } from './executor/inline-worker.js';
+export type { SpawnWorker } from './executor/worker.js';
 export { resolveOptions } from './grid/resolve-options.js';
-export { type GridWiring, openGrid } from './grid/running-grid.js';
-export type { Surroundings } from './peer/surroundings.js';
+export { openGrid } from './grid/running-grid.js';
+export { WorkerNode } from './node/worker-node.js';
+export { Member, type Placement } from './origin/member.js';
+export { Origin } from './origin/origin.js';
+export type { TaskActor } from './origin/task-actor.js';
+export type { TaskRun } from './origin/task-run.js';
+export { DEFAULT_TIMING, type Surroundings, type Timing } from './peer/surroundings.js';
+export { delay, ignore } from './support/waiting.js';
