@@ -1,20 +1,28 @@
 import { DefaultDeserializer, deserialize, serialize } from 'node:v8';
 import { GridError, messageOf } from '@rekindle/core';
+import { isSmallJson } from './small-json.js';
 import { checkSize, extrasOf, Survey } from './survey.js';
 
 /**
- * A user's value, frozen at the moment it was handed over. Primitives stand for themselves and all
- * else is bytes, which nodes pass on unread.
+ * A user's value, frozen at the moment it was handed over, in a form that nodes pass on unread:
+ * a primitive as itself, a small plain object as marked JSON text, and all else as V8's bytes.
  */
 export type Sealed = Uint8Array | string | number | bigint | boolean | null | undefined;
 
 type ErrorExtras = readonly [error: Error, extras: Record<string, unknown>];
 
+const JSON_MARK = '\0';
+
 /** `root` names the value in an error's property path. */
 export function seal(value: unknown, root: string): Sealed {
-  const type = typeof value;
-  if (type === 'string') checkSize((value as string).length, root);
-  if (value === null || (type !== 'object' && type !== 'function' && type !== 'symbol')) return value as Sealed;
+  if (typeof value === 'string') {
+    checkSize(value.length, root);
+    if (value[0] !== JSON_MARK) return value;
+  } else if (typeof value === 'object' && value !== null) {
+    if (isSmallJson(value)) return JSON_MARK + JSON.stringify(value);
+  } else if (typeof value !== 'function' && typeof value !== 'symbol') {
+    return value as Sealed;
+  }
   const extras = new Survey(value, root).errors.map((error): ErrorExtras => [error, extrasOf(error)]);
   const bytes = encodeOrRefuse([value, ...extras], root);
   checkSize(bytes.length, root);
@@ -44,6 +52,7 @@ class OwningDeserializer extends DefaultDeserializer {
 
 /** A fresh copy of the value that was sealed. */
 export function unseal(sealed: Sealed): unknown {
+  if (typeof sealed === 'string' && sealed[0] === JSON_MARK) return JSON.parse(sealed.slice(1));
   if (typeof sealed !== 'object' || sealed === null) return sealed;
   const reader = new OwningDeserializer(sealed);
   reader.readHeader();
