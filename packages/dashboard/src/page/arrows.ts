@@ -1,0 +1,74 @@
+import { nothing, svg } from 'lit-html';
+import { repeat } from 'lit-html/directives/repeat.js';
+import type { Frame, Move } from '../view.js';
+import { causeOf, clockTime, counted } from './format.js';
+import type { Update } from './state.js';
+
+/** In pixels. Like moves that are closer than this share an arrow. */
+const BURST_WIDTH = 14;
+const LABEL_WIDTH = 130;
+const MOST_ARROWS = 200;
+
+interface Scale {
+  x(at: number): number;
+  y(row: number): number;
+  readonly msPerPixel: number;
+}
+
+interface Burst {
+  readonly first: Move;
+  size: number;
+}
+
+function burstsOf(moves: readonly Move[], ms: number): Burst[] {
+  const open = new Map<string, Burst>();
+  const bursts: Burst[] = [];
+  for (const move of moves) {
+    const kind = [move.taskId, move.from, move.to, causeOf(move)].join();
+    const burst = open.get(kind);
+    if (burst && move.at - burst.first.at < ms) burst.size++;
+    else {
+      const fresh = { first: move, size: 1 };
+      open.set(kind, fresh);
+      bursts.push(fresh);
+    }
+  }
+  return bursts;
+}
+
+/** Moves between lanes. Choosing one shows the attempts of its first job. */
+export function arrows({ moves, lanes }: Frame, { x, y, msPerPixel }: Scale, update: Update): unknown {
+  const rows = new Map(lanes.map(({ id }, row) => [id, row]));
+  const visible = moves.filter(({ at, from, to }) => x(at) > 0 && rows.has(from) && rows.has(to));
+  const bursts = burstsOf(visible, BURST_WIDTH * msPerPixel).slice(-MOST_ARROWS);
+  const lastLabelAt = new Map<string, number>();
+
+  function arrow({ first, size }: Burst) {
+    const [from = 0, to = 0] = [rows.get(first.from), rows.get(first.to)];
+    const left = x(first.at);
+    // A job that stays on its node gets a small loop.
+    const [start, end] = from === to ? [y(from) - 10, y(to) + 10] : [y(from), y(to)];
+    const bulge = left + Math.min(44, 22 + 8 * Math.abs(from - to));
+    const curve = `M${left} ${start}C${bulge} ${start} ${bulge} ${end} ${left + 8} ${end}`;
+    const label = `${counted(size, 'job')} · ${causeOf(first)}`;
+    const hasRoom = left - (lastLabelAt.get(first.to) ?? 0) > LABEL_WIDTH;
+    if (hasRoom) lastLabelAt.set(first.to, left);
+    const choose = () => update({ taskId: first.taskId, jobIndex: first.index });
+    const onKey = (event: KeyboardEvent) => {
+      if (event.key !== 'Enter' && event.key !== ' ') return;
+      event.preventDefault();
+      choose();
+    };
+    return svg`<g class="move ${first.stolen ? 'steal' : 'warn'}" role="button" tabindex=${hasRoom ? 0 : -1}
+      @click=${choose} @keydown=${onKey}>
+      <title>${label}: from ${lanes[from]?.name} to ${lanes[to]?.name} at ${clockTime(first.at)}</title>
+      <path class="target" d=${curve} />
+      <path class="curve" d=${curve} />
+      <circle cx=${left} cy=${start} r="3.5" />
+      <path class="head" d="M${left} ${end}l10 -5v10z" />
+      ${hasRoom ? svg`<text x=${left - 6} y=${end + 4}>${label}</text>` : nothing}
+    </g>`;
+  }
+
+  return repeat(bursts, ({ first }) => [first.taskId, first.index, first.from, first.at].join(), arrow);
+}
