@@ -128,7 +128,8 @@ class Examiner {
  */
 export async function checkFailoverPolicy(policy: FailoverSpi, options: PolicyCheckOptions = {}): Promise<void> {
   checkOptions('checkFailoverPolicy()', options);
-  if (!isActorLogic(policy)) throw invalidOption('checkFailoverPolicy() takes XState logic, such as alwaysFailover().');
+  if (!isActorLogic(Object(policy)))
+    throw invalidOption('checkFailoverPolicy() takes XState logic, such as alwaysFailover().');
   const examiner = new Examiner(policy, options);
   const nodes = (options.nodes ?? [{}, {}, {}]).map((attributes, at) => ({
     id: `id-${at + 1}`,

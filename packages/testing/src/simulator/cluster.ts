@@ -1,0 +1,93 @@
+import type { CollisionSpi, TaskDefinition } from '@rekindle/core';
+import { MemoryNetwork, MemoryStore } from '@rekindle/memory';
+import { Subjects } from '@rekindle/protocol';
+import { Origin, type Surroundings, WorkerNode } from '@rekindle/runtime';
+import { fifoCollision, jobStealingCollision, priorityCollision } from '@rekindle/spi';
+import type { Timeline } from '../timeline.js';
+import type { Dice } from './dice.js';
+import { Machine } from './machine.js';
+import type { NodePlan, Scenario } from './scenario.js';
+import type { Story } from './story.js';
+import { Weather } from './weather.js';
+import { type SimulatedWorker, simulatedWorkers } from './workers.js';
+
+const SUBJECTS = new Subjects('simulated');
+const RETENTION = 86_400_000;
+
+export interface NodeSite {
+  readonly machine: Machine;
+  readonly node: WorkerNode;
+  readonly plan: NodePlan;
+}
+
+export interface OriginSite {
+  readonly machine: Machine;
+  readonly origin: Origin;
+}
+
+function collisionFor({ collision, maxWaitingJobs }: NodePlan): CollisionSpi {
+  if (collision === 'stealing') return jobStealingCollision();
+  return (collision === 'priority' ? priorityCollision : fifoCollision)({ maxWaitingJobs });
+}
+
+/** The machines of one run, with the real origins and nodes on them, and what lies between them. */
+export class Cluster {
+  readonly clock: Timeline;
+  readonly dice: Dice;
+  readonly scenario: Scenario;
+  readonly story: Story;
+  readonly weather: Weather;
+  /** The store itself, which is always at hand. */
+  readonly store: MemoryStore;
+  readonly machines: Machine[] = [];
+  readonly nodes: NodeSite[] = [];
+  readonly origins: OriginSite[] = [];
+  readonly workers = new Set<SimulatedWorker>();
+  /** What nodes serve. */
+  readonly tasks: TaskDefinition[] = [];
+  readonly #network: MemoryNetwork;
+
+  constructor(clock: Timeline, dice: Dice, scenario: Scenario, story: Story) {
+    this.clock = clock;
+    this.dice = dice;
+    this.scenario = scenario;
+    this.story = story;
+    this.weather = new Weather(dice, scenario.latency);
+    this.store = new MemoryStore({ clock, retention: RETENTION });
+    this.#network = new MemoryNetwork({ clock, maxPayload: scenario.maxPayload });
+    this.#network.route = this.weather.route;
+  }
+
+  addOrigin(): OriginSite {
+    const { machine, world } = this.#addMachine(`origin-${this.origins.length + 1}`);
+    const site = { machine, origin: new Origin(world, { spis: {} }) };
+    this.origins.push(site);
+    return site;
+  }
+
+  addNode(plan: NodePlan): void {
+    const { machine, world } = this.#addMachine(`node-${this.nodes.length + 1}`);
+    const latency = this.scenario.latency.executor;
+    const node = new WorkerNode(world, {
+      name: machine.name,
+      attributes: {},
+      executors: plan.executors,
+      concurrency: plan.concurrency,
+      recycleAfter: plan.recycleAfter ?? Number.POSITIVE_INFINITY,
+      collision: collisionFor(plan),
+      spawn: simulatedWorkers({ machine, tasks: this.tasks, random: world.random, latency, alive: this.workers }),
+    });
+    this.nodes.push({ machine, node, plan });
+  }
+
+  #addMachine(name: string): { machine: Machine; world: Surroundings } {
+    const { clock, dice, story, scenario } = this;
+    const machine = new Machine(clock, this.#network.connect(name), this.weather.expose(this.store, clock));
+    this.machines.push(machine);
+    const log = story.loggerFor(name);
+    return {
+      machine,
+      world: { ...machine.ports, random: dice.random, log, subjects: SUBJECTS, timing: scenario.timing },
+    };
+  }
+}

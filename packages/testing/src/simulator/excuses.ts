@@ -1,0 +1,92 @@
+import { type GridError, isJobsOwnFailure, type JobAttempt } from '@rekindle/core';
+import type { TaskRun } from '@rekindle/runtime';
+import type { Cluster, NodeSite } from './cluster.js';
+import type { Ledger } from './ledger.js';
+import { machineOf } from './machine.js';
+import { PATIENT_TOPOLOGY_WAIT, type Trouble } from './scenario.js';
+
+/* Which failures the workload and the faults justify. Any other is the grid's own. */
+
+function hadStoreTrouble({ story, machines }: Cluster): boolean {
+  const hadOutage = 'fault store-outage' in story.counts || 'fault broker-outage' in story.counts;
+  return hadOutage || machines.some(({ silentMs }) => silentMs > 0);
+}
+
+/** Whether something explains that one attempt failed as it did. */
+export function isExcused(
+  cluster: Cluster,
+  ledger: Ledger,
+  run: TaskRun,
+  { index, attempt, node, cause, error }: JobAttempt & { readonly index: number },
+): boolean {
+  const { machine, plan } = cluster.nodes.find((site) => site.node.id === node.id) as NodeSite;
+  const { trouble, troubledAttempts, checkpoints } = ledger.jobPlan(index);
+  const has = (...troubles: Trouble[]): boolean => troubles.includes(trouble as Trouble) && attempt <= troubledAttempts;
+  const owner = machineOf(run.world.clock);
+  const hasRival = ledger.runs.length > 1 || ledger.wasCancelled || owner.mayLookDead || hadStoreTrouble(cluster);
+  switch (cause) {
+    case 'exception':
+      // An owner learns that it has been replaced from a checkpoint that is refused.
+      return error?.code === 'CHECKPOINT_REFUSED' ? ledger.plan.shape.durable && hasRival : has('fatal', 'failover');
+    case 'bad-result':
+      return has('bad-value');
+    case 'crashed':
+      return machine.lostExecutor;
+    case 'timeout':
+      return (
+        has('hang') ||
+        machine.silentMs > 0 ||
+        (checkpoints > 0 && (owner.isGoing || hadStoreTrouble(cluster) || 'fault duplication' in cluster.story.counts))
+      );
+    case 'rejected':
+      return plan.maxWaitingJobs !== undefined;
+    case 'interrupted':
+      return machine.isGoing || machine.lostExecutor || machine.hadStubbornJob || ledger.runs.length > 1;
+    case 'node-left':
+      return machine.mayLookDead || owner.mayHaveLeftOrphans(cluster.scenario.timing.orphanTimeout);
+  }
+}
+
+/** Whether something explains that a task failed, or that one of its jobs failed for good. */
+export function isFailureExcused(cluster: Cluster, ledger: Ledger, error: GridError): boolean {
+  const { plan, runs } = ledger;
+  const owners = runs.map(({ world }) => machineOf(world.clock));
+  switch (error.code) {
+    case 'TASK_CANCELLED':
+      return ledger.wasCancelled || (!plan.shape.durable && owners.some(({ isGoing }) => isGoing));
+    case 'TASK_TIMEOUT':
+      return plan.options.timeout !== undefined && cluster.clock.now() >= plan.at + plan.options.timeout;
+    case 'NO_NODES':
+      return cluster.scenario.timing.topologyWait < PATIENT_TOPOLOGY_WAIT && hadNodesOutOfSight(cluster);
+    case 'JOB_FAILED':
+      return error.attempts?.at(-1)?.error?.code === 'FATAL';
+    case 'FAILOVER_REFUSED':
+      if (error.attempts) return isAllowanceSpent(ledger, error.attempts, error.jobId);
+      return (
+        plan.shape.policy === 'never' &&
+        (hadStoreTrouble(cluster) || cluster.machines.some((one) => one.mayLookDead || one.lostCoordinator))
+      );
+    default:
+      return false;
+  }
+}
+
+function hadNodesOutOfSight({ machines }: Cluster): boolean {
+  return machines.some(({ isGoing, silentMs }) => isGoing || silentMs > 0);
+}
+
+function isAllowanceSpent({ plan, questions }: Ledger, attempts: readonly JobAttempt[], jobId?: string): boolean {
+  const { policy, maximumFailoverAttempts, maximumNodeLosses } = plan.shape;
+  const last = attempts.at(-1);
+  if (policy === 'never') return last !== undefined;
+  if (last?.cause === 'node-left')
+    return attempts.filter(({ cause }) => cause === 'node-left').length > maximumNodeLosses;
+  if (!last || !isJobsOwnFailure(last)) return false;
+  const ownFailures = attempts.filter(isJobsOwnFailure);
+  const hasFailedEverywhere = questions.some(
+    ({ jobResult, topology }) =>
+      `${plan.id}/${jobResult.index}` === jobId &&
+      topology.every(({ id }) => ownFailures.some(({ node }) => node.id === id)),
+  );
+  return ownFailures.length > maximumFailoverAttempts || (policy !== 'backoff' && hasFailedEverywhere);
+}

@@ -1,0 +1,40 @@
+import { Host } from '../host.js';
+import { VirtualProcess } from '../virtual-process.js';
+import { SILENCE_TIMEOUT } from './scenario.js';
+
+/** Shorter than any run of missed probes that raises suspicion. */
+const HARMLESS_RESET = 60;
+/** The share of a timeout that a fault may take up without anyone being given up for dead. */
+const HARMLESS_SHARE = 0.7;
+
+/** A host, with a record of what has been done to it. That decides which failures its faults justify. */
+export class Machine extends Host {
+  /** The length of all faults so far that kept it from being heard. */
+  silentMs = 0;
+  /** Of those, the ones in which the broker knew that it was away. */
+  unpluggedMs = 0;
+  /** It was killed, or told to stop. */
+  isGoing = false;
+  lostExecutor = false;
+  lostCoordinator = false;
+  /** A job here was slow to heed its signal, so its executor may have been killed under others. */
+  hadStubbornJob = false;
+
+  /** Whether an origin or an heir may have taken it for dead. */
+  get mayLookDead(): boolean {
+    return this.isGoing || this.unpluggedMs >= HARMLESS_RESET || this.silentMs >= SILENCE_TIMEOUT * HARMLESS_SHARE;
+  }
+
+  /** Whether nodes may have ended its jobs as orphans. */
+  mayHaveLeftOrphans(orphanTimeout: number): boolean {
+    const patience = this.unpluggedMs >= HARMLESS_RESET ? SILENCE_TIMEOUT : orphanTimeout;
+    return this.isGoing || this.lostCoordinator || this.silentMs >= patience * HARMLESS_SHARE;
+  }
+}
+
+/** The machine that a process, or a child of one, runs on. */
+export function machineOf(process: unknown): Machine {
+  return process instanceof VirtualProcess && !(process instanceof Machine)
+    ? machineOf(process.parent)
+    : (process as Machine);
+}

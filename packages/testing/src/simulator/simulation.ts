@@ -1,0 +1,145 @@
+import type { TaskDefinition } from '@rekindle/core';
+import type { Origin, TaskRun } from '@rekindle/runtime';
+import { Timeline } from '../timeline.js';
+import { Caller } from './caller.js';
+import { Cluster, type OriginSite } from './cluster.js';
+import { Dice } from './dice.js';
+import { Faults } from './faults.js';
+import { leftoversOfProcesses, leftoversOfTasks } from './leaks.js';
+import { Ledger } from './ledger.js';
+import { drawScenario, type Scenario } from './scenario.js';
+import { Story } from './story.js';
+import { defineSimulatedTask } from './tasks.js';
+
+/** How long tasks get to end once the faults are over. */
+const TIME_TO_END = 15_000;
+const TIME_TO_TIDY = 4000;
+const TIME_TO_STOP = 4000;
+/** A retry that was waiting when its grid stopped may run out. */
+const TIME_TO_FALL_SILENT = 250;
+const LOOK_EVERY = 10;
+const SETTLED = Promise.resolve();
+/** Far more than any run takes. Past it, the grid is spinning. */
+const MOST_STEPS = 500_000;
+
+/** One seed's run: faults, then calm, then a stop. */
+export class Simulation {
+  readonly scenario: Scenario;
+  readonly story: Story;
+  readonly #clock = new Timeline();
+  readonly #cluster: Cluster;
+  readonly #ledgers: Map<string, Ledger>;
+  readonly #overheard = new Set<Origin>();
+  #lateOrigin: OriginSite | undefined;
+  #steps = 0;
+
+  constructor(seed: number) {
+    const dice = new Dice(seed);
+    this.scenario = drawScenario(dice);
+    this.story = new Story(this.#clock);
+    this.#cluster = new Cluster(this.#clock, dice, this.scenario, this.story);
+    this.#ledgers = new Map(this.scenario.tasks.map((plan) => [plan.id, new Ledger(plan, this.#cluster)]));
+  }
+
+  runStarted(run: TaskRun): void {
+    const { origin } = run;
+    this.#ledgers.get(run.id)?.runStarted(run);
+    if (this.#overheard.has(origin)) return;
+    this.#overheard.add(origin);
+    for (const type of ['job.dispatched', 'job.finished', 'job.failed', 'job.moved'] as const) {
+      origin.events.on(type, (event) => {
+        const ledger = this.#ledgers.get(event.taskId) as Ledger;
+        ledger.heard(ledger.runs.findLast((one) => one.origin === origin) as TaskRun, event);
+      });
+    }
+  }
+
+  async run(): Promise<void> {
+    const cluster = this.#cluster;
+    const { scenario, story } = this;
+    cluster.tasks.push(...scenario.shapes.map((shape) => defineSimulatedTask(shape, cluster, this.#ledgers)));
+    for (const plan of scenario.nodes) cluster.addNode(plan);
+    while (cluster.origins.length < scenario.origins) cluster.addOrigin();
+    const callers = [...this.#ledgers.values()].map(
+      (ledger) =>
+        new Caller(cluster, ledger, cluster.tasks[scenario.shapes.indexOf(ledger.plan.shape)] as TaskDefinition),
+    );
+    const faults = new Faults(cluster);
+
+    await this.#waitFor(Number.POSITIVE_INFINITY, () => (faults.areOver ? [] : ['faults go on']));
+    story.note('calm', 'the faults are over');
+    if (cluster.nodes.every(({ machine }) => machine.isGoing)) faults.addNode();
+    await this.#awaitAnswers(callers);
+    await this.#expect('no-leak', TIME_TO_TIDY, () => leftoversOfTasks(cluster));
+    const repeaters = callers.filter(({ hasStoredAnswer }) => hasStoredAnswer);
+    for (const caller of repeaters) caller.attachFrom(this.#anyOrigin());
+    await this.#awaitAnswers(repeaters);
+    await this.#stop();
+    story.note('end', `${this.#steps} steps, and the dice then gave ${cluster.dice.random()}`);
+  }
+
+  #awaitAnswers(callers: readonly Caller[]): Promise<void> {
+    return this.#expect('task-ends', TIME_TO_END, () => {
+      for (const caller of callers) if (caller.needsAnotherOrigin) caller.attachFrom(this.#anyOrigin());
+      return callers.filter(({ isAnswered }) => !isAnswered).map(({ ledger }) => `${ledger.plan.id} has not ended`);
+    });
+  }
+
+  #anyOrigin(): OriginSite {
+    this.#lateOrigin ??= this.#cluster.origins.find(({ machine }) => !machine.isGoing) ?? this.#cluster.addOrigin();
+    return this.#lateOrigin;
+  }
+
+  async #stop(): Promise<void> {
+    const cluster = this.#cluster;
+    const stopping = new Set<string>();
+    for (const site of [...cluster.origins, ...cluster.nodes]) {
+      if (!site.machine.isAlive) continue;
+      const complaint = `${site.machine.name} has not stopped`;
+      stopping.add(complaint);
+      site.machine.isGoing = true;
+      void ('origin' in site ? site.origin.stop() : site.node.drain()).then(() => stopping.delete(complaint));
+    }
+    await this.#expect('no-leak', TIME_TO_STOP, () => [...stopping]);
+    await this.#expect('no-leak', TIME_TO_FALL_SILENT, () => leftoversOfProcesses(cluster));
+  }
+
+  async #expect(rule: 'task-ends' | 'no-leak', ms: number, complaints: () => string[] | Promise<string[]>) {
+    for (const complaint of await this.#waitFor(ms, complaints)) this.story.violated(rule, complaint);
+  }
+
+  /** Lets time pass until there are no complaints, or for `ms`, and gives those that remain. A violation ends the run. */
+  async #waitFor(ms: number, complaints: () => string[] | Promise<string[]>): Promise<string[]> {
+    const deadline = this.#clock.now() + ms;
+    while (this.story.violations.length === 0) {
+      const remaining = await complaints();
+      if (remaining.length === 0 || this.#clock.now() >= deadline) return remaining;
+      await this.#advance(LOOK_EVERY);
+    }
+    return [];
+  }
+
+  /** After each timer, all promises settle: a tick that a microtask queues runs only once there are no more. */
+  #advance(ms: number): Promise<void> {
+    const end = this.#clock.now() + ms;
+    this.#clock.setTimeout(() => {}, ms);
+    return new Promise((resolve) => {
+      const afterMicrotasks = (): void => process.nextTick(step);
+      const step = (): void => {
+        if (++this.#steps === MOST_STEPS) this.story.violated('task-ends', 'the grid spins');
+        if (this.#steps < MOST_STEPS && this.#fireNext(end)) void SETTLED.then(afterMicrotasks);
+        else resolve();
+      };
+      afterMicrotasks();
+    });
+  }
+
+  #fireNext(end: number): boolean {
+    try {
+      return this.#clock.step(end);
+    } catch (error) {
+      this.story.uncaught(error);
+      return true;
+    }
+  }
+}
