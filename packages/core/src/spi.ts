@@ -52,6 +52,8 @@ export interface NodeLoad {
 export interface BalancingInput {
   readonly task: TaskIdentity;
   readonly job: { readonly index: number; readonly arg: unknown };
+  /** Rises by one with each pick for this task, and starts one further on than for the task before. */
+  readonly turn: number;
   /** The nodes to choose from. Never empty. */
   readonly nodes: readonly GridNode[];
   /** Those with room now, or all of them if none has. A job waits for a chosen node that has no room. */

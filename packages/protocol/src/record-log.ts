@@ -1,7 +1,6 @@
-import { deserialize } from 'node:v8';
+import { deserialize, serialize } from 'node:v8';
 import { GridError } from '@rekindle/core';
 import { type Chunk, chunk, Reassembler } from './chunks.js';
-import { encodeBody } from './messages/body.js';
 import type { Shelf, Store, StoreEntry } from './ports.js';
 
 /** The first byte of every stored entry. A change to any stored record raises it and adds a migration. */
@@ -71,7 +70,7 @@ export class RecordLog<TRecord> {
   /** Gives the record's revision, or `undefined` if another writer got in first. */
   async append(record: TRecord): Promise<number | undefined> {
     let start: number | undefined;
-    for (const piece of chunk(encodeBody(record), this.#store.maxEntryBytes - HEADER_BYTES)) {
+    for (const piece of chunk(serialize(record), this.#store.maxEntryBytes - HEADER_BYTES)) {
       const data = format(piece);
       const revision =
         (await this.#store.append(this.#shelf, this.#key, data, this.#revision)) ?? (await this.#find(data));

@@ -5,24 +5,27 @@ import { checkSize, extrasOf, Survey } from './survey.js';
 
 /**
  * A user's value, frozen at the moment it was handed over, in a form that nodes pass on unread:
- * a primitive as itself, a small plain object as marked JSON text, and all else as V8's bytes.
+ * a simple primitive as itself, a small plain object as marked JSON text, and all else as V8's bytes.
  */
-export type Sealed = Uint8Array | string | number | bigint | boolean | null | undefined;
+export type Sealed = Uint8Array | string | number | boolean | null | undefined;
 
 type ErrorExtras = readonly [error: Error, extras: Record<string, unknown>];
 
 const JSON_MARK = '\0';
+/** Longer text is not worth a node's while to decode. */
+const LONGEST_PLAIN_STRING = 4096;
+
+/** Whether a message carries it unchanged. MessagePack loses the sign of zero and broken surrogate pairs. */
+function travelsAsItself(value: unknown): value is Sealed {
+  if (typeof value === 'number') return !Object.is(value, -0);
+  if (typeof value !== 'string') return value === null || value === undefined || typeof value === 'boolean';
+  return value.length <= LONGEST_PLAIN_STRING && value[0] !== JSON_MARK && value.isWellFormed();
+}
 
 /** `root` names the value in an error's property path. */
 export function seal(value: unknown, root: string): Sealed {
-  if (typeof value === 'string') {
-    checkSize(value.length, root);
-    if (value[0] !== JSON_MARK) return value;
-  } else if (typeof value === 'object' && value !== null) {
-    if (isSmallJson(value)) return JSON_MARK + JSON.stringify(value);
-  } else if (typeof value !== 'function' && typeof value !== 'symbol') {
-    return value as Sealed;
-  }
+  if (travelsAsItself(value)) return value;
+  if (typeof value === 'object' && isSmallJson(value as object)) return JSON_MARK + JSON.stringify(value);
   const extras = new Survey(value, root).errors.map((error): ErrorExtras => [error, extrasOf(error)]);
   const bytes = encodeOrRefuse([value, ...extras], root);
   checkSize(bytes.length, root);

@@ -20,3 +20,11 @@ export const gridNode = v.object({
   name: v.string(),
   attributes: v.record(v.string(), v.union([v.string(), v.number(), v.boolean()])),
 });
+
+type Tagged = v.ObjectSchema<v.ObjectEntries & { type: v.LiteralSchema<string, undefined> }, undefined>;
+
+/** A union told apart by `type`. Unlike `v.variant`, it does not try its members in turn. */
+export function byType<const TMembers extends readonly Tagged[]>(members: TMembers) {
+  const schemas = new Map<unknown, TMembers[number]>(members.map((member) => [member.entries.type.literal, member]));
+  return v.lazy((input) => schemas.get((input as { type?: unknown } | null | undefined)?.type) ?? v.never());
+}

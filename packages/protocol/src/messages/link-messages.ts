@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { count, counts, peerId, sealed, sealedColumn } from './fields.js';
+import { byType, count, counts, peerId, sealed, sealedColumn } from './fields.js';
 
 /** How a node must treat a task's jobs. */
 const jobRules = v.object({
@@ -38,7 +38,7 @@ const jobs = v.object({
 export type JobsMessage = v.InferOutput<typeof jobs>;
 
 export const toNodeBatch = v.array(
-  v.variant('type', [
+  byType([
     jobs,
     v.object({ type: v.literal('shared'), task: v.string(), value: sealed }),
     v.object({ type: v.literal('forget-shared'), task: v.string() }),
@@ -54,10 +54,15 @@ export const toNodeBatch = v.array(
 );
 export type ToNode = v.InferOutput<typeof toNodeBatch>[number];
 
+/** `ms` is what one of these jobs took, on average. */
+const done = v.object({ type: v.literal('done'), tickets: counts, values: sealedColumn, ms: v.number() });
+
+/** Both ends know these lists of keys, so an object that has them in this order is sent without them. */
+export const COMMON_SHAPES = [jobs, jobRules, done].map(({ entries }) => Object.keys(entries));
+
 export const toOriginBatch = v.array(
-  v.variant('type', [
-    /** `ms` is what one of these jobs took, on average. */
-    v.object({ type: v.literal('done'), tickets: counts, values: sealedColumn, ms: v.number() }),
+  byType([
+    done,
     v.object({
       type: v.literal('failed'),
       ticket: count,

@@ -1,6 +1,6 @@
 import { FAILURE_CAUSES, type NodeReport, type TaskProgress, type TaskReport } from '@rekindle/core';
 import * as v from 'valibot';
-import { count, gridNode, peerId } from './fields.js';
+import { byType, count, gridNode, peerId } from './fields.js';
 
 const nodeReport: v.GenericSchema<NodeReport> = v.object({
   ...gridNode.entries,
@@ -49,7 +49,7 @@ const taskReport: v.GenericSchema<TaskReport> = v.object({
 });
 
 /** Messages that stand alone. Any of them may be lost, so each is repeated or has a fallback. */
-export const noticeSchema = v.variant('type', [
+export const noticeSchema = byType([
   /** A peer to itself, to tell its own outage from another's silence. */
   v.object({ type: v.literal('echo') }),
 

@@ -197,9 +197,10 @@ export class Journal {
     this.#writeBatch();
     this.#weightSinceSnapshot = 0;
     this.#snapshotDueAt = Math.max(BYTES_PER_SNAPSHOT, 2 * sizeOf(state));
-    const retried = [...run.jobs.values()].filter(({ attempts }) => attempts.length > 0);
+    const unfinished = run.jobs.values();
+    const retried = unfinished.filter(({ attempts }) => attempts.length > 0);
     const histories = seal(new Map(retried.map(({ index, attempts }) => [index, attempts])), 'attempts');
-    const snapshot = { ...this.#mark(true), state, unfinished: [...run.jobs.keys()], histories };
+    const snapshot = { ...this.#mark(true), state, unfinished: unfinished.map(({ index }) => index), histories };
     this.#write({ type: 'snapshot', ...snapshot }, async (revision) => {
       // The snapshot before stays, so that an heir can replay one stretch and check it against this one.
       if (this.#lastSnapshot !== undefined) await this.#log.trim(this.#lastSnapshot);

@@ -1,6 +1,7 @@
 import { type GridNode, messageOf, type TaskDefinition, type TaskInstance } from '@rekindle/core';
 import { type Sealed, unseal, unsealThrown } from '@rekindle/protocol';
 import { PendingCalls } from '../support/calls.js';
+import { SerialMap } from '../support/serial-map.js';
 import type { ToWorker } from './messages.js';
 import type { Program, WorkerHost } from './program.js';
 import { RunningBatch } from './running-batch.js';
@@ -10,7 +11,7 @@ export class Executor implements Program {
   readonly node: GridNode;
   readonly host: WorkerHost;
   readonly calls = new PendingCalls<unknown>();
-  readonly #batches = new Map<number, RunningBatch>();
+  readonly #batches = new SerialMap<RunningBatch>();
   /** A promise while `setup()` is under way. */
   readonly #instances = new Map<string, TaskInstance | Promise<TaskInstance>>();
   readonly #shared = new Map<number, { sealed: Sealed } | { value: unknown }>();
@@ -22,8 +23,8 @@ export class Executor implements Program {
 
   receive(message: ToWorker): void {
     if (message.type === 'run') {
-      const batch = new RunningBatch(this, message, () => this.#batches.delete(message.batch));
-      this.#batches.set(message.batch, batch);
+      const batch = new RunningBatch(this, message, () => this.#batches.take(message.batch));
+      this.#batches.add(message.batch, batch);
       void batch.run();
     } else if (message.type === 'abort') this.#batches.get(message.batch)?.abort(unsealThrown(message.reason));
     else if (message.type === 'shared') this.#shared.set(message.key, { sealed: message.value });

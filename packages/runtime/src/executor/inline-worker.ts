@@ -21,7 +21,8 @@ export function inlineWorkers(given: Pick<WorkerHost, 'tasks' | 'spis' | 'clock'
       turnstiles,
       send: (message) => later(() => listener.received(message)),
       soon: queueMicrotask,
-      hasSubprocessSince: () => false,
+      within: (_, body) => body(),
+      subprocessesEnded: async () => {},
       exit: () => later(() => end('stopped')),
     };
     const program: Program = role.coordinator ? new Coordinator(role.coordinator, host) : new Executor(role.node, host);

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { Worker as Thread } from 'node:worker_threads';
 import { sealThrown } from '@rekindle/protocol';
 import { loadConfig, loadTaskModule } from '../grid/load-module.js';
@@ -7,6 +8,7 @@ import { enterExecutor, loadedForTasks } from './executor-flag.js';
 import type { FromWorker, ToWorker } from './messages.js';
 import { type Launch, OUT_OF_MEMORY, WATCHDOG_FD } from './process-worker.js';
 import { announceReady, type Program, type WorkerHost } from './program.js';
+import type { RunningJob } from './running-job.js';
 import { trackSubprocesses } from './subprocesses.js';
 import { createTurnstiles } from './turnstiles.js';
 import type { WatchdogData } from './watchdog.js';
@@ -26,13 +28,23 @@ function send(message: FromWorker, sent?: () => void): void {
   if (!dying) channel?.(message, undefined, undefined, () => sent?.());
 }
 
+const currentJob = new AsyncLocalStorage<RunningJob>();
+
 function die(error: unknown): void {
-  send({ type: 'fatal', error: sealThrown(error) }, () => process.exit(1));
+  const job = currentJob.getStore();
+  send({ type: 'fatal', error: sealThrown(error), leftBy: job?.wasReported ? job.id : undefined }, () =>
+    process.exit(1),
+  );
   dying = true;
 }
 
 process.on('uncaughtException', die);
-process.on('unhandledRejection', die);
+process.on('unhandledRejection', (error) => {
+  const job = currentJob.getStore();
+  // Nothing waits for that promise, so the jobs that run now can safely go on.
+  if (job?.wasReported) send({ type: 'stray-rejection', error: sealThrown(error), leftBy: job.id });
+  else die(error);
+});
 // A service manager signals every process in the unit. The node decides when its executors end.
 process.on('SIGTERM', () => {});
 
@@ -50,7 +62,8 @@ process.once('message', async ({ role, module, config, memoryMiB }: Launch) => {
     send,
     // Unhandled rejections surface before this, so a job that leaves one is blamed for it.
     soon: setImmediate,
-    hasSubprocessSince: trackSubprocesses(systemClock),
+    within: (job, body) => currentJob.run(job, body),
+    subprocessesEnded: trackSubprocesses(currentJob),
     exit: () => send({ type: 'stopped' }, () => process.exit(0)),
   };
   // Executors start faster without the origin's code.

@@ -119,4 +119,5 @@ export type FromWorker =
   | { readonly type: 'ready'; readonly tasks: readonly CatalogEntry[] }
   /** Its last words. Once they are written, so is all that came before. */
   | { readonly type: 'stopped' }
-  | { readonly type: 'fatal'; readonly error: Sealed };
+  /** `leftBy` is the id of a job that has already been reported, if the error came from its code. */
+  | { readonly type: 'fatal' | 'stray-rejection'; readonly error: Sealed; readonly leftBy: string | undefined };

@@ -1,5 +1,6 @@
 import type { Clock, GridSpis, Random, TaskDefinition } from '@rekindle/core';
 import type { FromWorker, ToWorker } from './messages.js';
+import type { RunningJob } from './running-job.js';
 
 /** What a worker's code gets from the process, or the node, that it runs in. */
 export interface WorkerHost {
@@ -11,7 +12,9 @@ export interface WorkerHost {
   send(message: FromWorker): void;
   /** Runs `callback` after the current run of synchronous jobs. */
   soon(callback: () => void): void;
-  hasSubprocessSince(time: number): boolean;
+  /** Marks `body`, and all that it sets off, as the work of `job`. */
+  within<TValue>(job: RunningJob, body: () => TValue): TValue;
+  subprocessesEnded(job: RunningJob): Promise<unknown>;
   exit(): void;
 }
 

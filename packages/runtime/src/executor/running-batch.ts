@@ -13,9 +13,10 @@ type Order = MessageOf<ToExecutor, 'run'>;
 export class RunningBatch {
   readonly executor: Executor;
   readonly id: number;
+  /** How many outcomes the node has been sent. */
+  reported = 0;
   readonly #order: Order;
   readonly #onEnd: () => void;
-  readonly #startedAt: number;
   #current: RunningJob | undefined;
   #halted = false;
   #runsActors = false;
@@ -32,8 +33,7 @@ export class RunningBatch {
     this.id = order.batch;
     this.#order = order;
     this.#onEnd = onEnd;
-    this.#startedAt = executor.host.clock.now();
-    this.#timedFrom = this.#startedAt;
+    this.#timedFrom = executor.host.clock.now();
   }
 
   async run(): Promise<void> {
@@ -45,17 +45,19 @@ export class RunningBatch {
         if (this.#halted || (turnstile && !pass(turnstiles, turnstile, position))) break jobs;
         const job = new RunningJob(this, group, group.indexes[at] as number, position);
         this.#current = job;
+        let outcome: Sealed;
+        let threw = false;
         try {
           const value = this.#start(job, group, group.args[at]);
-          const sealed = seal(isThenable(value) ? await value : value, 'value');
-          job.finish();
-          this.#add(sealed);
+          outcome = seal(isThenable(value) ? await value : value, 'value');
         } catch (error) {
-          job.finish();
-          this.#threw ??= [];
-          this.#threw.push(this.#values.length);
-          this.#add(sealThrown(error));
+          outcome = sealThrown(error);
+          threw = true;
         }
+        // An aborted job has not ended while its subprocesses run. If they go on, the node kills them and us.
+        if (job.wasAborted) await this.executor.host.subprocessesEnded(job);
+        job.finish();
+        this.#add(outcome, threw);
       }
     }
     this.#timedTo = clock.now();
@@ -84,9 +86,11 @@ export class RunningBatch {
   }
 
   #callBody(task: TaskInstance, job: RunningJob, group: JobGroup, arg: Sealed): unknown {
-    if (!task.actor) return task.execute?.(unseal(arg), job);
+    const { host } = this.executor;
+    const { actor } = task;
+    if (!actor) return host.within(job, () => task.execute?.(unseal(arg), job));
     this.#runsActors = true;
-    return runActor(task.actor, { arg: unseal(arg), job }, this.executor.host.clock, group.checkpointStates);
+    return host.within(job, () => runActor(actor, { arg: unseal(arg), job }, host.clock, group.checkpointStates));
   }
 
   /** Set-up counts neither against `jobTimeout` nor as the job's duration. */
@@ -105,10 +109,14 @@ export class RunningBatch {
   #howItEnded(): 'finished' | 'aborted' | 'messy' {
     if (!this.#current?.wasAborted) return 'finished';
     // A stopped actor cannot say whether the promises that it invoked have ended.
-    return this.#runsActors || this.executor.host.hasSubprocessSince(this.#startedAt) ? 'messy' : 'aborted';
+    return this.#runsActors ? 'messy' : 'aborted';
   }
 
-  #add(outcome: Sealed): void {
+  #add(outcome: Sealed, threw: boolean): void {
+    if (threw) {
+      this.#threw ??= [];
+      this.#threw.push(this.#values.length);
+    }
     this.#values.push(outcome);
     this.#reportSoon();
   }
@@ -125,6 +133,7 @@ export class RunningBatch {
     const values = this.#values;
     const ms = (now - this.#timedFrom) / Math.max(1, values.length);
     host.send({ type: 'outcomes', batch: this.id, values, threw: this.#threw, ms, end: this.#end });
+    this.reported += values.length;
     this.#values = [];
     this.#threw = undefined;
     this.#timedFrom = now;

@@ -69,6 +69,10 @@ export class RunningJob implements JobContext {
     return this.#controller?.signal.aborted ?? false;
   }
 
+  get wasReported(): boolean {
+    return this.#position < this.#batch.reported;
+  }
+
   // These are getters, so that they still work when a body destructures its `job`.
 
   get saveCheckpoint(): JobContext['saveCheckpoint'] {

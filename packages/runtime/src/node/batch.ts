@@ -45,7 +45,7 @@ function groupsOf(jobs: readonly NodeJob[], executor: PooledExecutor): JobGroup[
  * it first recalls those that have not started; the last one left is then the one that runs.
  */
 export class Batch {
-  readonly #id: number;
+  readonly id: number;
   readonly #dispatcher: Dispatcher;
   readonly #executor: PooledExecutor;
   readonly #jobs: NodeJob[];
@@ -59,7 +59,7 @@ export class Batch {
 
   constructor(id: number, dispatcher: Dispatcher, executor: PooledExecutor, jobs: NodeJob[]) {
     const { task } = jobs[0] as NodeJob;
-    this.#id = id;
+    this.id = id;
     this.#dispatcher = dispatcher;
     this.#executor = executor;
     this.#jobs = jobs;
@@ -67,7 +67,7 @@ export class Batch {
     this.#alarm = new Alarm(dispatcher.world.clock);
     this.#turnstile = jobs.length > 1 ? executor.takeTurnstile() : undefined;
     this.#phase = this.#turnstile ? 'open' : 'closed';
-    executor.batches.set(id, this);
+    executor.batches.add(id, this);
     executor.isReserved = task.alone;
     executor.jobsLeft -= jobs.length;
     this.#occupySlot(1);
@@ -146,7 +146,7 @@ export class Batch {
     const { jobTimeout } = job.task.rules;
     if (job.stop) {
       this.#phase = 'aborting';
-      this.#executor.worker.send({ type: 'abort', batch: this.#id, reason: sealThrown(job.stop.error) });
+      this.#executor.worker.send({ type: 'abort', batch: this.id, reason: sealThrown(job.stop.error) });
       for (const subtask of this.#subtasks ?? []) subtask.abort();
       this.#alarm.set(this.#dispatcher.world.timing.abortGrace, () => this.#executor.kill());
     } else if (jobTimeout !== undefined && !this.#inSetup) {
@@ -190,7 +190,7 @@ export class Batch {
     this.#alarm.clear();
     for (const subtask of this.#subtasks ?? []) subtask.abort();
     if (this.#turnstile) executor.returnTurnstile(this.#turnstile, this.#size);
-    executor.batches.delete(this.#id);
+    executor.batches.take(this.id);
     executor.isReserved = false;
     this.#dispatcher.batchEnded(this);
   }

@@ -2,6 +2,7 @@ import { type CollisionSpi, GridError, messageOf } from '@rekindle/core';
 import { type JobsMessage, type Sealed, sealThrown } from '@rekindle/protocol';
 import type { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';
+import { SerialMap } from '../support/serial-map.js';
 import { Alarm } from '../support/waiting.js';
 import { Batch } from './batch.js';
 import { BatchSizes } from './batch-sizes.js';
@@ -33,7 +34,7 @@ export class Dispatcher {
   readonly #pool: ExecutorPool;
   readonly #collision: CollisionSpi;
   readonly #afterPass: () => void;
-  readonly #batches = new Set<Batch>();
+  readonly #batches = new SerialMap<Batch>();
   readonly #sizes = new BatchSizes();
   readonly #aheadCheck: Alarm;
   #arrivals = 0;
@@ -63,7 +64,7 @@ export class Dispatcher {
 
   /** The running and waiting jobs of every origin but this session's. */
   jobsNotFrom(session: Session | undefined): number {
-    const running = [...this.#batches].flatMap((batch) => batch.unreported.slice(0, 1));
+    const running = this.#batches.values().flatMap((batch) => batch.unreported.slice(0, 1));
     return [...running, ...this.waiting].filter(({ task }) => task.session !== session).length;
   }
 
@@ -98,13 +99,13 @@ export class Dispatcher {
   stop(isMeant: JobTest, order: StopOrder): void {
     if (order.cause === 'cancelled') this.remove(isMeant);
     else this.handBack(isMeant);
-    for (const batch of this.#batches) batch.stop(isMeant, order);
+    for (const batch of this.#batches.values()) batch.stop(isMeant, order);
     this.requestPass();
   }
 
   drain(): void {
     this.draining = true;
-    for (const batch of this.#batches) batch.recall();
+    for (const batch of this.#batches.values()) batch.recall();
     this.requestPass();
   }
 
@@ -127,7 +128,7 @@ export class Dispatcher {
   }
 
   batchEnded(batch: Batch): void {
-    this.#batches.delete(batch);
+    this.#batches.take(batch.id);
     this.requestPass();
   }
 
@@ -171,7 +172,8 @@ export class Dispatcher {
       if (!executor) return;
       const fairShare = Math.ceil(this.waiting.length / (this.slots - this.running));
       const size = executor.canRecall ? this.#sizes.next(this.waiting, Math.min(fairShare, executor.jobsLeft)) : 1;
-      this.#batches.add(new Batch(++this.#batchesStarted, this, executor, this.waiting.splice(0, size)));
+      const id = ++this.#batchesStarted;
+      this.#batches.add(id, new Batch(id, this, executor, this.waiting.splice(0, size)));
     }
   }
 

@@ -3,6 +3,7 @@ import { sealThrown, unsealThrown } from '@rekindle/protocol';
 import type { FromWorker } from '../executor/messages.js';
 import { TURNSTILE_COUNT, type Turnstile } from '../executor/turnstiles.js';
 import type { Worker } from '../executor/worker.js';
+import { SerialMap } from '../support/serial-map.js';
 import { Alarm } from '../support/waiting.js';
 import type { Batch } from './batch.js';
 import type { ExecutorPool } from './executor-pool.js';
@@ -15,16 +16,22 @@ const TEARDOWN_TIMEOUT = 5000;
 export interface Death {
   /** The node killed it, so no job is under suspicion. */
   readonly deliberate: boolean;
-  /** It held a single job. */
+  /** Only the one job that it held can have ended it. */
   readonly solitary: boolean;
   readonly how: string;
   readonly cause: RemoteError | undefined;
 }
 
+/** Where an error came from, without its message, which may quote a payload. */
+function traceOf(error: Error | undefined): object {
+  const frames = error?.stack?.replace(error.message, '').match(/^ +at .*/gm);
+  return { errorName: error?.name, errorStack: frames?.join('\n') };
+}
+
 /** One executor, as its node keeps track of it. */
 export class PooledExecutor {
   readonly worker: Worker;
-  readonly batches = new Map<number, Batch>();
+  readonly batches = new SerialMap<Batch>();
   ready = false;
   /** It takes no new work, and stops once it is idle. */
   retiring = false;
@@ -39,6 +46,8 @@ export class PooledExecutor {
   readonly #freeTurnstiles: Turnstile[] = Array.from({ length: TURNSTILE_COUNT }, (_, cell) => ({ cell, first: 0 }));
   readonly #deadline: Alarm;
   #lastWords: RemoteError | undefined;
+  /** The finished job whose leftover code threw the last words. */
+  #doomedBy: string | undefined;
   #killed = false;
 
   constructor(pool: ExecutorPool) {
@@ -97,7 +106,12 @@ export class PooledExecutor {
       else if (message.type === 'call') this.refuseLateCall(message.request);
     } else if (message.type === 'fatal') {
       this.#lastWords ??= unsealThrown(message.error);
+      this.#doomedBy = message.leftBy;
       this.retiring = true;
+    } else if (message.type === 'stray-rejection') {
+      const facts = { jobId: message.leftBy, ...traceOf(unsealThrown(message.error)) };
+      this.#pool.world.log.warn(facts, 'a finished job left an unhandled rejection; replacing its executor');
+      this.retire();
     } else if (message.type === 'teardown-failed') {
       this.#pool.world.log.warn({ taskName: message.name, reason: message.reason }, 'teardown() threw');
     } else if (message.type === 'ready' && !this.#killed) {
@@ -120,8 +134,10 @@ export class PooledExecutor {
     const expected = this.#killed || this.#deadline.isSet;
     this.#deadline.clear();
     const cause = this.#lastWords;
-    const batches = [...this.batches.values()];
-    const solitary = batches.reduce((sum, batch) => sum + batch.unreported.length, 0) === 1;
+    const batches = this.batches.values();
+    // A job that crashes even its second executor is to blame, whoever's callback it threw in.
+    const isExcused = this.#doomedBy !== undefined && !this.isReserved;
+    const solitary = !isExcused && batches.reduce((sum, batch) => sum + batch.unreported.length, 0) === 1;
     const death = {
       deliberate: this.#killed,
       solitary,
@@ -129,7 +145,10 @@ export class PooledExecutor {
       cause,
     };
     if (this.ready && !expected) {
-      this.#pool.world.log.warn({ executorPid: this.worker.pid, how, errorName: cause?.name }, 'an executor crashed');
+      this.#pool.world.log.warn(
+        { executorPid: this.worker.pid, how, jobId: this.#doomedBy, ...traceOf(cause) },
+        'an executor crashed',
+      );
     }
     const loadError = cause ?? new GridError('MODULE_FAILED', `An executor ${how} while it loaded the task module.`);
     this.#killed = true;

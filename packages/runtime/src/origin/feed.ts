@@ -88,7 +88,7 @@ export class Feed {
   admit(job: Job): void {
     const run = this.#run;
     this.argBytes += sizeOf(job.sealedArg);
-    run.jobs.set(job.index, job);
+    run.jobs.add(job.index, job);
     run.placer.add(job);
     if (run.origin.inspects) job.wake();
   }

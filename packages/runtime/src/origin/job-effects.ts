@@ -27,7 +27,7 @@ export function failureOf(job: Job, error: JobFailure['error']): JobFailure {
 }
 
 function retire({ run, index, sealedArg }: Job): void {
-  run.jobs.delete(index);
+  run.jobs.take(index);
   run.feed.argBytes -= sizeOf(sealedArg);
   run.reduceIfComplete();
 }

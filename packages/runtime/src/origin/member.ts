@@ -2,6 +2,7 @@ import type { Span } from '@opentelemetry/api';
 import type { GridNode, NodeLoad, NodeReport } from '@rekindle/core';
 import { type JobsMessage, type Link, sizeOf, type ToNode } from '@rekindle/protocol';
 import type { Watch } from '../peer/failure-detector.js';
+import { SerialMap } from '../support/serial-map.js';
 import type { Job } from './job.js';
 import { SLOT_COST } from './job-cost.js';
 import { startAttemptSpan, traceHeadersOf } from './tracing.js';
@@ -28,7 +29,7 @@ export interface Placement {
 export class Member {
   readonly node: GridNode;
   readonly watch: Watch;
-  readonly placements = new Map<number, Placement>();
+  readonly placements = new SerialMap<Placement>();
   report: NodeReport;
   steals = false;
   draining = false;
@@ -96,7 +97,7 @@ export class Member {
     const span = run.span && startAttemptSpan(run.span, job, this.node);
     const cost = run.kind.cost.of(bytes);
     const placement: Placement = { job, member: this, ticket: this.#nextTicket++, attempt, chooser, cost, span };
-    this.placements.set(placement.ticket, placement);
+    this.placements.add(placement.ticket, placement);
     this.#account(placement, 1);
 
     const last = this.#lastJobs;
@@ -116,10 +117,10 @@ export class Member {
       alone,
       attempt,
       steals,
+      trace: span && traceHeadersOf(span),
       indexes: [job.index],
       args: [job.sealedArg],
     };
-    if (span) message.trace = traceHeadersOf(span);
     this.#lastJobs = message;
     this.send(message, bytes);
     return placement;
@@ -127,9 +128,8 @@ export class Member {
 
   /** This is the fence: a ticket gives its placement only once. */
   release(ticket: number): Placement | undefined {
-    const placement = this.placements.get(ticket);
+    const placement = this.placements.take(ticket);
     if (!placement) return undefined;
-    this.placements.delete(ticket);
     this.#account(placement, -1);
     if (this.placements.size === 0) this.#lastJobs = undefined;
     return placement;

@@ -25,6 +25,7 @@ import { jobFailedOn, jobsDone, jobsReturned, nodeDeparted } from './outcomes.js
 import { recallJobsStuckBehindOthers } from './rebalance.js';
 import { Reporter } from './reporter.js';
 import { Roster } from './roster.js';
+import { RunTable } from './run-table.js';
 import { Scheduler } from './scheduler.js';
 import { NEVER, SpiRegistry } from './spi-registry.js';
 import { storedCheckpoints } from './stored-checkpoints.js';
@@ -58,7 +59,7 @@ export class Origin {
   readonly store: Store;
   readonly depth: number;
   readonly inspects: boolean;
-  readonly runs = new Map<string, TaskRun>();
+  readonly runs = new RunTable();
   isStopping = false;
 
   readonly #inspect: InterpreterOptions['inspect'];
@@ -68,6 +69,7 @@ export class Origin {
   readonly #unfinishedWork = new Set<Promise<unknown>>();
   readonly #halted = deferred();
   #lastSerial = 0;
+  #runsStarted = 0;
   #stopped: Promise<void> | undefined;
 
   constructor(world: Surroundings, { spis, inspect, events = new Emitter(), depth = 0, host }: OriginOptions) {
@@ -87,7 +89,7 @@ export class Origin {
     });
     this.#reporter = new Reporter(this.peer, this.runs);
     this.durable = new DurableTasks(this, host);
-    this.peer.on('cancel-task', ({ id }) => this.runs.get(id)?.cancel());
+    this.peer.on('cancel-task', ({ id }) => this.runs.find(id)?.cancel());
     this.peer.detector.onTick(() => recallJobsStuckBehindOthers(this.roster.live));
     this.roster.discover();
   }
@@ -146,28 +148,23 @@ export class Origin {
     const stored = durable && !everyNode && this.depth === 0;
     if (detach && !stored)
       throw invalidOption(`Only a durable task can be detached. Mark "${name}" with @GridTaskDurable().`);
-    const actor = stored ? this.durable.submit(plan, detach ?? false) : this.start(plan);
+    const actor = stored ? this.durable.submit(plan, detach ?? false) : this.start(plan, runOptions?.id !== undefined);
     if (signal) actor.cancelOn(signal);
     return actor;
   }
 
-  start(plan: RunPlan): TaskRun {
+  start(plan: RunPlan, idWasChosen = true): TaskRun {
     if (this.peer.closed) this.assertRunning();
-    if (this.runs.has(plan.id)) {
-      throw new GridError(
-        'TASK_ID_CONFLICT',
-        `A task with the id "${plan.id}" is already running here. Choose another id.`,
-      );
-    }
-    const run = new TaskRun(this, plan);
-    this.runs.set(run.id, run);
+    if (idWasChosen) this.runs.refuseIfTaken(plan.id);
+    const run = new TaskRun(this, this.#runsStarted++, plan);
+    this.runs.add(run, idWasChosen);
     if (this.inspects) run.wake();
     run.needsReview();
     return run;
   }
 
   runEnded(run: TaskRun): void {
-    this.runs.delete(run.id);
+    this.runs.remove(run);
     if (!run.journal?.handedOver) this.#reporter.ended(run);
   }
 
@@ -191,9 +188,9 @@ export class Origin {
   async #stop(wait: boolean): Promise<void> {
     if (wait) await this.durable.storing();
     this.isStopping = true;
-    if (wait) await Promise.allSettled([...this.runs.values()].map(({ result }) => result));
+    if (wait) await Promise.allSettled(this.runs.all().map(({ result }) => result));
     const { clock, subjects } = this.peer.world;
-    for (const run of [...this.runs.values()]) if (!run.journal) run.cancel(new Error('Its grid was stopped.'));
+    for (const run of this.runs.all()) if (!run.journal) run.cancel(new Error('Its grid was stopped.'));
     const released = this.durable.release().catch(ignore);
     await atMost(
       clock,
@@ -211,11 +208,11 @@ export class Origin {
     this.peer.close();
     this.#halted.resolve();
     this.durable.halt();
-    for (const run of [...this.runs.values()]) run.fail(error);
+    for (const run of this.runs.all()) run.fail(error);
   }
 
   #nodesChanged(): void {
-    const runs = [...this.runs.values()];
+    const runs = this.runs.all();
     for (const kind of new Set(runs.map((run) => run.kind))) kind.retellThieves();
     for (const run of runs) run.nodesChanged();
   }

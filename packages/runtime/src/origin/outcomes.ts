@@ -66,11 +66,14 @@ export function jobsReturned(member: Member, tickets: readonly number[]): void {
 
 export function nodeDeparted(member: Member, how: Departure): void {
   if (how === 'drained') {
-    jobsReturned(member, [...member.placements.keys()]);
+    jobsReturned(
+      member,
+      member.placements.values().map(({ ticket }) => ticket),
+    );
     return;
   }
   // A job that must not run twice gains nothing from haste, and its node may yet come back.
-  const lost = [...member.placements.values()].filter(({ job }) => how === 'lost' || !job.run.neverMoves);
+  const lost = member.placements.values().filter(({ job }) => how === 'lost' || !job.run.neverMoves);
   withdraw(lost);
   const error = nodeLeft(member.node, 0).error;
   for (const placement of lost) {

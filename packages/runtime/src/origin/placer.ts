@@ -22,10 +22,12 @@ export class Placer {
   /** Jobs whose chosen node has no room. */
   #held: Map<Member, Fifo<Job>> | undefined;
   #heldCount = 0;
+  #turn: number;
   #shared: { readonly value: Sealed; readonly sentTo: Set<Member> } | undefined;
 
   constructor(run: TaskRun) {
     this.#run = run;
+    this.#turn = run.serial;
     this.#identity = { id: run.id, name: run.name };
   }
 
@@ -195,7 +197,15 @@ export class Placer {
     const { name, spi } = kind.spis.balancer;
     let chosen: GridNode | undefined;
     try {
-      chosen = spi.pick({ task: this.#identity, job, nodes, free, loadOf: this.#loadOf, random: world.random });
+      chosen = spi.pick({
+        task: this.#identity,
+        job,
+        turn: this.#turn++,
+        nodes,
+        free,
+        loadOf: this.#loadOf,
+        random: world.random,
+      });
     } catch (error) {
       throw userCodeError(`The load balancer "${name}"`, error);
     }

@@ -9,7 +9,8 @@ export function recallJobsStuckBehindOthers(members: readonly Member[]): void {
   if (idle.length === 0) return;
   for (const member of members) {
     if (member.foreignJobs === 0 || member.report.waiting === 0 || member.hasIdleSlot) continue;
-    const tickets = [...member.placements.values()]
+    const tickets = member.placements
+      .values()
       .filter(({ chooser, job }) => chooser === 'balancer' && idle.some(({ node }) => job.standingOf(node) === 'live'))
       .map(({ ticket }) => ticket);
     if (tickets.length > 0) member.send({ type: 'recall', tickets });

@@ -1,5 +1,6 @@
 import { messageOf, type TaskReport } from '@rekindle/core';
 import type { Peer } from '../peer/peer.js';
+import type { RunTable } from './run-table.js';
 import { abridged, TaskHistory } from './task-history.js';
 import type { TaskRun } from './task-run.js';
 
@@ -38,13 +39,13 @@ export class Reporter {
   #handedOver = new Set<TaskReport>();
   #hasNews = false;
 
-  constructor(peer: Peer, runs: ReadonlyMap<string, TaskRun>) {
+  constructor(peer: Peer, runs: RunTable) {
     this.#peer = peer;
     peer.on('query-tasks', ({ request, id }, from) => {
       const running =
         id === undefined
-          ? [...runs.values()].slice(0, RUNNING_TASKS_LISTED).map(reportOf).map(abridged)
-          : [runs.get(id) ?? []].flat().map(reportOf);
+          ? runs.all().slice(0, RUNNING_TASKS_LISTED).map(reportOf).map(abridged)
+          : [runs.find(id) ?? []].flat().map(reportOf);
       const reports = [...running, ...this.#history.find(id)];
       if (reports.length > 0) peer.tell(from, { type: 'task-reports', request, reports });
     });

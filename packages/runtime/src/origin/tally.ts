@@ -11,6 +11,7 @@ import {
   type TaskOptions,
   userCodeError,
 } from '@rekindle/core';
+import { SerialMap } from '../support/serial-map.js';
 import { ignore, isThenable } from '../support/waiting.js';
 
 /** What becomes of an attempt. `finish` accepts a value, if there is one, and ends the task. Stored in journals. */
@@ -55,7 +56,7 @@ export class Tally {
   /** Without `fold`: the values so far, and the index of each. */
   readonly #values: unknown[] = [];
   readonly #indexes: number[] = [];
-  #waiting = new Map<number, Waiting>();
+  #waiting: SerialMap<Waiting> | undefined;
   #accumulator: unknown;
 
   constructor(task: TaskInstance, name: string, options: TaskOptions) {
@@ -85,8 +86,7 @@ export class Tally {
   accept(index: number, value: unknown, bytes: number): void {
     this.completed++;
     if (this.#inSplitOrder && index !== this.consumed) {
-      this.#waiting.set(index, { value, bytes });
-      this.waitingBytes += bytes;
+      this.#hold(index, { value, bytes });
       return;
     }
     this.#take(index, value);
@@ -96,7 +96,7 @@ export class Tally {
   drop(index: number, failure?: JobFailure): void {
     this.dropped++;
     if (failure) this.failures.push(failure);
-    if (this.#inSplitOrder && index !== this.consumed) this.#waiting.set(index, NO_VALUE);
+    if (this.#inSplitOrder && index !== this.consumed) this.#hold(index, NO_VALUE);
     else this.#advance();
   }
 
@@ -110,7 +110,7 @@ export class Tally {
   /** The task's output, or a promise of it. */
   output(): unknown {
     const { task, failures } = this;
-    if (this.#waiting.size > 0) {
+    if (this.#waiting?.size) {
       for (const { index, value } of this.#waitingValues()) this.#take(index, value);
       this.#waiting.clear();
     }
@@ -122,27 +122,40 @@ export class Tally {
   /** Only for a task that folds. */
   get state(): TallyState {
     const { consumed, failures, completed, dropped } = this;
-    return { accumulator: this.#accumulator, consumed, waiting: this.#waiting, failures, completed, dropped };
+    return {
+      accumulator: this.#accumulator,
+      consumed,
+      waiting: new Map(this.#waiting?.entries()),
+      failures,
+      completed,
+      dropped,
+    };
   }
 
   set state({ accumulator, consumed, waiting, failures, completed, dropped }: TallyState) {
     this.#accumulator = accumulator;
-    this.#waiting = new Map(waiting);
-    this.waitingBytes = [...waiting.values()].reduce((sum, { bytes }) => sum + bytes, 0);
+    this.#waiting = undefined;
+    this.waitingBytes = 0;
+    for (const [index, entry] of waiting) this.#hold(index, entry);
     Object.assign(this, { consumed, failures: [...failures], completed, dropped });
   }
 
+  #hold(index: number, entry: Waiting): void {
+    this.#waiting ??= new SerialMap();
+    this.#waiting.add(index, entry);
+    this.waitingBytes += entry.bytes;
+  }
+
   #waitingValues(): { index: number; value: unknown }[] {
-    const withValues = [...this.#waiting].filter(([, entry]) => 'value' in entry);
-    return withValues.map(([index, { value }]) => ({ index, value })).sort((a, b) => a.index - b.index);
+    const withValues = (this.#waiting?.entries() ?? []).filter(([, entry]) => 'value' in entry);
+    return withValues.map(([index, { value }]) => ({ index, value }));
   }
 
   #advance(): void {
     this.consumed++;
-    while (this.#waiting.size > 0) {
-      const next = this.#waiting.get(this.consumed);
+    while (this.#waiting?.size) {
+      const next = this.#waiting.take(this.consumed);
       if (!next) return;
-      this.#waiting.delete(this.consumed);
       this.waitingBytes -= next.bytes;
       if ('value' in next) this.#take(this.consumed, next.value);
       this.consumed++;

@@ -12,6 +12,7 @@ import {
 import { type JobRules, seal } from '@rekindle/protocol';
 import type { Logger } from 'pino';
 import type { Journal } from '../durable/journal.js';
+import { SerialMap } from '../support/serial-map.js';
 import { isThenable } from '../support/waiting.js';
 import { backUpStragglers } from './backups.js';
 import { CheckpointDesk } from './checkpoint-desk.js';
@@ -46,6 +47,8 @@ export interface RunPlan {
 
 /** One run of a task, on the origin that drives it. It performs what the task's chart decides. */
 export class TaskRun extends TaskActor {
+  /** Counts the origin's runs. */
+  readonly serial: number;
   readonly kind: TaskKind;
   readonly input: unknown;
   readonly options: TaskOptions;
@@ -59,7 +62,7 @@ export class TaskRun extends TaskActor {
   readonly span: Span | undefined;
 
   /** The unfinished jobs, by index. */
-  readonly jobs = new Map<number, Job>();
+  readonly jobs = new SerialMap<Job>();
   /** Those that have failed while there was no node to move to. */
   readonly stranded: Job[] = [];
   readonly tally: Tally;
@@ -76,8 +79,9 @@ export class TaskRun extends TaskActor {
   #checkpoints: CheckpointDesk | undefined;
   #prepared = false;
 
-  constructor(origin: Origin, plan: RunPlan) {
+  constructor(origin: Origin, serial: number, plan: RunPlan) {
     super(origin, plan.id, plan.kind.definition.name);
+    this.serial = serial;
     this.kind = plan.kind;
     this.input = plan.input;
     this.options = plan.options;
@@ -290,7 +294,7 @@ export class TaskRun extends TaskActor {
 
   #abandonJobs(): void {
     if (this.jobs.size > 0) {
-      const jobs = [...this.jobs.values()];
+      const jobs = this.jobs.values();
       this.jobs.clear();
       withdraw(jobs.flatMap(({ placement, straggler }) => [placement ?? [], straggler ?? []].flat()));
       for (const job of jobs) job.send({ type: 'CANCEL' });
