@@ -1,0 +1,115 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { decodeFrame, encodeFrame, type Frame, MalformedMessage, NO_CHUNK, PROTOCOL_VERSION } from './frames.js';
+import { decodeBody, encodeBody } from './messages/body.js';
+import { toNodeBatch, toOriginBatch } from './messages/link-messages.js';
+import { noticeSchema } from './messages/notices.js';
+import { PEER_ID } from './subjects.js';
+
+fc.configureGlobal({ seed: 20_004, numRuns: 1000 });
+
+const upTo = (bits: number) => fc.bigInt(0n, 2n ** BigInt(bits) - 1n).map(Number);
+const frames: fc.Arbitrary<Frame> = fc.record({
+  kind: fc.constantFrom('notice', 'data', 'poll', 'ack', 'resend'),
+  from: fc.stringMatching(PEER_ID),
+  epoch: upTo(32),
+  sequence: upTo(48),
+  ack: upTo(48),
+  chunk: fc.record({ offset: upTo(32), total: upTo(32), bytes: fc.uint8Array().map((bytes) => Buffer.from(bytes)) }),
+});
+
+/** Overwrites, inserts and removes a few bytes, and sometimes cuts the end off. */
+function mutated(originals: fc.Arbitrary<Uint8Array>) {
+  const edit = fc.tuple(fc.nat(), fc.nat(2), fc.uint8Array({ maxLength: 4 }));
+  const edits = fc.array(edit, { minLength: 1, maxLength: 3 });
+  return fc.tuple(originals, edits, fc.option(fc.nat(100), { freq: 2 })).map(([original, changes, cut]) => {
+    const bytes = [...original];
+    for (const [at, removed, added] of changes) bytes.splice(at % bytes.length, removed, ...added);
+    return Uint8Array.from(bytes.slice(0, cut ?? undefined));
+  });
+}
+
+function expectOnlyMalformed(decode: (bytes: Uint8Array) => unknown, inputs: fc.Arbitrary<Uint8Array>) {
+  let refused = 0;
+  fc.assert(
+    fc.property(fc.oneof(fc.uint8Array({ size: 'medium' }), inputs, inputs), (bytes) => {
+      const startedAt = performance.now();
+      try {
+        decode(bytes);
+      } catch (error) {
+        if (!(error instanceof MalformedMessage)) throw error;
+        refused++;
+      }
+      return performance.now() - startedAt < 2000;
+    }),
+  );
+  expect(refused).toBeGreaterThan(0);
+}
+
+describe('a frame', () => {
+  test('is decoded as it was encoded', () => {
+    fc.assert(fc.property(frames, (frame) => void expect(decodeFrame(encodeFrame(frame))).toEqual(frame)));
+  });
+
+  test('of another protocol version is refused, and both versions are named', () => {
+    const bytes = encodeFrame({ kind: 'ack', from: 'a'.repeat(12), epoch: 1, sequence: 0, ack: 0, chunk: NO_CHUNK });
+    bytes[2] = 200;
+    expect(() => decodeFrame(bytes)).toThrow(`version 200, and this process speaks ${PROTOCOL_VERSION}`);
+  });
+
+  test('made of arbitrary or damaged bytes decodes or is malformed', () => {
+    expectOnlyMalformed(decodeFrame, mutated(frames.map(encodeFrame)));
+  });
+});
+
+const peer = 'abcdef012345';
+const node = { id: peer, name: 'a', attributes: { zone: 'east' } };
+
+describe.each<[string, any, unknown]>([
+  ['notice', noticeSchema, { type: 'surplus', node }],
+  [
+    'batch for a node',
+    toNodeBatch,
+    [
+      { type: 'shared', task: 'task', value: Buffer.from('shared') },
+      { type: 'cancel', tickets: [1, 2, 3] },
+      { type: 'thieves', kind: 1, nodes: [peer] },
+    ],
+  ],
+  [
+    'batch for an origin',
+    toOriginBatch,
+    [
+      { type: 'done', tickets: [1, 2, 3], values: [1.5, 2n, Buffer.from('value')], ms: 0.5 },
+      { type: 'failed', ticket: 4, cause: 'rejected', error: 'full', thief: peer },
+    ],
+  ],
+])('a %s', (_, schema, message) => {
+  const decode = (bytes: Uint8Array) => decodeBody(schema, bytes);
+
+  test('is decoded as it was encoded', () => {
+    expect(decode(encodeBody(message))).toEqual(message);
+  });
+
+  test('made of arbitrary or damaged bytes decodes or is malformed, quickly', () => {
+    expectOnlyMalformed(decode, mutated(fc.constant(encodeBody(message))));
+  });
+
+  test('of any other shape decodes or is malformed', () => {
+    const field = fc.anything({ withBigInt: true, withNullPrototype: true, withSparseArray: true, maxDepth: 1 });
+    const changed = fc
+      .tuple(fc.constantFrom<any>(...[message].flat()), fc.nat(), field)
+      .map(([valid, at, value]) => ({ ...valid, [Object.keys(valid).at(at % Object.keys(valid).length)!]: value }));
+    expectOnlyMalformed(
+      decode,
+      changed.map((item) => encodeBody(Array.isArray(message) ? [item] : item)),
+    );
+  });
+});
+
+test('a few bytes that claim billions of entries are malformed', () => {
+  const hollow = Array(2 ** 32 - 1);
+  for (const body of [hollow, [{ type: 'done', tickets: hollow, values: hollow, ms: 0 }]]) {
+    expect(() => decodeBody(toOriginBatch, encodeBody(body))).toThrow(MalformedMessage);
+  }
+});

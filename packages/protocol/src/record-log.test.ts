@@ -1,0 +1,106 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import type { Store, StoreEntry } from './ports.js';
+import { RecordLog } from './record-log.js';
+
+fc.configureGlobal({ seed: 20_006, numRuns: 200 });
+
+/** One log with tiny entries, whose writer can be made to die or to lose its acknowledgements. */
+class FaultyStore {
+  readonly maxEntryBytes = 32;
+  entries: StoreEntry[] = [];
+  appendsLeft = Number.POSITIVE_INFINITY;
+  losesAcknowledgements = false;
+  #revision = 0;
+
+  async append(_shelf: string, _key: string, data: Uint8Array, after: number) {
+    if (this.appendsLeft-- <= 0) throw new Error('the writer died');
+    if (data.length > this.maxEntryBytes) throw new RangeError('the entry is too long');
+    if (after !== this.#revision) return undefined;
+    this.entries.push({ revision: ++this.#revision, data });
+    return this.losesAcknowledgements ? undefined : this.#revision;
+  }
+
+  async next(_shelf: string, _key: string, after: number) {
+    return this.entries.find(({ revision }) => revision > after);
+  }
+
+  async trim(_shelf: string, _key: string, before = Number.POSITIVE_INFINITY) {
+    this.entries = this.entries.filter(({ revision }) => revision >= before);
+  }
+
+  open() {
+    return new RecordLog<string>(this as unknown as Store, 'lasting', 'log');
+  }
+
+  async records() {
+    return (await this.open().read()).map(({ record }) => record);
+  }
+}
+
+const record = fc.string({ maxLength: 100, size: 'max' });
+const records = fc.array(record, { minLength: 1, maxLength: 6 });
+
+test('records of any size are read back once each, though acknowledgements get lost', () =>
+  fc.assert(
+    fc.asyncProperty(records, fc.boolean(), async (written, losesAcknowledgements) => {
+      const store = Object.assign(new FaultyStore(), { losesAcknowledgements });
+      const [writer, follower] = [store.open(), store.open()];
+      for (const record of written) {
+        const revision = await writer.append(record);
+        expect(await follower.read()).toEqual([{ record, revision }]);
+      }
+      expect(await store.records()).toEqual(written);
+    }),
+  ));
+
+test('a record whose writer died part-way is never read, and its successor carries on', () =>
+  fc.assert(
+    fc.asyncProperty(fc.array(fc.tuple(record, fc.nat(5))), async (writers) => {
+      const store = new FaultyStore();
+      const finished: string[] = [];
+      for (const [record, appendsLeft] of writers) {
+        const log = Object.assign(store, { appendsLeft }).open();
+        await log.read();
+        await log.append(record).then(
+          () => finished.push(record),
+          (error) => expect(error.message).toBe('the writer died'),
+        );
+      }
+      expect(await store.records()).toEqual(finished);
+    }),
+  ));
+
+test('of two writers that race with different records, only one succeeds', () =>
+  fc.assert(
+    fc.asyncProperty(record, async (start) => {
+      const store = new FaultyStore();
+      const rivals = [`${start}a`, `${start}b`];
+      const revisions = await Promise.all(rivals.map((record) => store.open().append(record)));
+      const winners = rivals.filter((_, at) => revisions[at] !== undefined);
+      expect(winners).toHaveLength(1);
+      expect(await store.records()).toEqual(winners);
+    }),
+  ));
+
+test("trimming at a record's revision keeps that record and the later ones", () =>
+  fc.assert(
+    fc.asyncProperty(records, fc.nat(), async (written, pick) => {
+      const store = new FaultyStore();
+      const log = store.open();
+      const revisions: (number | undefined)[] = [];
+      for (const record of written) revisions.push(await log.append(record));
+      await log.trim(revisions[pick % written.length]);
+      expect(await store.records()).toEqual(written.slice(pick % written.length));
+    }),
+  ));
+
+test('an entry in a later format is refused, with the fix', async () => {
+  const store = new FaultyStore();
+  await store.open().append('record');
+  store.entries[0]!.data[0] = 200;
+  await expect(store.records()).rejects.toMatchObject({
+    code: 'STORE_FORMAT',
+    message: expect.stringMatching(/format version 200.*Upgrade/),
+  });
+});
