@@ -1,7 +1,14 @@
-export const EXIT = { ok: 0, failed: 1, usage: 2, interrupted: 130, terminated: 143 } as const;
+export const EXIT = { ok: 0, failed: 1, usage: 2, SIGINT: 130, SIGTERM: 143 } as const;
+
+/** A failure whose message says all, so that no stack is shown. */
+export class CommandError extends Error {
+  readonly exitCode: number = EXIT.failed;
+}
 
 /** The command line itself is wrong, so running it again cannot help. */
-export class UsageError extends Error {}
+export class UsageError extends CommandError {
+  override readonly exitCode = EXIT.usage;
+}
 
 /** Ends the process once its output has been taken, even if a user's module left a timer or a socket open. */
 export async function exit(): Promise<never> {

@@ -1,7 +1,51 @@
-import { EXIT, UsageError } from './exit.js';
+import { pathToFileURL } from 'node:url';
+import { GridError, type JobAttempt } from 'rekindle';
+import { CommandError, EXIT } from './exit.js';
+import { table } from './table.js';
+import { inertLines } from './text.js';
 
+const OWN_FOLDER = new URL('.', import.meta.url).href;
+const DEEPEST_CAUSE = 5;
+const LONGEST_REASON = 120;
+const USAGE_CODES = ['INVALID_OPTION'];
+
+function isUsersFrame(line: string): boolean {
+  const [, place] = /^\s+at (?:.*? \(|async )?(.*?):\d+:\d+\)?$/.exec(line) ?? [];
+  if (place === undefined || place.startsWith('node:')) return false;
+  return !(place.startsWith('file:') ? place : pathToFileURL(place).href).startsWith(OWN_FOLDER);
+}
+
+/** Each error in the chain, with the frames that are not Node's or Rekindle's own. */
+function causesOf(error: Error, depth = 0): string[] {
+  const { cause } = error;
+  if (!(cause instanceof Error) || depth === DEEPEST_CAUSE) return [];
+  const frames = (cause.stack ?? '').split('\n').filter(isUsersFrame);
+  const addsNothing = cause instanceof GridError && error.message.includes(cause.message);
+  const own = addsNothing ? [] : [[`Caused by ${cause.name}: ${cause.message}`, ...frames].join('\n')];
+  return [...own, ...causesOf(cause, depth + 1)];
+}
+
+function attemptsTable(attempts: readonly JobAttempt[]): string {
+  return table(attempts, {
+    ATTEMPT: ({ attempt }) => attempt,
+    NODE: ({ node }) => node.name,
+    CAUSE: ({ cause }) => cause,
+    ERROR: ({ error }) => error?.message.slice(0, LONGEST_REASON) ?? '-',
+  });
+}
+
+function describeFailure(error: unknown): string {
+  if (error instanceof CommandError) return `error: ${error.message}`;
+  if (!(error instanceof GridError)) return `error: ${(error as Error | undefined)?.stack ?? String(error)}`;
+  const attempts = error.attempts?.length ? [attemptsTable(error.attempts)] : [];
+  // The NATS client's own errors are already in the message.
+  const causes = ['CONNECTION_FAILED', 'ACCESS_DENIED'].includes(error.code) ? [] : causesOf(error);
+  return [`error: ${error.message} [${error.code}]`, ...attempts, ...causes].join('\n\n');
+}
+
+/** Explains a failure on stderr, and gives the exit code for it. */
 export function reportFailure(error: unknown): number {
-  const { code, message } = error as { code?: string; message: string };
-  process.stderr.write(`error: ${message}${code ? ` [${code}]` : ''}\n`);
-  return error instanceof UsageError ? EXIT.usage : EXIT.failed;
+  process.stderr.write(`${inertLines(describeFailure(error))}\n`);
+  if (error instanceof CommandError) return error.exitCode;
+  return error instanceof GridError && USAGE_CODES.includes(error.code) ? EXIT.usage : EXIT.failed;
 }

@@ -126,3 +126,15 @@ export const nodeFlags = (heading: string): Option[] =>
     flag('--drain-timeout <time>', 'how long running jobs may go on in a drain (default: 25s)', duration(0)),
     flag('--abort-grace <time>', 'how long an aborted job has before it is killed (default: 1s)', duration(0)),
   ]);
+
+export const port = wholeNumber(0, 65_535);
+
+export const dashboardFlags = (): Option[] =>
+  grouped('Dashboard:', [
+    flag('--host <host>', 'the address to serve on; any but loopback needs a token (default: 127.0.0.1)').env(
+      'REKINDLE_DASHBOARD_HOST',
+    ),
+    // Kubernetes sets REKINDLE_PORT to a URL wherever a Service is named rekindle.
+    flag('--port <port>', 'its port; 0 picks a free one', port).env('REKINDLE_DASHBOARD_PORT').default(4280),
+    flag('--dashboard-token <token>', 'what a browser must present'),
+  ]);

@@ -1,6 +1,6 @@
-import { fifoCollision, type GridOptions, loadConfig, priorityCollision } from 'rekindle';
+import { fifoCollision, type Grid, type GridOptions, loadConfig, priorityCollision, startGrid } from 'rekindle';
 import { UsageError } from './exit.js';
-import type { GridFlags, NodeFlags } from './flags.js';
+import { DEFAULT_SERVER, type GridFlags, type NodeFlags } from './flags.js';
 import { createLogger } from './logger.js';
 
 export async function configOf({ config }: GridFlags): Promise<GridOptions> {
@@ -52,4 +52,19 @@ export async function nodeOptions(module: string, flags: GridFlags & NodeFlags):
     drainTimeout,
     abortGrace,
   };
+}
+
+/** Options for a process that serves no jobs, even if its config module is also a node's. */
+export async function clientOptions(flags: GridFlags): Promise<GridOptions> {
+  const options = await gridOptions(flags);
+  return { ...options, servers: options.servers ?? DEFAULT_SERVER, nodes: 0 };
+}
+
+export async function withGrid<TResult>(flags: GridFlags, use: (grid: Grid) => Promise<TResult>): Promise<TResult> {
+  const grid = await startGrid(await clientOptions(flags));
+  try {
+    return await use(grid);
+  } finally {
+    await grid.stop();
+  }
 }

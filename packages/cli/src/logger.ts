@@ -1,10 +1,13 @@
 import { destination, type Logger, pino } from 'pino';
-
-const STDERR = 2;
+import { writeAbove } from './status-line.js';
+import { inert } from './text.js';
 
 /** Writes each line before returning, so none is lost at exit. */
 export async function createLogger(level: string | undefined): Promise<Logger> {
-  if (!process.stderr.isTTY) return pino({ level }, destination({ dest: STDERR, sync: true }));
-  const { default: pretty } = await import('pino-pretty');
-  return pino({ level }, pretty({ destination: STDERR, sync: true, singleLine: true, ignore: 'pid,hostname' }));
+  if (!process.stderr.isTTY) return pino({ level }, destination({ dest: process.stderr.fd, sync: true }));
+  const { prettyFactory } = await import('pino-pretty');
+  const pretty = prettyFactory({ colorize: process.stderr.hasColors(), singleLine: true, ignore: 'pid,hostname' });
+  const parse = (line: string): object =>
+    JSON.parse(line, (_, value) => (typeof value === 'string' ? inert(value) : value));
+  return pino({ level }, { write: (line) => writeAbove(pretty(parse(line))) });
 }
