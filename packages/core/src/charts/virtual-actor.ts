@@ -122,7 +122,11 @@ export abstract class VirtualActor<TMachine extends AnyStateMachine> {
   wake(): Actor<TMachine> {
     if (this.#interpreter) return this.#interpreter;
     const logic: AnyStateMachine = this.logic();
-    const snapshot = logic.resolveState({ value: this.#step.state, context: this.initialContext() });
+    const { output, states } = logic.root;
+    const value = this.#step.state;
+    const context = this.initialContext();
+    const isDone = states[value]?.type === 'final' && typeof output === 'function';
+    const snapshot = logic.resolveState({ value, context, output: isDone ? output({ context } as never) : undefined });
     const interpreter = createActor(logic, { ...this.interpreterOptions(), snapshot });
     this.#interpreter = interpreter as Actor<TMachine>;
     interpreter.subscribe({

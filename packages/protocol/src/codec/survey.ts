@@ -35,6 +35,8 @@ export class Survey {
   readonly #root: string;
   readonly #path: PathStep[] = [];
   readonly #seen = new Set<object>();
+  /** V8 can write an error whose cause leads back to it, but cannot read one. */
+  readonly #awaitingCause: unknown[] = [];
   /** A lower bound, which is enough to refuse a huge value without copying it. */
   #bytes = 0;
 
@@ -47,6 +49,7 @@ export class Survey {
   #visit(value: unknown): void {
     if (typeof value === 'string') this.#bytes += value.length;
     else if (typeof value === 'function' || typeof value === 'symbol') this.#refuse(`it is a ${typeof value}`);
+    else if (this.#awaitingCause.includes(value)) this.#refuse('it is an error that is part of its own cause');
     else if (typeof value === 'object' && value !== null && !this.#seen.has(value)) {
       this.#seen.add(value);
       this.#visitObject(value);
@@ -89,7 +92,10 @@ export class Survey {
 
   #visitError(error: Error): void {
     this.errors.push(error);
-    this.#visitProperties({ cause: error.cause, ...extrasOf(error) });
+    this.#awaitingCause.push(error);
+    this.#visitAt(error.cause, 'cause');
+    this.#awaitingCause.pop();
+    this.#visitProperties(extrasOf(error));
   }
 
   #refuse(reason: string): never {

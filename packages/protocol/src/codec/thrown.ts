@@ -21,15 +21,14 @@ export function unsealThrown(sealed: Sealed): RemoteError {
 function portableCopy(thrown: unknown, causesLeft: number): Error {
   const source: Partial<Error> = typeof thrown === 'object' && thrown !== null ? thrown : {};
   const copy = new Error(String(source.message ?? thrown));
-  const portable = (value: unknown): unknown =>
-    value instanceof Error && causesLeft > 0 ? portableCopy(value, causesLeft - 1) : value;
   const define = (key: string, value: unknown, enumerable: boolean): void => {
     if (value === undefined || !isSendable(value)) return;
     Object.defineProperty(copy, key, { value, enumerable, writable: true, configurable: true });
   };
   const { cause: _own, message: _message, stack: _stack, ...extras } = extrasOf(source as Error);
   for (const [key, value] of Object.entries(extras)) define(key, value, true);
-  define('cause', portable(source.cause), false);
+  if (!(source.cause instanceof Error)) define('cause', source.cause, false);
+  else if (causesLeft > 0) define('cause', portableCopy(source.cause, causesLeft - 1), false);
   copy.stack = String(source.stack ?? copy);
   return copy;
 }

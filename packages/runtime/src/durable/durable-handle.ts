@@ -111,7 +111,7 @@ export class DurableHandle extends TaskActor {
 
   /** Looks in the store for the task's end. */
   check(): Promise<void> {
-    if (!this.#isAccepted) return Promise.resolve();
+    if (!this.#isAccepted || this.hasEnded) return Promise.resolve();
     this.#checking ??= this.#readEnd()
       .catch((error) => this.fail(error))
       .then(() => {

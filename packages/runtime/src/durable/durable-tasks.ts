@@ -39,7 +39,8 @@ export class DurableTasks {
       for (const handle of this.#handles.get(id) ?? []) handle.hear(progress);
     });
     peer.on('task-ended', ({ id }) => {
-      for (const handle of this.#handles.get(id) ?? []) void handle.check();
+      // A check that is under way may have looked too soon.
+      for (const handle of this.#handles.get(id) ?? []) void handle.check().then(() => handle.check());
     });
     peer.detector.onTick(() => this.#heartbeat());
   }
@@ -51,13 +52,13 @@ export class DurableTasks {
     const input = seal(plan.input, 'input');
     const { name, version } = kind.definition;
     const spec: SpecRecord = {
+      submission: this.#origin.newId(),
       name,
       version,
       inputPrint: Fingerprint.of(unseal(input)),
       input,
       options,
       neverMoves: policy.spi.traits?.neverMoves ?? false,
-      submission: this.#origin.newId(),
       submittedAt: this.#origin.peer.world.clock.now(),
     };
     const handle = this.#follow(id, spec);

@@ -56,7 +56,8 @@ export class Journal {
   #outcomeBytes = 0;
   #mapNodes: readonly GridNode[] | undefined;
   #mapNodesStored = false;
-  #pulledStored = 0;
+  /** How many steps of `split` are stored. Its end counts as one. */
+  #stepsStored = 0;
   /** Resolves to whether every append so far has succeeded. */
   #writes = Promise.resolve(true);
   #writesUnderWay = 0;
@@ -119,7 +120,7 @@ export class Journal {
 
   /** Stores what is pending, and says whether this is still the owner. */
   confirmOwnership(): Promise<boolean> {
-    const hasNews = this.#outcomes.indexes.length > 0 || (this.#run?.feed.created ?? 0) > this.#pulledStored;
+    const hasNews = this.#outcomes.indexes.length > 0 || this.#steps > this.#stepsStored;
     if (this.#run && hasNews) this.#writeBatch();
     // A read, so that a job which checkpoints for days does not grow the journal.
     else this.#inTurn(() => this.#log.isUpToDate());
@@ -154,13 +155,16 @@ export class Journal {
     this.backlog++;
   }
 
+  get #steps(): number {
+    return this.#run ? this.#run.feed.created + Number(this.#run.feed.ended) : 0;
+  }
+
   #mark(withMapNodes: boolean): SplitMark {
-    const { feed, moves, isOver } = this.#run as TaskRun;
+    const { feed, moves } = this.#run as TaskRun;
     const mapNodes = withMapNodes ? this.#mapNodes : undefined;
-    // A run that is over closes its source, which says nothing of where split would have ended.
     return {
       pulled: feed.created,
-      splitEnded: feed.ended && !isOver,
+      splitEnded: feed.ended,
       print: this.#print.digest(),
       mapNodes,
       moves: moves.count,
@@ -180,7 +184,7 @@ export class Journal {
       this.backlogBytes -= bytes;
       this.#listener.stored(progress);
     });
-    this.#pulledStored = run.feed.created;
+    this.#stepsStored = this.#steps;
     this.#mapNodesStored = this.#mapNodes !== undefined;
   }
 

@@ -18,7 +18,7 @@ export interface SpecRecord extends TaskIdentityRecord {
   /** The submitter's default policy may have been one that an heir does not have. */
   readonly neverMoves: boolean;
   readonly submittedAt: number;
-  /** Unique, so that of two equal submissions only one takes the record for its own. */
+  /** Unique and written first, so that of two equal submissions only one takes any entry for its own. */
   readonly submission: string;
 }
 

@@ -90,7 +90,7 @@ class Replay {
       if (keeps(index)) this.unfinished.set(index, feed.jobFor(item, index));
     };
     try {
-      while (!source.ended && feed.created < mark.pulled + Number(mark.splitEnded)) {
+      while (!source.closed && feed.created < mark.pulled + Number(mark.splitEnded)) {
         if (source.isSync) source.pullSync(take);
         else await source.pull(take);
         if ((feed.created + 1) % PULLS_PER_TURN === 0)

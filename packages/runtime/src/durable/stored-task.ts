@@ -26,7 +26,7 @@ export class StoredTask {
   }
 
   readSpec(): Promise<SpecRecord | undefined> {
-    return this.#settle(this.#spec());
+    return this.#settle(() => this.#spec());
   }
 
   async hasSpec(): Promise<boolean> {
@@ -35,7 +35,7 @@ export class StoredTask {
 
   /** Gives `spec` itself if it was the first, or else the one that was. */
   create(spec: SpecRecord): Promise<SpecRecord> {
-    return this.#settle(this.#spec(), spec) as Promise<SpecRecord>;
+    return this.#settle(() => this.#spec(), spec) as Promise<SpecRecord>;
   }
 
   /** Like `readSpec`, and removes what a submitter that died half-way has left. */
@@ -47,12 +47,12 @@ export class StoredTask {
   }
 
   readEnd(): Promise<EndRecord | undefined> {
-    return this.#settle(this.#end());
+    return this.#settle(() => this.#end());
   }
 
   /** Gives the outcome that stands, which is the first that anyone wrote. */
   end(end: EndRecord): Promise<EndRecord> {
-    return this.#settle(this.#end(), end) as Promise<EndRecord>;
+    return this.#settle(() => this.#end(), end) as Promise<EndRecord>;
   }
 
   journal(): RecordLog<JournalRecord> {
@@ -67,9 +67,9 @@ export class StoredTask {
   }
 
   /** The first record of a log that is written once. With `proposal`, that is written if there is none. */
-  async #settle<TRecord>(log: RecordLog<TRecord>, proposal?: TRecord): Promise<TRecord | undefined> {
-    if (!proposal) return (await log.read())[0]?.record;
-    for (;;) {
+  async #settle<TRecord>(open: () => RecordLog<TRecord>, proposal?: TRecord): Promise<TRecord | undefined> {
+    if (!proposal) return (await open().read())[0]?.record;
+    for (let log = open(); ; ) {
       const before = log.revision;
       const revision = await log.append(proposal).catch(async (error) => {
         // Half a record would keep a full store full.
@@ -77,6 +77,7 @@ export class StoredTask {
         throw error;
       });
       if (revision !== undefined) return proposal;
+      log = open();
       // Writers that began again at once would keep breaking each other's record.
       const first = await this.#readOnceStill(log, WRITER_PATIENCE * (1 + this.#world.random()));
       if (first) return first;

@@ -100,7 +100,7 @@ export class Feed {
 
   #wantsMore(ready: number): boolean {
     const { tally, placer, jobs, journal, stream } = this.#run;
-    if (this.ended || placer.unassigned >= ready) return false;
+    if (this.source?.closed || placer.unassigned >= ready) return false;
     // Without fold every value is kept anyway, so only unfinished jobs count.
     const unconsumed = tally.folds ? this.created - tally.consumed : jobs.size;
     const ahead = unconsumed + (journal?.backlog ?? 0) + (stream?.unread ?? 0);

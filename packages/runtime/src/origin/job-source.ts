@@ -3,7 +3,10 @@ import { ignore, isThenable } from '../support/waiting.js';
 
 /** Pulls from what `split` or `map` returned: an iterable, an async iterable, or a promise of either. */
 export class JobSource {
+  /** It has yielded its last item. */
   ended = false;
+  /** No more will be pulled, whether or not it has ended. */
+  closed = false;
   /** Known from the start for an array or a set. */
   length: number | undefined;
   /** Whether the user's code is in the middle of a step. */
@@ -40,8 +43,8 @@ export class JobSource {
 
   /** Lets a generator run its `finally` blocks. The task's outcome is already decided, so their errors are not. */
   close(): void {
-    if (this.ended) return;
-    this.ended = true;
+    if (this.closed) return;
+    this.closed = true;
     this.#promised?.then(ignore, ignore);
     Promise.resolve()
       .then(() => (this.#sync ?? this.#async)?.return?.())
@@ -49,8 +52,9 @@ export class JobSource {
   }
 
   #handle(step: IteratorResult<unknown>, take: (item: unknown) => void): void {
-    if (step.done) this.ended = true;
-    else if (!this.ended) take(step.value);
+    if (this.closed) return;
+    if (step.done) this.closed = this.ended = true;
+    else take(step.value);
   }
 
   #open(items: unknown): void {

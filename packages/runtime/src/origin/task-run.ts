@@ -232,7 +232,11 @@ export class TaskRun extends TaskActor {
 
   protected override entered(state: TaskState): void {
     super.entered(state);
-    if (state === 'reducing') this.#reduce();
+    if (state !== 'reducing') return;
+    this.#abandonJobs();
+    // An owner that is lost in a long reduce() must not take finished jobs with it.
+    if (this.journal) void this.journal.confirmOwnership().then(() => this.hasEnded || this.#reduce());
+    else this.#reduce();
   }
 
   protected ended(): void {
@@ -275,7 +279,6 @@ export class TaskRun extends TaskActor {
   }
 
   #reduce(): void {
-    this.#abandonJobs();
     const failed = (error: unknown): void =>
       this.fail(userCodeError(`${this.tally.folds ? 'finish' : 'reduce'}() of task "${this.name}"`, error));
     const done = (output: unknown): void => {
