@@ -58,6 +58,7 @@ function findMistake(task: TaskInstance): string | undefined {
   if (task.execute && task.actor) return 'has both execute() and actor. Keep one';
   if (task.split && task.map) return 'has both split() and map(). Keep one';
   if (task.reduce && task.fold) return 'has both reduce() and fold(). Keep one';
+  if (task.finish && !task.fold) return 'has finish() but no fold(). Use reduce(), or add initial() and fold()';
   if (task.fold && !task.initial) return 'has fold() but no initial(). Add one that returns the first accumulator';
   return task.actor && findActorMistake(task.actor);
 }

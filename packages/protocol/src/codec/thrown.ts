@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { messageOf, type RemoteError } from '@rekindle/core';
 import { extrasOf, Survey } from './survey.js';
 import { type Sealed, seal, unseal } from './values.js';
@@ -18,17 +19,24 @@ export function unsealThrown(sealed: Sealed): RemoteError {
   return error instanceof Error ? error : new Error(messageOf(error));
 }
 
-function portableCopy(thrown: unknown, causesLeft: number): Error {
+function portableCopy(thrown: unknown, depthLeft: number): Error {
   const source: Partial<Error> = typeof thrown === 'object' && thrown !== null ? thrown : {};
-  const copy = new Error(String(source.message ?? thrown));
+  const copy = new Error(String(source.message ?? (source === thrown ? inspect(thrown) : thrown)));
+  const portable = (inner: unknown): unknown => {
+    if (!(inner instanceof Error)) return inner;
+    return depthLeft > 0 ? portableCopy(inner, depthLeft - 1) : undefined;
+  };
   const define = (key: string, value: unknown, enumerable: boolean): void => {
     if (value === undefined || !isSendable(value)) return;
     Object.defineProperty(copy, key, { value, enumerable, writable: true, configurable: true });
   };
-  const { cause: _own, message: _message, stack: _stack, ...extras } = extrasOf(source as Error);
+  const { cause: _cause, message: _message, stack: _stack, errors, ...extras } = extrasOf(source as Error);
   for (const [key, value] of Object.entries(extras)) define(key, value, true);
-  if (!(source.cause instanceof Error)) define('cause', source.cause, false);
-  else if (causesLeft > 0) define('cause', portableCopy(source.cause, causesLeft - 1), false);
+  define('cause', portable(source.cause), false);
+  // Only one level of these is copied, since each level would multiply the work.
+  const flatCopy = (inner: unknown): unknown =>
+    inner instanceof Error && !isSendable(inner) ? portableCopy(inner, 0) : inner;
+  define('errors', Array.isArray(errors) && depthLeft > 0 ? errors.map(flatCopy) : errors, true);
   copy.stack = String(source.stack ?? copy);
   return copy;
 }
