@@ -1,0 +1,85 @@
+import { deserialize } from 'node:v8';
+import { connect, type JetStreamManager, type NatsConnection, StorageType } from 'nats';
+
+/* JetStream as any NATS client sees it. The names and the header are spelled out, since they are the stored format. */
+
+const SHELVES = ['lasting', 'expiring'] as const;
+const HEADER_BYTES = 9;
+
+export interface RawEntry {
+  shelf: (typeof SHELVES)[number];
+  key: string;
+  data: Buffer;
+}
+
+export interface Place {
+  servers: string | string[];
+  grid: string;
+}
+
+const streamOf = ({ grid }: Place, shelf: string) => `REKINDLE_${grid}_${shelf.toUpperCase()}`;
+const prefixOf = ({ grid }: Place, shelf: string) => `rekindle.${grid}.store.${shelf}.`;
+
+async function using<TValue>(
+  { servers }: Place,
+  use: (manager: JetStreamManager, connection: NatsConnection) => Promise<TValue>,
+): Promise<TValue> {
+  const connection = await connect({ servers });
+  try {
+    return await use(await connection.jetstreamManager(), connection);
+  } finally {
+    await connection.close();
+  }
+}
+
+export function streamInfo(place: Place, shelf: RawEntry['shelf']) {
+  return using(place, ({ streams }) => streams.info(streamOf(place, shelf), { subjects_filter: '>' }));
+}
+
+/** What unfinished tasks have in the store. */
+export async function lastingKeys(place: Place): Promise<string[]> {
+  const { state } = await streamInfo(place, 'lasting');
+  return Object.keys(state.subjects ?? {})
+    .map((subject) => subject.slice(prefixOf(place, 'lasting').length))
+    .sort();
+}
+
+export function readEntries(place: Place): Promise<RawEntry[]> {
+  return using(place, async (_, connection) => {
+    const entries: RawEntry[] = [];
+    for (const shelf of SHELVES) {
+      const prefix = prefixOf(place, shelf);
+      for (let seq = 1; ; ) {
+        const query = JSON.stringify({ seq, next_by_subj: `${prefix}>` });
+        const reply = await connection.request(`$JS.API.STREAM.MSG.GET.${streamOf(place, shelf)}`, query, {
+          timeout: 10_000,
+        });
+        const { message } = reply.json<{ message?: { subject: string; seq: number; data: string } }>();
+        if (!message) break;
+        entries.push({ shelf, key: message.subject.slice(prefix.length), data: Buffer.from(message.data, 'base64') });
+        seq = message.seq + 1;
+      }
+    }
+    return entries;
+  });
+}
+
+export function writeEntries(place: Place, entries: readonly RawEntry[]): Promise<void> {
+  return using(place, async ({ streams }, connection) => {
+    for (const shelf of SHELVES) {
+      const subjects = [`${prefixOf(place, shelf)}>`];
+      await streams.add({ name: streamOf(place, shelf), subjects, storage: StorageType.File });
+    }
+    for (const { shelf, key, data } of entries)
+      await connection.jetstream().publish(prefixOf(place, shelf) + key, data);
+  });
+}
+
+/** Only for a record that fits one entry. */
+export function recordIn({ data }: RawEntry): any {
+  return deserialize(data.subarray(HEADER_BYTES));
+}
+
+export async function journalOf(place: Place, id: string): Promise<any[]> {
+  return (await readEntries(place)).filter(({ key }) => key === `journal.${id}`).map(recordIn);
+}
