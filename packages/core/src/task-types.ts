@@ -1,5 +1,5 @@
 import type { AnyActorLogic, InputFrom, OutputFrom } from 'xstate';
-import type { GridTask } from './grid-task.js';
+import type { GridTask, JobInput, MappedJob } from './grid-task.js';
 
 export type TaskClass = new () => GridTask;
 
@@ -64,24 +64,40 @@ interface Mistake<TText extends string> {
   readonly 'This task cannot run': TText;
 }
 
-type BodyCheck<TTask> = TTask extends { execute: unknown } | { actor: unknown }
+type BodyCheck<TTask> = TTask extends { execute: unknown }
   ? unknown
-  : Mistake<'give it execute(arg) or an actor'>;
+  : TTask extends { actor: infer TLogic extends AnyActorLogic }
+    ? JobInput<never, never> extends InputFrom<TLogic>
+      ? unknown
+      : Mistake<'the input of its actor must be { arg, job }'>
+    : Mistake<'give it execute(arg) or an actor'>;
+
+type Items<TItem> = Iterable<TItem> | AsyncIterable<TItem> | PromiseLike<Iterable<TItem> | AsyncIterable<TItem>>;
+
+type FoldCheck<TTask, TAccumulator, TFolded> = [TFolded] extends [TAccumulator]
+  ? TTask extends { finish(acc: infer TLast, ...rest: never[]): unknown }
+    ? [TFolded] extends [TLast]
+      ? unknown
+      : Mistake<'finish does not accept the accumulator'>
+    : unknown
+  : Mistake<'fold must return its accumulator, and not a promise'>;
 
 type SourceCheck<TTask> = [Source<TTask>] extends [never]
   ? Mistake<'give it split(input) or map(input, nodes)'>
-  : [YieldedArg<TTask>] extends [AcceptedArg<TTask>]
-    ? unknown
-    : Mistake<'its job body does not accept what split or map yields'>;
+  : TTask extends { split(...args: never[]): Items<unknown> } | { map(...args: never[]): Items<MappedJob<unknown>> }
+    ? [YieldedArg<TTask>] extends [AcceptedArg<TTask>]
+      ? unknown
+      : Mistake<'its job body does not accept what split or map yields'>
+    : Mistake<'split must yield arguments, or map must yield { arg, node }'>;
 
 type ReducerCheck<TTask> = TTask extends { reduce(values: infer TValues, ...rest: never[]): unknown }
   ? Value<TTask>[] extends TValues
     ? unknown
     : Mistake<'reduce does not accept the values that its jobs return'>
-  : TTask extends { fold(acc: infer TAccumulator, value: infer TValue, ...rest: never[]): unknown }
+  : TTask extends { fold(acc: infer TAccumulator, value: infer TValue, ...rest: never[]): infer TFolded }
     ? TTask extends { initial(): TAccumulator }
       ? [Value<TTask>] extends [TValue]
-        ? unknown
+        ? FoldCheck<TTask, TAccumulator, TFolded>
         : Mistake<'fold does not accept the values that its jobs return'>
       : Mistake<'fold needs an initial() that returns its accumulator'>
     : unknown;

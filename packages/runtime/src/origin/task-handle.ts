@@ -1,10 +1,21 @@
 import type { EventSource, JobFailure, jobMachine, TaskEvent, TaskProgress, taskMachine } from '@rekindle/core';
-import { type Actor, type ActorRefFrom, type Observer, type SnapshotFrom, toObserver } from 'xstate';
+import {
+  type Actor,
+  type ActorLogic,
+  type ActorRefFrom,
+  type EventFromLogic,
+  type Observer,
+  type SnapshotFrom,
+  toObserver,
+} from 'xstate';
 import { ignore } from '../support/waiting.js';
 import type { StreamedResult } from './result-stream.js';
 import type { TaskActor } from './task-actor.js';
 
 type TaskSnapshot = SnapshotFrom<typeof taskMachine>;
+
+type SnapshotWith<TOutput> = TaskSnapshot &
+  ({ status: 'done'; output: TOutput } | { status: 'active' | 'error' | 'stopped' });
 
 interface TaskControls<TOutput, TValue> extends EventSource<TaskEvent> {
   readonly id: string;
@@ -23,7 +34,16 @@ interface TaskControls<TOutput, TValue> extends EventSource<TaskEvent> {
 }
 
 /** A running task: its XState actor, with a result. Stopping the actor cancels the task. */
-export type TaskHandle<TOutput = unknown, TValue = unknown> = TaskControls<TOutput, TValue> & Actor<typeof taskMachine>;
+export type TaskHandle<TOutput = unknown, TValue = unknown> = TaskControls<TOutput, TValue> &
+  Actor<
+    ActorLogic<
+      SnapshotWith<TOutput>,
+      EventFromLogic<typeof taskMachine>,
+      unknown,
+      Actor<typeof taskMachine>['system'],
+      TaskEvent
+    >
+  >;
 
 export function handleOf(task: TaskActor): TaskHandle {
   const actor = task.wake();
@@ -54,5 +74,5 @@ export function handleOf(task: TaskActor): TaskHandle {
       return subscribe({ next, error, complete });
     },
   };
-  return Object.defineProperties(actor, Object.getOwnPropertyDescriptors(controls)) as TaskHandle;
+  return Object.defineProperties(actor, Object.getOwnPropertyDescriptors(controls)) as unknown as TaskHandle;
 }
