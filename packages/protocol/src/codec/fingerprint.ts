@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { types } from 'node:util';
+import { isPlainObject } from './survey.js';
 
 const TEXT_PER_UPDATE = 16_384;
 
@@ -10,6 +11,8 @@ const TEXT_PER_UPDATE = 16_384;
 export class Fingerprint {
   readonly #hash = createHash('sha256');
   #text = '';
+  /** Each object of the current value, by its order of appearance. */
+  #seen = new Map<object, number>();
 
   static of(value: unknown): string {
     const fingerprint = new Fingerprint();
@@ -18,7 +21,8 @@ export class Fingerprint {
   }
 
   add(value: unknown): void {
-    this.#write(value, undefined);
+    this.#write(value);
+    if (this.#seen.size > 0) this.#seen = new Map();
   }
 
   /** The hash of all that has been added so far. */
@@ -27,23 +31,29 @@ export class Fingerprint {
     return this.#hash.copy().digest('base64');
   }
 
-  #write(value: unknown, seen: Map<object, number> | undefined): void {
+  #write(value: unknown): void {
     if (this.#text.length > TEXT_PER_UPDATE) this.#flush();
     if (typeof value === 'string') this.#text += `"${value.length}:${value}`;
     else if (typeof value !== 'object' || value === null) this.#text += `${typeof value}:${String(value)};`;
-    else if (seen?.has(value)) this.#text += `@${seen.get(value)};`;
-    else this.#writeObject(value, (seen ?? new Map()).set(value, seen?.size ?? 0));
+    else if (this.#seen.has(value)) this.#text += `@${this.#seen.get(value)};`;
+    else this.#writeObject(value);
   }
 
-  #writeObject(value: object, seen: Map<object, number>): void {
-    this.#text += `${Object.prototype.toString.call(value)}(`;
-    if (ArrayBuffer.isView(value) || types.isArrayBuffer(value)) {
-      const bytes = ArrayBuffer.isView(value) ? value : new Uint8Array(value);
-      this.#text += `${bytes.byteLength}:`;
+  #writeObject(value: object): void {
+    this.#seen.set(value, this.#seen.size);
+    const parts = isPlainObject(value) ? undefined : partsOf(value);
+    this.#text += parts ? `${Object.prototype.toString.call(value)}(` : '(';
+    if (parts instanceof Uint8Array) {
+      this.#text += `${parts.length}:`;
       this.#flush();
-      this.#hash.update(bytes as Uint8Array);
+      this.#hash.update(parts);
+    } else if (parts) {
+      for (const part of parts) this.#write(part);
     } else {
-      for (const part of partsOf(value)) this.#write(part, seen);
+      for (const key of Object.keys(value).sort()) {
+        this.#write(key);
+        this.#write(value[key as keyof object]);
+      }
     }
     this.#text += ')';
   }
@@ -54,11 +64,11 @@ export class Fingerprint {
   }
 }
 
-function partsOf(value: object): Iterable<unknown> {
+/** `undefined` for an instance of a class, which is its properties. */
+function partsOf(value: object): Iterable<unknown> | undefined {
   if (Array.isArray(value) || types.isMap(value) || types.isSet(value)) return value;
+  if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  if (types.isArrayBuffer(value)) return new Uint8Array(value);
   if (types.isDate(value) || types.isBoxedPrimitive(value)) return [value.valueOf()];
-  if (types.isRegExp(value) || types.isNativeError(value)) return [String(value)];
-  return Object.keys(value)
-    .sort()
-    .flatMap((key) => [key, value[key as keyof object]]);
+  return types.isRegExp(value) || types.isNativeError(value) ? [String(value)] : undefined;
 }

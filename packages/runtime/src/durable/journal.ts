@@ -149,7 +149,7 @@ export class Journal {
     columns.attempts.push(attempt);
     columns.causes.push(cause);
     columns.payloads.push(payload);
-    columns.verdicts.push(verdict);
+    columns.verdicts.push(verdict === 'accept' ? undefined : verdict);
     this.#outcomeBytes += sizeOf(payload);
     this.backlogBytes += sizeOf(payload);
     this.backlog++;

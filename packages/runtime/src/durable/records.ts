@@ -62,8 +62,8 @@ export interface OutcomeColumns {
   readonly causes: (FailureCause | undefined)[];
   /** The value, or with a cause the error. */
   readonly payloads: Sealed[];
-  /** `give-up` is a job that failed for good under `partialResults`. */
-  readonly verdicts: (Verdict | 'give-up')[];
+  /** `undefined` is `accept`, in one byte. `give-up` is a job that failed for good under `partialResults`. */
+  readonly verdicts: (Verdict | 'give-up' | undefined)[];
 }
 
 export interface BatchRecord extends SplitMark, OutcomeColumns {

@@ -114,7 +114,12 @@ class Replay {
     const { tally } = this.#run;
     const job = this.unfinished.get(indexes[at] as number) as Job;
     const { index } = job;
-    const [node, attempt, cause, verdict] = [nodes[at] as GridNode, attempts[at] as number, causes[at], verdicts[at]];
+    const [node, attempt, cause, verdict = 'accept'] = [
+      nodes[at] as GridNode,
+      attempts[at] as number,
+      causes[at],
+      verdicts[at],
+    ];
     const error = cause || verdict === 'give-up' ? unsealThrown(payloads[at]) : undefined;
     const value = error ? undefined : unseal(payloads[at]);
 

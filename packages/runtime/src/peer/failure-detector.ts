@@ -170,6 +170,11 @@ export class FailureDetector {
   #missed(peerId: string): void {
     const watch = this.#watches.get(peerId);
     if (!watch || this.#world.clock.now() < this.#distrustProbesUntil) return;
+    // An origin that had long been silent is blocked, and the broker has dropped it as a slow consumer.
+    const { failureDetectionTimeout } = this.#world.timing;
+    const mayBeBlocked =
+      watch.watcher.patience > failureDetectionTimeout && watch.silence > failureDetectionTimeout / 2;
+    if (mayBeBlocked && watch.state === 'alive') return;
     watch.heardSinceProbe = false;
     watch.send({ type: ++watch.misses < MISSES_TO_SUSPECT ? 'UNREACHABLE' : 'STILL_UNREACHABLE' });
     this.hurry();
