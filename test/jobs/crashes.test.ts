@@ -1,0 +1,81 @@
+import { alwaysFailover, type TaskHandle } from 'rekindle';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { failureOf, testCluster } from '../support/grids.js';
+import { newTrail } from '../support/trail.js';
+import { type Crash, ForgetsToAwait, SideBySide, Tiny } from './crash-tasks.js';
+import { compiled, eventsOf, gridsServing, range } from './served-grids.js';
+
+const TASKS = await compiled('./crash-tasks.ts', import.meta.url);
+const serve = await gridsServing(TASKS);
+
+/** With no allowance at all, a neighbour that was charged would fail for good. */
+const failoverSpi = alwaysFailover({ maximumFailoverAttempts: 0 });
+
+function expectOnlyCulprit(task: TaskHandle, index: number, reason: RegExp) {
+  expect(task.failures.map((failure) => failure.index)).toEqual([index]);
+  const [{ error, attempts }] = task.failures;
+  expect(attempts.map(({ cause }) => cause).filter((cause) => cause !== 'interrupted')).toEqual(['crashed']);
+  expect(error.message).toMatch(new RegExp(`^Job ${index} of task "\\w+" failed on node "a"`));
+  expect(error.cause).toMatchObject({ code: 'JOB_CRASHED', message: expect.stringMatching(reason) });
+}
+
+describe.each<[Crash, RegExp]>([
+  ['exit', /exited with code 7/],
+  ['segfault', /SIGSEGV/],
+  ['heap overflow', /out of memory/],
+  ['off-heap overflow', /ran out of memory \(executorMemory is 64 MiB\)/],
+  ['unhandled rejection', /nobody caught this/],
+])('a job that ends in %s fails alone and is named', (crash, reason) => {
+  const startCluster = (...flags: string[]) =>
+    testCluster(TASKS, ['a'], { failoverSpi }, ['--executor-memory', '64', ...flags]);
+
+  test('among batched tiny jobs', async () => {
+    const { grid, nodes } = await startCluster();
+    const task = grid.submit(Tiny, { count: 2000, culprit: 1900, crash }, { partialResults: true });
+    expect(await task.result).toEqual(range(2000).filter((index) => index !== 1900));
+    expectOnlyCulprit(task, 1900, reason);
+    expect(grid.nodes().map(({ id }) => id)).toEqual([nodes.a.id]);
+  });
+
+  test('beside three others in one executor', async () => {
+    const { grid, nodes } = await startCluster('--concurrency', '4');
+    const trail = newTrail(onTestFinished);
+    const task = grid.submit(SideBySide, { trail: trail.path, crash }, { partialResults: true });
+    expect(new Set((await trail.reached(4)).map(({ pid }) => pid)).size).toBe(1);
+    trail.open();
+    expect(await task.result).toEqual([0, 1, 3]);
+    expectOnlyCulprit(task, 2, reason);
+    expect(grid.nodes().map(({ id }) => id)).toEqual([nodes.a.id]);
+  });
+});
+
+test('a job that always exits is named after its three tries, and the grid takes the next task', async () => {
+  const grid = await serve({ nodes: 3, failoverSpi: alwaysFailover({ maximumFailoverAttempts: 2 }) });
+  const failed = eventsOf(grid, 'job.failed');
+  const task = grid.submit(Tiny, { count: 30, culprit: 11, crash: 'exit' }, { partialResults: true });
+  expect(await task.result).toHaveLength(29);
+  const charged = failed.filter(({ cause }) => cause !== 'interrupted');
+  expect(charged).toMatchObject(Array(3).fill({ index: 11, cause: 'crashed' }));
+  expect(new Set(charged.map(({ node }) => node.id)).size).toBe(3);
+  expect(task.failures).toMatchObject([{ index: 11, error: { code: 'FAILOVER_REFUSED' } }]);
+  expect(await grid.execute(Tiny, { count: 3 })).toEqual([0, 1, 2]);
+});
+
+test('without partial results a crash that cannot move fails the task, with the uncaught error as its cause', async () => {
+  const grid = await serve();
+  const error = await failureOf(grid.execute(Tiny, { count: 1, culprit: 0, crash: 'unhandled rejection' }));
+  expect(error).toMatchObject({
+    code: 'FAILOVER_REFUSED',
+    jobId: expect.stringMatching(/\/0$/),
+    cause: { code: 'JOB_CRASHED', cause: { stack: expect.stringContaining('crash-tasks') } },
+  });
+});
+
+test('a rejection that a finished job left behind is not charged to the next job', async () => {
+  const grid = await serve({ failoverSpi });
+  const trail = newTrail(onTestFinished);
+  const task = grid.submit(ForgetsToAwait, trail.path);
+  await trail.reached(2);
+  trail.open();
+  expect(await task.result).toEqual([0, 1]);
+});

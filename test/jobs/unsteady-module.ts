@@ -1,0 +1,17 @@
+import { existsSync, rmSync } from 'node:fs';
+import { GridTask } from 'rekindle';
+
+const fault = process.env.FAULT_FILE;
+if (fault && existsSync(fault)) {
+  rmSync(fault);
+  throw new Error('the database was not up yet');
+}
+
+export class Doubles extends GridTask {
+  split(numbers: number[]) {
+    return numbers;
+  }
+  execute(number: number) {
+    return number * 2;
+  }
+}
