@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { GridError } from './errors.js';
 
 /** Timers overflow past this, and would fire at once. */
-const LONGEST_DELAY = 2 ** 31 - 1;
+export const LONGEST_DELAY = 2 ** 31 - 1;
 
 function rule<TValue>(expected: string, holds: (value: unknown) => boolean): v.GenericSchema<TValue> {
   return v.custom<TValue>(holds, expected);
@@ -34,8 +34,10 @@ export const setting = {
   flag: rule<boolean>('true or false', (value) => typeof value === 'boolean'),
   callback: rule<unknown>('a function', (value) => typeof value === 'function'),
   object: rule<object>('an object', (value) => typeof value === 'object' && value !== null),
-  attributes: rule<object>('an object of strings, numbers and booleans', (value) =>
-    v.is(v.record(v.string(), v.union([v.string(), v.number(), v.boolean()])), value),
+  attributes: rule<object>(
+    'an object of strings, numbers and booleans',
+    (value) =>
+      !Array.isArray(value) && v.is(v.record(v.string(), v.union([v.string(), v.number(), v.boolean()])), value),
   ),
 };
 

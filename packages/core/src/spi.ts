@@ -30,6 +30,8 @@ export interface FailoverTraits {
   readonly neverMoves?: boolean;
   /** It sends a stolen job to `jobResult.thief`. Only such a policy's jobs are stolen. */
   readonly routesSteals?: boolean;
+  /** How long, in ms, it may wait on purpose. That does not count against `policyTimeout`. */
+  readonly waitsUpTo?: number;
 }
 
 /** Any XState logic that takes a `FailoverInput` and outputs a node, or `null` to refuse. */
@@ -138,5 +140,5 @@ export interface GridSpis {
 
 /** Declares what the grid may assume of `policy`. */
 export function withTraits<TPolicy extends FailoverSpi>(policy: TPolicy, traits: FailoverTraits): TPolicy {
-  return Object.assign(Object.create(policy), { traits });
+  return Object.assign(Object.create(policy), { traits: { ...policy.traits, ...traits } });
 }

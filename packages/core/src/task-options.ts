@@ -14,7 +14,7 @@ export interface TaskOptions {
   readonly window?: number;
   /** The order in which `fold` and `reduce` see values. Default: `'split'`. */
   readonly order?: 'split' | 'arrival';
-  /** Higher starts first on a node that has the priority collision SPI. Default: 0. */
+  /** Higher goes first: among its origin's tasks, and on a node with the priority collision SPI. Default: 0. */
   readonly priority?: number;
   /** `false` keeps this task's jobs from being stolen. */
   readonly stealable?: boolean;

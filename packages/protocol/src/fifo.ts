@@ -15,6 +15,16 @@ export class Fifo<TItem> {
     return this.#items[this.#head + position];
   }
 
+  insert(position: number, item: TItem): void {
+    if (position === this.size) this.push(item);
+    else this.#items.splice(this.#head + position, 0, item);
+  }
+
+  remove(position: number): void {
+    if (position === 0) this.shift();
+    else this.#items.splice(this.#head + position, 1);
+  }
+
   shift(): TItem | undefined {
     if (this.size === 0) return undefined;
     const item = this.#items[this.#head];

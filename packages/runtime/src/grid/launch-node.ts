@@ -1,5 +1,13 @@
 import { availableParallelism } from 'node:os';
-import { defineTask, findTasks, type GridEvent, invalidOption } from '@rekindle/core';
+import {
+  type CollisionSpi,
+  defineTask,
+  findTasks,
+  type GridEvent,
+  invalidOption,
+  setting,
+  settingsCheck,
+} from '@rekindle/core';
 import { fifoCollision, jobStealingCollision, priorityCollision } from '@rekindle/spi';
 import { inlineWorkers } from '../executor/inline-worker.js';
 import { processWorkers } from '../executor/process-worker.js';
@@ -11,6 +19,25 @@ import { loadTaskModule, locateModule } from './load-module.js';
 import type { ResolvedOptions } from './resolve-options.js';
 
 const COLLISION_SPIS = { fifo: fifoCollision, priority: priorityCollision, 'job-stealing': jobStealingCollision };
+
+const checkCollisionMembers = settingsCheck({
+  slots: setting.count(0, 1_000_000),
+  order: setting.callback,
+  overflow: setting.callback,
+  surplus: setting.callback,
+  demand: setting.callback,
+});
+
+function checkedCollisionSpi(spi: CollisionSpi): CollisionSpi {
+  if ('pick' in spi || 'includes' in spi || 'transition' in spi) {
+    throw invalidOption(
+      'collisionSpi was given another kind of SPI. Use fifoCollision(), priorityCollision() or jobStealingCollision().',
+    );
+  }
+  const { slots, order, overflow, surplus, demand } = spi;
+  checkCollisionMembers('collisionSpi', { slots, order, overflow, surplus, demand });
+  return spi;
+}
 
 export interface NodePlan extends ResolvedOptions {
   readonly name: string;
@@ -57,7 +84,8 @@ export async function launchNode(
   // Executors beyond the concurrency would never run a job.
   const wanted = plan.executors ?? (inline ? 1 : cores);
   const concurrency = plan.concurrency ?? wanted;
-  const collision = typeof collisionSpi === 'string' ? COLLISION_SPIS[collisionSpi]() : collisionSpi;
+  const collision =
+    typeof collisionSpi === 'string' ? COLLISION_SPIS[collisionSpi]() : checkedCollisionSpi(collisionSpi);
   const executors = Math.max(1, Math.min(wanted, collision.slots ?? concurrency));
   const spawn = await workersFor(world, plan);
   return new WorkerNode(world, {

@@ -37,11 +37,14 @@ export class Feed {
     return `${this.#run.placesItself ? 'map' : 'split'}() of task "${this.#run.name}"`;
   }
 
-  open(nodes: readonly GridNode[]): JobSource {
-    const { tally, input, everyNode } = this.#run;
+  /** A replay gives `map` the nodes that it had before. */
+  open(replayedNodes?: readonly GridNode[]): JobSource {
+    const { tally, input, everyNode, kind } = this.#run;
+    const { mappable, nodes: runners } = kind.topology;
+    const nodes = replayedNodes ?? (tally.task.map ? Array.from(mappable.values(), ({ node }) => node) : []);
     let items: unknown;
     try {
-      if (everyNode) items = nodes.map((node) => ({ arg: input, node }));
+      if (everyNode) items = runners.map((node) => ({ arg: input, node }));
       else items = tally.task.map ? tally.task.map(input, [...nodes]) : tally.task.split?.(input);
     } catch (error) {
       throw userCodeError(this.where, error);

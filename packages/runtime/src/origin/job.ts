@@ -12,6 +12,7 @@ import {
   type JobSituation,
   jobFailed,
   jobMachine,
+  LONGEST_DELAY,
   userCodeError,
   VirtualActor,
 } from '@rekindle/core';
@@ -86,7 +87,8 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   }
 
   get policyTimeout(): number {
-    return this.run.world.timing.policyTimeout;
+    const { world, policy } = this.run;
+    return Math.min(LONGEST_DELAY, world.timing.policyTimeout + (policy.spi.traits?.waitsUpTo ?? 0));
   }
 
   get stolen(): boolean {

@@ -59,8 +59,8 @@ export class Placer {
 
   /** Whether the run wants a turn, but no node has room for a balanced job. */
   isShutOut(): boolean {
-    const { kind, isOver, placesItself } = this.#run;
-    return !isOver && !placesItself && !kind.topology.members.some((member) => kind.hasRoomOn(member));
+    const { kind, placesItself } = this.#run;
+    return !placesItself && !kind.topology.members.some((member) => kind.hasRoomOn(member));
   }
 
   /** Places about one slot's worth of jobs. Says whether it got anywhere. */
@@ -116,7 +116,7 @@ export class Placer {
   /** Frees jobs that were waiting for a node that has since left. */
   nodesChanged(): void {
     for (const [member, jobs] of this.#held ?? []) {
-      if (this.#run.kind.topology.byId.get(member.node.id) === member) continue;
+      if (this.#run.kind.topology.mappable.get(member.node.id) === member) continue;
       this.#held?.delete(member);
       this.#heldCount -= jobs.size;
       for (let job = jobs.shift(); job; job = jobs.shift()) this.add(job);
@@ -166,7 +166,7 @@ export class Placer {
   }
 
   #mappedMember(job: Job, node: GridNode): Member | undefined {
-    const member = this.#run.kind.topology.byId.get(node.id);
+    const member = this.#run.kind.topology.mappable.get(node.id);
     if (member) return member;
     // A replayed map() is given the nodes of its first run, which may be long gone.
     if (this.#run.rules.term > 1) {

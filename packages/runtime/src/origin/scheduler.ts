@@ -1,6 +1,7 @@
 import type { Peer } from '../peer/peer.js';
 import type { TaskKind } from './task-kind.js';
 import type { TaskRun } from './task-run.js';
+import { TurnQueue } from './turn-queue.js';
 
 /** After this long the scheduler lets messages go out and come in, however slow a `split` is. */
 const TIME_SLICE = 5;
@@ -8,8 +9,8 @@ const TIME_SLICE = 5;
 /** Gives runs their turns at the nodes' room, once per event-loop turn, so that a small task overtakes a huge one. */
 export class Scheduler {
   readonly #peer: Peer;
-  /** In the order of their turns. */
-  readonly #hungry = new Set<TaskKind>();
+  /** Task classes take turns, and within a class so do its runs. */
+  readonly #hungry = new TurnQueue<TaskKind>();
   #toReview: TaskRun[] = [];
   #requested = false;
 
@@ -28,8 +29,9 @@ export class Scheduler {
   enqueue(run: TaskRun): void {
     if (run.awaitsTurn) return;
     run.awaitsTurn = true;
-    run.kind.queue.push(run);
-    this.#hungry.add(run.kind);
+    const { kind, rules } = run;
+    if (kind.queue.size === 0) this.#hungry.add(kind, rules.priority);
+    kind.queue.add(run, rules.priority);
   }
 
   /** Call it when a node may have gained room. */
@@ -45,13 +47,14 @@ export class Scheduler {
     let busy = true;
     while (busy && clock.now() <= deadline) {
       this.#reviewAll();
-      busy = this.#giveTurns(deadline) || this.#toReview.length > 0;
+      busy = this.#giveOneTurn(deadline) || this.#toReview.length > 0;
     }
     this.#requested = false;
     if (busy) clock.defer(() => this.request());
   };
 
   #reviewAll(): void {
+    if (this.#toReview.length === 0) return;
     const runs = this.#toReview;
     this.#toReview = [];
     for (const run of runs) {
@@ -60,25 +63,32 @@ export class Scheduler {
     }
   }
 
-  #giveTurns(deadline: number): boolean {
-    let placed = false;
-    for (const kind of [...this.#hungry]) {
-      const served = this.#serve(kind, deadline);
-      if (served || kind.queue.size === 0) this.#hungry.delete(kind);
-      if (kind.queue.size > 0) this.#hungry.add(kind);
-      placed ||= served;
+  #giveOneTurn(deadline: number): boolean {
+    for (let position = 0; position < this.#hungry.size; position++) {
+      const kind = this.#hungry.at(position) as TaskKind;
+      if (!this.#serve(kind, deadline)) continue;
+      this.#hungry.remove(position);
+      const next = kind.queue.at(0);
+      if (next) this.#hungry.add(kind, next.rules.priority);
+      return true;
     }
-    return placed;
+    return false;
   }
 
+  /** Says whether the queue changed. A run that cannot place a job keeps its place. */
   #serve({ queue }: TaskKind, deadline: number): boolean {
-    for (let untried = queue.size; untried > 0; untried--) {
-      const run = queue.at(0) as TaskRun;
-      // Runs of one class share their nodes, so if the first has no room none has, and it keeps its place.
-      if (run.placer.isShutOut()) return false;
-      queue.shift();
-      run.awaitsTurn = false;
-      if (run.takeTurn(deadline)) return true;
+    for (let position = 0; position < queue.size; position++) {
+      const run = queue.at(position) as TaskRun;
+      const wantsTurn = (): boolean => !run.isOver && run.placer.wantsTurn;
+      if (wantsTurn()) {
+        // Runs of one class share their nodes, so if one has no room none has.
+        if (run.placer.isShutOut()) return false;
+        if (!run.takeTurn(deadline)) continue;
+      }
+      queue.remove(position);
+      run.awaitsTurn = wantsTurn();
+      if (run.awaitsTurn) queue.add(run, run.rules.priority);
+      return true;
     }
     return false;
   }

@@ -1,5 +1,4 @@
 import { type GridNode, messageOf, quoted, type TaskDefinition } from '@rekindle/core';
-import { Fifo } from '@rekindle/protocol';
 import type { Surroundings } from '../peer/surroundings.js';
 import { JobCost } from './job-cost.js';
 import type { Member } from './member.js';
@@ -7,12 +6,15 @@ import { RestRoster } from './rest.js';
 import type { Roster } from './roster.js';
 import type { SelectedSpis } from './spi-registry.js';
 import type { TaskRun } from './task-run.js';
+import { TurnQueue } from './turn-queue.js';
 
 interface Topology {
   readonly version: number;
   readonly members: readonly Member[];
   readonly nodes: readonly GridNode[];
   readonly byId: ReadonlyMap<string, Member>;
+  /** These and the nodes with no slots, which hold jobs from `map` until they are stolen. */
+  readonly mappable: ReadonlyMap<string, Member>;
 }
 
 /** What all runs of one task class share on an origin: their nodes, their queue and what has been measured. */
@@ -23,7 +25,7 @@ export class TaskKind {
   readonly cost = new JobCost();
   readonly rest: RestRoster;
   /** Runs with jobs to place, in the order of their turns. */
-  readonly queue = new Fifo<TaskRun>();
+  readonly queue = new TurnQueue<TaskRun>();
 
   readonly #roster: Roster;
   readonly #world: Surroundings;
@@ -46,10 +48,12 @@ export class TaskKind {
   get topology(): Topology {
     const { version, live } = this.#roster;
     if (this.#topology?.version === version) return this.#topology;
-    const members = live.filter((member) => this.#includes(member));
+    const included = live.filter((member) => this.#includes(member));
+    const members = included.filter(({ report }) => report.slots > 0);
+    const byId = (some: Member[]) => new Map(some.map((member) => [member.node.id, member]));
     const nodes = Object.freeze(members.map(({ node }) => node));
     this.rest.keepOnly(members);
-    this.#topology = { version, members, nodes, byId: new Map(members.map((member) => [member.node.id, member])) };
+    this.#topology = { version, members, nodes, byId: byId(members), mappable: byId(included) };
     return this.#topology;
   }
 

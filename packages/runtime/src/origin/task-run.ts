@@ -188,7 +188,7 @@ export class TaskRun extends TaskActor {
       if (!this.#prepared) this.#prepare();
       if (this.state === 'starting' || this.isOver) return;
       const { nodes } = this.kind.topology;
-      if (!this.feed.source && (nodes.length > 0 || !this.placesItself)) this.feed.open(nodes);
+      if (!this.feed.source && (nodes.length > 0 || !this.placesItself)) this.feed.open();
       this.feed.topUp();
       if (this.reduceIfComplete()) return;
       if (this.placer.wantsTurn) this.origin.scheduler.enqueue(this);
@@ -205,7 +205,6 @@ export class TaskRun extends TaskActor {
     let advanced = false;
     this.guard(() => {
       advanced = this.placer.placeSome(deadline);
-      if (this.placer.wantsTurn) this.origin.scheduler.enqueue(this);
       if (advanced) this.reportProgress();
     });
     return advanced;

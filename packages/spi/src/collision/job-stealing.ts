@@ -1,4 +1,4 @@
-import { type CollisionSpi, type NodeAttributes, setting, settingsCheck } from '@rekindle/core';
+import { type CollisionSpi, type NodeAttributes, setting, settingsCheck, type WaitingJob } from '@rekindle/core';
 import { hasAttributes } from '../topology/attributes.js';
 
 export interface JobStealingOptions {
@@ -31,12 +31,13 @@ export function jobStealingCollision(options: JobStealingOptions = {}): Collisio
     stealingEnabled = true,
     stealingAttributes = {},
   } = options;
+  const kept = options.activeJobsThreshold === 0 ? 0 : waitJobsThreshold;
+  const mayBeStolen = ({ stealable, steals }: WaitingJob): boolean => stealable && steals < maximumStealingAttempts;
   return {
     slots: options.activeJobsThreshold,
-    surplus: (waiting) => ({
-      jobs: waiting.filter(({ stealable, steals }) => stealable && steals < maximumStealingAttempts),
-      most: waiting.length - waitJobsThreshold,
-    }),
+    // On a node that runs nothing, a job that no thief may take would wait for ever.
+    ...(options.activeJobsThreshold === 0 && { overflow: (waiting) => waiting.filter((job) => !mayBeStolen(job)) }),
+    surplus: (waiting) => ({ jobs: waiting.filter(mayBeStolen), most: waiting.length - kept }),
     demand: ({ slots, jobs }, victim) =>
       stealingEnabled && slots > 0 && hasAttributes(victim, stealingAttributes) ? slots + waitJobsThreshold - jobs : 0,
   };

@@ -1,11 +1,18 @@
-import { type FailoverInput, type FailoverSpi, isJobsOwnFailure, setting, settingsCheck } from '@rekindle/core';
+import {
+  type FailoverInput,
+  type FailoverSpi,
+  isJobsOwnFailure,
+  setting,
+  settingsCheck,
+  withTraits,
+} from '@rekindle/core';
 import { setup } from 'xstate';
 import { ALLOWANCE_RULES, type Allowances, isSpent, nodesNotFailedOn } from './allowances.js';
 
 export interface BackoffOptions extends Allowances {
   /** The wait after the first failure, in ms. Default: 100. */
   readonly initialDelay?: number;
-  /** Default: 30,000. Keep it under the grid's `policyTimeout`. */
+  /** Default: 30,000. */
   readonly maximumDelay?: number;
   /** What each further failure multiplies the wait by. Default: 2. */
   readonly factor?: number;
@@ -25,7 +32,7 @@ const checkOptions = settingsCheck({
 export function backoffFailover(options: BackoffOptions = {}): FailoverSpi {
   checkOptions('backoffFailover()', options);
   const { initialDelay = 100, maximumDelay = 30_000, factor = 2, jitter = 0.5 } = options;
-  return setup({
+  const policy = setup({
     types: { context: {} as FailoverInput, input: {} as FailoverInput },
     guards: {
       spent: ({ context }) => isSpent(context, options),
@@ -57,4 +64,5 @@ export function backoffFailover(options: BackoffOptions = {}): FailoverSpi {
       },
     },
   });
+  return withTraits(policy, { waitsUpTo: maximumDelay });
 }
