@@ -20,7 +20,9 @@ function causesOf(error: Error, depth = 0): string[] {
   const { cause } = error;
   if (!(cause instanceof Error) || depth === DEEPEST_CAUSE) return [];
   const frames = (cause.stack ?? '').split('\n').filter(isUsersFrame);
-  const addsNothing = cause instanceof GridError && error.message.includes(cause.message);
+  // A TransformError's message has the place of the syntax error; its stack is the compiler's.
+  const hasTrail = frames.length > 0 && cause.name !== 'TransformError';
+  const addsNothing = !hasTrail && error.message.includes(cause.message);
   const own = addsNothing ? [] : [[`Caused by ${cause.name}: ${cause.message}`, ...frames].join('\n')];
   return [...own, ...causesOf(cause, depth + 1)];
 }
