@@ -7,6 +7,7 @@ import type { Program, WorkerHost } from '../executor/program.js';
 import { Origin } from '../origin/origin.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { answerOf } from '../support/calls.js';
+import { inTrace } from '../support/trace-context.js';
 import { RelayedPorts } from './relayed-ports.js';
 
 const DEEPEST_NESTING = 32;
@@ -89,11 +90,9 @@ export class Coordinator implements Program {
     this.#subtasks.set(request, controller);
     try {
       const origin = await this.#originAt(depth);
-      const task = origin.submit(definition.taskClass, unseal(call.input), {
-        ...call.options,
-        signal: controller.signal,
-      });
-      return seal(await task.result, 'output');
+      const run = (): Promise<unknown> =>
+        origin.submit(definition.taskClass, unseal(call.input), { ...call.options, signal: controller.signal }).result;
+      return seal(await (call.trace ? inTrace(call.trace, run) : run()), 'output');
     } finally {
       this.#subtasks.delete(request);
     }

@@ -4,6 +4,7 @@ import type { Level } from 'pino';
 import type { AdoptionRequest } from '../durable/durable-tasks.js';
 import type { Timing } from '../peer/surroundings.js';
 import type { Answer } from '../support/calls.js';
+import type { TraceHeaders } from '../support/trace-context.js';
 import type { Turnstile } from './turnstiles.js';
 
 /* What a node and its worker processes say to each other. Both ends are the same build, on one machine. */
@@ -18,7 +19,7 @@ export interface JobGroup {
   readonly attempt: number;
   readonly sharedKey: number | undefined;
   readonly checkpointStates: boolean;
-  readonly trace: Record<string, string> | undefined;
+  readonly trace: TraceHeaders | undefined;
   readonly indexes: number[];
   readonly args: Sealed[];
 }
@@ -28,6 +29,7 @@ export interface SubtaskCall {
   readonly name: string;
   readonly input: Sealed;
   readonly options: TaskOptions | undefined;
+  readonly trace: TraceHeaders | undefined;
 }
 
 export interface CheckpointCall {

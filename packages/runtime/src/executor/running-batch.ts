@@ -1,5 +1,6 @@
 import { GridError, type TaskInstance } from '@rekindle/core';
 import { type MessageOf, type Sealed, seal, sealThrown, unseal } from '@rekindle/protocol';
+import { inTrace } from '../support/trace-context.js';
 import { isThenable } from '../support/waiting.js';
 import { runActor } from './actor-job.js';
 import type { Executor } from './executor.js';
@@ -79,10 +80,8 @@ export class RunningBatch {
   #start(job: RunningJob, group: JobGroup, arg: Sealed): unknown {
     const task = this.executor.instanceOf(this.#order.name);
     if (task instanceof Promise) return this.#awaitSetup(task, job).then(() => this.#start(job, group, arg));
-    if (!group.trace) return this.#callBody(task, job, group, arg);
-    return import('@opentelemetry/api').then(({ context, propagation }) =>
-      context.with(propagation.extract(context.active(), group.trace), () => this.#callBody(task, job, group, arg)),
-    );
+    if (group.trace) return inTrace(group.trace, () => this.#callBody(task, job, group, arg));
+    return this.#callBody(task, job, group, arg);
   }
 
   #callBody(task: TaskInstance, job: RunningJob, group: JobGroup, arg: Sealed): unknown {

@@ -91,7 +91,7 @@ export class RunningJob implements JobContext {
     const execute = async (task: TaskClass, input?: unknown, options?: TaskOptions): Promise<unknown> => {
       const { name } = defineTask(task);
       checkTaskOptions(`Subtask "${name}"`, options ?? {});
-      return this.#call({ type: 'subtask', name, input: seal(input, 'input'), options });
+      return this.#call({ type: 'subtask', name, input: seal(input, 'input'), options, trace: this.#group.trace });
     };
     return execute as JobContext['execute'];
   }

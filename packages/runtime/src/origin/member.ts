@@ -5,7 +5,7 @@ import type { Watch } from '../peer/failure-detector.js';
 import { SerialMap } from '../support/serial-map.js';
 import type { Job } from './job.js';
 import { SLOT_COST } from './job-cost.js';
-import { startAttemptSpan, traceHeadersOf } from './tracing.js';
+import { endSpan, startAttemptSpan, traceHeadersOf } from './tracing.js';
 
 const MOST_JOBS_AHEAD = 8192;
 /** How many slots' worth of jobs `map` may put in a node's waiting list. The rest wait on the origin. */
@@ -150,7 +150,7 @@ export function withdraw(placements: Iterable<Placement>): void {
   const tickets = new Map<Member, number[]>();
   for (const { member, ticket, span } of placements) {
     if (!member.release(ticket)) continue;
-    span?.end();
+    if (span) endSpan(span);
     if (!tickets.get(member)?.push(ticket)) tickets.set(member, [ticket]);
   }
   for (const [member, withdrawn] of tickets) member.send({ type: 'cancel', tickets: withdrawn });

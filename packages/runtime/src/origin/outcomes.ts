@@ -74,8 +74,9 @@ export function nodeDeparted(member: Member, how: Departure): void {
   }
   // A job that must not run twice gains nothing from haste, and its node may yet come back.
   const lost = member.placements.values().filter(({ job }) => how === 'lost' || !job.run.neverMoves);
+  const { error } = nodeLeft(member.node, 0);
+  for (const { span } of lost) if (span) endSpan(span, 'node-left', error);
   withdraw(lost);
-  const error = nodeLeft(member.node, 0).error;
   for (const placement of lost) {
     const { job, attempt } = placement;
     job.run.guard(() => placementFailed(placement, { attempt, node: member.node, cause: 'node-left', error }));

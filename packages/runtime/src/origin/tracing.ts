@@ -33,6 +33,7 @@ export function traceHeadersOf(span: Span): Record<string, string> {
 }
 
 export function endSpan(span: Span, failure?: string, error?: Error): void {
+  if (!span.isRecording()) return;
   if (failure) {
     span.setAttribute('rekindle.failure', failure);
     span.setStatus({ code: SpanStatusCode.ERROR, message: messageOf(error ?? failure) });
