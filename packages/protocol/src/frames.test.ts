@@ -80,7 +80,7 @@ describe.each<[string, any, unknown]>([
     'batch for an origin',
     toOriginBatch,
     [
-      { type: 'done', tickets: [1, 2, 3], values: [1.5, 2n, Buffer.from('value')], ms: 0.5 },
+      { type: 'done', tickets: [1, 2, 3], values: [1.5, 'text', Buffer.from('value')], ms: 0.5 },
       { type: 'failed', ticket: 4, cause: 'rejected', error: 'full', thief: peer },
     ],
   ],
@@ -96,7 +96,7 @@ describe.each<[string, any, unknown]>([
   });
 
   test('of any other shape decodes or is malformed', () => {
-    const field = fc.anything({ withBigInt: true, withNullPrototype: true, withSparseArray: true, maxDepth: 1 });
+    const field = fc.anything({ withDate: true, withMap: true, withNullPrototype: true, withSparseArray: true, maxDepth: 1 });
     const changed = fc
       .tuple(fc.constantFrom<any>(...[message].flat()), fc.nat(), field)
       .map(([valid, at, value]) => ({ ...valid, [Object.keys(valid).at(at % Object.keys(valid).length)!]: value }));
@@ -107,9 +107,19 @@ describe.each<[string, any, unknown]>([
   });
 });
 
-test('a few bytes that claim billions of entries are malformed', () => {
-  const hollow = Array(2 ** 32 - 1);
-  for (const body of [hollow, [{ type: 'done', tickets: hollow, values: hollow, ms: 0 }]]) {
-    expect(() => decodeBody(toOriginBatch, encodeBody(body))).toThrow(MalformedMessage);
+test('a few bytes that claim millions of entries are malformed, and get no memory', () => {
+  const longArrayHeader = [0xdd, 0x01, 0xff, 0xff, 0xff];
+  const bytes = Buffer.from(Array(12).fill(longArrayHeader).flat());
+  const before = process.resourceUsage().maxRSS;
+  expect(() => decodeBody(toOriginBatch, bytes)).toThrow(MalformedMessage);
+  expect(process.resourceUsage().maxRSS - before, 'KiB allocated').toBeLessThan(200_000);
+});
+
+test('a message that redefines the common shapes does not change how later ones are read', () => {
+  const valid = [{ type: 'done', tickets: [1], values: [2], ms: 3 }];
+  for (let shape = 0x40; shape < 0x60; shape++) {
+    const redefinition = Buffer.from([0xd4, 0x72, shape, 0x91, 0xa1, 0x78, 0x01]);
+    expect(() => decodeBody(toOriginBatch, redefinition)).toThrow(MalformedMessage);
+    expect(decodeBody(toOriginBatch, encodeBody(valid))).toEqual(valid);
   }
 });

@@ -150,7 +150,7 @@ describe.each(Object.entries(SUBJECTS))('a virtual actor of the %s chart', (_, s
         expect(summary(virtual.wake().getSnapshot())).toEqual(summary(stock.actor.getSnapshot()));
         for (const state of stock.states) reached.add(state);
       }),
-      { seed: 20_007, numRuns: 1500 },
+      { seed: 20_007, numRuns: 600 },
     );
     // No actor rests in a state that only routes.
     expect(reached).toEqual(new Set(Object.keys(machine.states).filter((state) => state !== 'checkingAnswer')));

@@ -1,6 +1,8 @@
 import { deepStrictEqual } from 'node:assert';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { decodeBody, encodeBody } from '../messages/body.js';
+import { sealedColumn } from '../messages/fields.js';
 import { Fingerprint } from './fingerprint.js';
 import { MAX_NESTING } from './survey.js';
 import { sealThrown, unsealThrown } from './thrown.js';
@@ -24,6 +26,17 @@ const copyOf = (value: unknown): any => unseal(sealedFromBytes(sealedToBytes(sea
 describe('the value codec', () => {
   test('gives back an equal value of the same types', () => {
     fc.assert(fc.property(anyValue, (value) => deepStrictEqual(copyOf(value), value)));
+  });
+
+  test('gives it back from a message too', () => {
+    const plain = fc.jsonValue({ maxDepth: 2, stringUnit: fc.constantFrom('a', '\0', '\ud800', '__proto__', '😀') });
+    fc.assert(
+      fc.property(fc.oneof(anyValue, plain, fc.maxSafeInteger(), ...leaves), (value) => {
+        const [sealed] = decodeBody(sealedColumn, encodeBody([seal(value, 'value')]));
+        deepStrictEqual(unseal(sealed), value);
+      }),
+      { numRuns: 2000 },
+    );
   });
 
   test('gives a view a buffer of its own, and only its own bytes', () => {

@@ -1,0 +1,81 @@
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { CLEAN, compile, ROOT, writeFiles } from '../types/compiler.js';
+import { examplesIn } from '../types/markdown.js';
+
+const INSTALL_TIMEOUT = 300_000;
+const SUM_OF_SQUARES = '333833500';
+
+const scratch = mkdtempSync(join(tmpdir(), 'rekindle-install-'));
+const repository = join(scratch, 'repository');
+
+// `npm test` and git hooks leave settings in the environment that would steer these commands back to this checkout.
+const inherited =
+  /^(npm_(package|lifecycle|config_(local_prefix|allow_scripts))|GIT_(DIR|INDEX|WORK)|REKINDLE_|NODE_PATH)/;
+const env = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name))),
+  npm_config_prefer_offline: 'true',
+  npm_config_audit: 'false',
+  npm_config_fund: 'false',
+};
+
+async function run(cwd: string, command: string, ...args: string[]): Promise<string> {
+  return (await promisify(execFile)(command, args, { cwd, env, timeout: INSTALL_TIMEOUT })).stdout.trim();
+}
+
+/** Building replaces dist, which other tests are running from, so it happens in a copy of the working tree. */
+beforeAll(async () => {
+  const unversioned = /(^|[\\/])(node_modules|dist|\.git|\.cache)$/;
+  cpSync(ROOT, repository, { recursive: true, filter: (path) => !unversioned.test(path) });
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false'];
+  await run(repository, 'git', 'init');
+  await run(repository, 'git', 'add', '.');
+  await run(repository, 'git', ...identity, 'commit', '--no-verify', '-m', 'Copy the working tree');
+});
+
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+async function packed(): Promise<string> {
+  // As in a checkout that has been set up. The git install is the one that starts from nothing.
+  symlinkSync(join(ROOT, 'node_modules'), join(repository, 'node_modules'), 'junction');
+  const [{ filename }] = JSON.parse(await run(repository, 'npm', 'pack', '--json'));
+  return join(repository, filename);
+}
+
+describe.each([
+  ['a packed tarball', 'from-tarball', packed],
+  ['a git URL', 'from-git', async () => `git+${pathToFileURL(repository)}`],
+])('installed into an empty project from %s', (_, name, source) => {
+  const project = join(scratch, name);
+  const installed = join(project, 'node_modules/rekindle');
+
+  beforeAll(async () => {
+    writeFiles(project, [['package.json', '{ "type": "module" }'], ...examplesIn('README.md').slice(0, 2)]);
+    await run(project, 'npm', 'install', await source(), '@types/node@20');
+  }, INSTALL_TIMEOUT);
+
+  test("the README's first example runs", async () => {
+    expect(await run(project, 'npx', 'tsx', 'main.ts')).toBe(SUM_OF_SQUARES);
+  });
+
+  test("the README's first example type-checks", async () => {
+    expect(await compile(project, ['main.ts'])).toEqual(CLEAN);
+  });
+
+  test('the command runs its task with no build step, in a CommonJS project too', async () => {
+    const commonJs = join(project, 'commonjs');
+    writeFiles(commonJs, [['package.json', '{}'], ...examplesIn('README.md').slice(0, 1)]);
+    const args = ['run', 'commonjs/squares.ts', 'squares', '--input', '1000', '--nodes', '1', '--executors', '1'];
+    expect(await run(project, 'npx', '--no', 'rekindle', ...args)).toBe(SUM_OF_SQUARES);
+  });
+
+  test('the package holds its build and no sources', () => {
+    expect(readdirSync(installed).filter((entry) => !/\.md$|^LICENSE/.test(entry))).toEqual(['dist', 'package.json']);
+    expect(existsSync(join(installed, 'dist/testing.js'))).toBe(true);
+  });
+});
