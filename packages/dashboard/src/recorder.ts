@@ -63,7 +63,7 @@ export class Recorder {
   }
 
   knows(taskId: string): boolean {
-    return this.#tasks.has(taskId) || [...this.#moves.values()].some((move) => move.taskId === taskId);
+    return this.#tasks.has(taskId);
   }
 
   picture(): Picture {

@@ -56,7 +56,9 @@ export interface Statechart {
   readonly states: readonly {
     readonly name: string;
     readonly description: string | undefined;
-    readonly kind: 'initial' | 'plain' | 'final' | 'any';
+    readonly kind: 'initial' | 'plain' | 'final';
+    /** The events that lead here from every state. */
+    readonly fromAnywhere: readonly string[];
   }[];
   readonly transitions: readonly { readonly from: string; readonly to: string; readonly labels: readonly string[] }[];
 }

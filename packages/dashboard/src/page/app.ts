@@ -33,7 +33,7 @@ function figures({ lanes, tasks, omitted }: Frame): TemplateResult {
 function welcome({ grid }: Frame): TemplateResult {
   return html`<section class="welcome">
     <h2>No nodes yet</h2>
-    <p>Start a node on the same NATS server${grid && html`, in the grid <b>${grid}</b>`}. It appears here at once.</p>
+    <p>Start a node on the same NATS server${grid && html`, in the grid <b>${grid}</b>`}. It will appear here.</p>
     <pre>rekindle node tasks.ts --server &lt;url&gt;</pre>
     <p>Then run a task, and kill a node to watch its jobs move.</p>
     <pre>rekindle run tasks.ts &lt;task name&gt; --server &lt;url&gt;</pre>

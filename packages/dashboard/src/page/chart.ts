@@ -4,7 +4,9 @@ import type { Statechart, TaskRow } from '../view.js';
 import { count } from './format.js';
 
 const STATE = { width: 108, height: 44 };
-const LETTER_WIDTH = 5.8;
+const MARGIN = 32;
+const LETTER_WIDTH = 6.2;
+const CAPITAL_WIDTH = 8;
 const LINE_HEIGHT = 13;
 
 interface Point {
@@ -14,22 +16,35 @@ interface Point {
 
 const layouts = new WeakMap<Statechart, ReturnType<typeof arrange>>();
 
-function arrange({ states, transitions }: Statechart) {
-  const graph = new Graph().setGraph({ nodesep: 14, edgesep: 10, ranksep: 30, marginx: 16, marginy: 16 });
-  for (const { name } of states) graph.setNode(name, { ...STATE });
+/** Long guard names would make the chart wide, and so its text small. */
+function wrapped(label: string): string[] {
+  const words = label.startsWith('[') ? label.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`) : label;
+  return (words.match(/\S.{0,15}(?= |$)|\S+/g) ?? []) as string[];
+}
+
+function arrange({ states, transitions: unwrapped }: Statechart) {
+  const transitions = unwrapped.map((way) => ({ ...way, labels: way.labels.flatMap(wrapped) }));
+  const graph = new Graph().setGraph({ nodesep: 12, edgesep: 12, ranksep: 44, marginx: MARGIN / 4, marginy: MARGIN });
+  // A state that only the root leads to would stand in the way of other lines, so it goes in the corner.
+  const apart = states.filter(({ name }) => !transitions.some(({ from, to }) => name === from || name === to));
+  for (const state of states) if (!apart.includes(state)) graph.setNode(state.name, { ...STATE });
   for (const { from, to, labels } of transitions) {
-    const width = LETTER_WIDTH * Math.max(...labels.map(({ length }) => length));
+    const width = Math.max(...labels.map((text) => text.length * (/[a-z]/.test(text) ? LETTER_WIDTH : CAPITAL_WIDTH)));
     graph.setEdge(from, to, { width, height: LINE_HEIGHT * labels.length, labelpos: 'c' });
   }
   layout(graph);
-  const { width, height } = graph.graph();
+  const { width = 0, height } = graph.graph();
+  const corner = (rank: number) => ({ x: width - (rank + 0.5) * (STATE.width + MARGIN), y: MARGIN + STATE.height / 2 });
   const edges = transitions.map(({ from, to, labels }) => ({
     labels,
     ...(graph.edge(from, to) as Point & { points: Point[] }),
   }));
   return {
     viewBox: `0 0 ${width} ${height}`,
-    places: states.map((state) => ({ ...state, ...(graph.node(state.name) as Point) })),
+    places: states.map((state) => ({
+      ...state,
+      ...((graph.node(state.name) as Point) ?? corner(apart.indexOf(state))),
+    })),
     lines: [...edges.map(({ points }) => line(points)), ...edges.map(label)],
   };
 }
@@ -53,14 +68,15 @@ export function chartPanel(chart: Statechart, task: TaskRow | undefined): Templa
   const arranged = layouts.get(chart) ?? arrange(chart);
   layouts.set(chart, arranged);
   const { width, height } = STATE;
-  const states = arranged.places.map(({ name, description, kind, x, y }) => {
+  const states = arranged.places.map(({ name, description, kind, fromAnywhere, x, y }) => {
     const jobs = task?.jobStates[name] ?? 0;
     return svg`<g class="state ${kind} ${jobs > 0 ? 'occupied' : ''}" data-state=${name} transform="translate(${x} ${y})">
       <title>${description ?? name}</title>
-      ${kind === 'initial' ? svg`<path class="transition" d="M0 ${-height / 2 - 15}v15" marker-end="url(#arrowhead)" />` : ''}
+      ${fromAnywhere.length > 0 ? label({ labels: [`${fromAnywhere.join(', ')} in any state`], x: 0, y: -height / 2 - 23 }) : ''}
+      ${kind === 'initial' || fromAnywhere.length > 0 ? svg`<path class="transition" d="M0 ${-height / 2 - 15}v15" marker-end="url(#arrowhead)" />` : ''}
       <rect x=${-width / 2} y=${-height / 2} width=${width} height=${height} rx=${kind === 'final' ? height / 2 : 7} />
-      <text y=${kind === 'any' ? 4 : -4}>${name}</text>
-      ${kind === 'any' ? '' : svg`<text class="count" y="14">${count(jobs)}</text>`}
+      <text y="-4">${name}</text>
+      <text class="count" y="14">${count(jobs)}</text>
     </g>`;
   });
   return html`<section class="chart" aria-labelledby="chart">

@@ -39,7 +39,8 @@ export function timelinePanel(frame: Frame, state: PageState, update: Update): T
   const { lanes, now } = frame;
   const { reach, plotWidth } = state;
   const width = Math.max(1, plotWidth - RIGHT_MARGIN);
-  const x = (at: number) => Math.max(0, Math.round(width * (1 - (now - at) / reach)));
+  // An origin's clock may be ahead of the dashboard's.
+  const x = (at: number) => Math.max(0, Math.round(width * (1 - Math.max(0, now - at) / reach)));
   const height = lanes.length * LANE_HEIGHT;
   const steps = reach === HISTORY_MS ? 5 : 3;
   const tick = (_: unknown, step: number) => {
