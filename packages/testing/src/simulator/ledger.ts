@@ -36,6 +36,8 @@ export class Ledger {
   readonly #cluster: Cluster;
   readonly #counted = new Set<string>();
   readonly #savedSteps = new Map<number, number>();
+  /** An owner has brought it to its end, and so clears its checkpoints. */
+  #isDecided = false;
 
   constructor(plan: TaskPlan, cluster: Cluster) {
     this.plan = plan;
@@ -57,6 +59,9 @@ export class Ledger {
 
   runStarted(run: TaskRun): void {
     this.runs.push(run);
+    void Promise.allSettled([run.result]).then(() => {
+      this.#isDecided ||= !run.journal?.handedOver;
+    });
     this.#cluster.story.note(machineOf(run.world.clock).name, `${run.id} starts, in term ${run.rules.term}`);
     if (run.rules.term > 1) this.#cluster.story.count('adoption');
   }
@@ -125,7 +130,7 @@ export class Ledger {
     const { step = 0, isStale = false } = (await job.loadCheckpoint<Checkpoint>('step')) ?? {};
     if (step > 0) story.count('resume');
     if (isStale) story.violated('checkpoint-order', `${job.id} loaded what a superseded attempt saved`);
-    const mayBeCleared = this.wasCancelled || this.runs.some((run) => run.isOver && !run.journal?.handedOver);
+    const mayBeCleared = this.wasCancelled || this.#isDecided || this.runs.some(({ state }) => state === 'reducing');
     if (step < saved && !mayBeCleared) {
       story.violated('checkpoint-order', `${job.id} loaded step ${step}, after step ${saved} was saved`);
     }

@@ -1,0 +1,66 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import type { Sabotage } from '../../packages/testing/src/simulator/patches.js';
+import { FAULT_TYPES } from '../../packages/testing/src/simulator/scenario.js';
+import { describeFailure, type Run, simulate } from '../../packages/testing/src/simulator/simulate.js';
+
+const root = join(import.meta.dirname, '../..');
+const firstSeeds = (count: number) => Array.from({ length: count }, (_, at) => at + 1);
+
+async function runsOf(seeds: number[], sabotage?: Sabotage): Promise<Run[]> {
+  const runs: Run[] = [];
+  for await (const run of simulate(seeds, sabotage)) runs.push(run);
+  return runs;
+}
+
+const failuresAmong = (runs: Run[]) =>
+  runs.filter((run) => run.violations.length > 0).map((run) => describeFailure(run));
+
+function commandLine(...args: string[]): Promise<{ code: unknown; stdout: string }> {
+  const command = ['--import', 'tsx', 'packages/testing/src/simulator/main.ts', ...args];
+  return new Promise((resolve) => {
+    execFile(process.execPath, command, { cwd: root }, (error, stdout) => resolve({ code: error?.code ?? 0, stdout }));
+  });
+}
+
+test('the grid keeps every rule over a fixed set of seeds, which reaches every fault and cause', async () => {
+  const runs = await runsOf(firstSeeds(200));
+  expect(failuresAmong(runs)).toEqual([]);
+  const causes = ['exception', 'bad-result', 'crashed', 'timeout', 'node-left', 'rejected', 'interrupted'];
+  const wanted = [
+    ...FAULT_TYPES.map((type) => `fault ${type}`),
+    ...causes.map((cause) => `cause ${cause}`),
+    ...['complete', 'partial', 'TASK_CANCELLED', 'TASK_TIMEOUT', 'FAILOVER_REFUSED'].map((how) => `outcome ${how}`),
+    ...['failover', 'steal', 'backup', 'resume', 'adoption'],
+  ];
+  expect(wanted.filter((what) => !runs.some(({ counts }) => what in counts))).toEqual([]);
+});
+
+test('a seed gives the same trace whatever ran before it, and another seed another', async () => {
+  const traces = (await runsOf(firstSeeds(20))).map(({ trace }) => trace.join('\n'));
+  const again = (await runsOf(firstSeeds(20).reverse())).map(({ trace }) => trace.join('\n'));
+  expect(again.reverse()).toEqual(traces);
+  expect(new Set(traces).size).toBe(20);
+});
+
+test.each([
+  ['fencing', 'counted-once'],
+  ['reconciliation', 'task-ends'],
+] as const)('without %s it finds a seed that breaks %s, and that passes with it', async (safeguard, rule) => {
+  let caught: Run | undefined;
+  for await (caught of simulate(firstSeeds(1000), safeguard)) if (caught.violations.length > 0) break;
+  expect(caught?.violations[0]?.rule).toBe(rule);
+  expect(failuresAmong(await runsOf([caught!.seed]))).toEqual([]);
+});
+
+test('the command shares seeds among processes, and a failure names a command that replays it', async () => {
+  const batch = await commandLine('--seeds', '12', '--jobs', '2', '--without', 'reconciliation');
+  expect(batch.code).toBe(1);
+  expect(batch.stdout).toMatch(/12 of 12 seeds ran in \d+ s, and [1-9]\d* failed/);
+  const [failure, args] = /^Seed .* Replay: npm run simulate -- (.*)$/m.exec(batch.stdout)!;
+  const replay = await commandLine(...args!.split(' '));
+  expect(replay.code).toBe(1);
+  expect(replay.stdout).toContain('job.dispatched');
+  expect(replay.stdout).toContain(failure);
+});
