@@ -26,8 +26,8 @@ export const setting = {
     rule<number>(`a time in ms from ${min} to ${max}`, (value) => within(value, min, max)),
   text: (longest = 200) =>
     rule<string>(
-      `a string of 1 to ${longest} characters`,
-      (value) => typeof value === 'string' && within(value.length, 1, longest),
+      `a string of 1 to ${longest} characters of valid Unicode`,
+      (value) => typeof value === 'string' && within(value.length, 1, longest) && value.isWellFormed(),
     ),
   oneOf: <const TChoice extends string>(...choices: TChoice[]) =>
     rule<TChoice>(`one of ${quoted(choices)}`, (value) => choices.includes(value as TChoice)),

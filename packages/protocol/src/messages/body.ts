@@ -4,15 +4,14 @@ import { MalformedMessage } from '../frames.js';
 import { COMMON_SHAPES } from './link-messages.js';
 
 /** Users' values are sealed before they get here, so MessagePack only has to carry our own plain fields. */
-function newCodec(): Packr {
-  return new Packr({ structures: COMMON_SHAPES.map((keys) => [...keys]), maxSharedStructures: COMMON_SHAPES.length });
-}
-
-const encoder = newCodec();
-let decoder = newCodec();
+const codec = new Packr({
+  // Without the mark, one message that redefined a shape would change how all later ones are read.
+  structures: COMMON_SHAPES.map((keys) => Object.assign([...keys], { isShared: true })),
+  maxSharedStructures: COMMON_SHAPES.length,
+});
 
 export function encodeBody(body: unknown): Uint8Array {
-  return encoder.pack(body);
+  return codec.pack(body);
 }
 
 /** Throws `MalformedMessage`, whose text never repeats the message's contents. */
@@ -22,10 +21,8 @@ export function decodeBody<TSchema extends v.GenericSchema>(
 ): v.InferOutput<TSchema> {
   let body: unknown;
   try {
-    body = decoder.unpack(bytes);
+    body = codec.unpack(bytes);
   } catch {
-    // It may have been left with shapes that the message defined.
-    decoder = newCodec();
     throw new MalformedMessage('its body cannot be decoded');
   }
   const result = v.safeParse(schema, body, { abortEarly: true });
