@@ -5,6 +5,7 @@ import type { Origin } from '../origin/origin.js';
 import type { StreamedResult } from '../origin/result-stream.js';
 import { TaskActor } from '../origin/task-actor.js';
 import type { TaskKind } from '../origin/task-kind.js';
+import type { TaskRun } from '../origin/task-run.js';
 import { Alarm, type Deferred, deferred, ignore } from '../support/waiting.js';
 import { claim, type Outbid } from './claim.js';
 import { Ownership } from './ownership.js';
@@ -31,6 +32,8 @@ export class DurableHandle extends TaskActor {
   readonly #identity: TaskIdentityRecord;
   readonly #accepted = deferred();
   readonly #progressPause: Alarm;
+  /** Kept after the ownership is over, since its checkpoints may still be on their way to the store. */
+  #ownRun: TaskRun | undefined;
   #isAccepted = false;
   /** Set once the store is known to hold the task's end. */
   #concluded = false;
@@ -73,6 +76,7 @@ export class DurableHandle extends TaskActor {
     if (this.hasEnded) return undefined;
     const ownership = new Ownership(this, kind, spec, won);
     this.ownership = ownership;
+    this.#ownRun = ownership.run;
     this.#awaitedStream?.resolve(ownership.run.results());
     void ownership.over.then(() => {
       this.ownership = undefined;
@@ -102,9 +106,8 @@ export class DurableHandle extends TaskActor {
 
   /** Ends the task for everyone, unless someone already has. */
   async conclude(outcome: Outcome): Promise<void> {
-    const kind = this.ownership?.run.kind;
     const end = await this.stored.end({ ...this.#identity, ...outcome, progress: this.progress });
-    await this.#tidy(kind);
+    await this.#tidy();
     this.origin.peer.notify(this.world.subjects.task(this.id), { type: 'task-ended', id: this.id });
     this.finishWith(end);
   }
@@ -170,8 +173,8 @@ export class DurableHandle extends TaskActor {
     if (this.state === 'cancelled') run?.cancel(this.error?.cause);
     else this.ownership?.abandon();
     if (this.#isAccepted) this.#storeCancellation();
-    // Whoever cancelled it could clear only the built-in store.
-    if (this.#concluded && run && this.state === 'cancelled') this.origin.finishBeforeStop(this.#tidy(run.kind));
+    // Whoever ended it could not see this run's checkpoint SPI, or its last saves.
+    if (this.#concluded && this.#ownRun) this.origin.finishBeforeStop(this.#ownRun.checkpoints.clear());
   }
 
   /** A submission that failed after it was cancelled. */
@@ -208,9 +211,10 @@ export class DurableHandle extends TaskActor {
   }
 
   /** The outcome is already safe, and nodes finish a cleaning that fails here. */
-  async #tidy(kind: TaskKind | undefined): Promise<void> {
+  async #tidy(kind?: TaskKind): Promise<void> {
     try {
       await kind?.spis.checkpoints.spi.clear({ id: this.id, durable: true, term: 0 });
+      await this.#ownRun?.checkpoints.clear();
       await this.stored.cleanUp();
     } catch (error) {
       this.#warn('could not remove an ended task from the store', error);

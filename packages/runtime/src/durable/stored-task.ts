@@ -1,16 +1,34 @@
 import { fromToken, RecordLog, type Store, toToken } from '@rekindle/protocol';
 import type { Origin } from '../origin/origin.js';
-import { storedCheckpoints } from '../origin/stored-checkpoints.js';
+import { CHECKPOINTS, storedCheckpoints } from '../origin/stored-checkpoints.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { delay, ignore } from '../support/waiting.js';
 import type { EndRecord, JournalRecord, SpecRecord } from './records.js';
 
 const SPECS = 'spec';
+const JOURNALS = 'journal';
 const WRITER_PATIENCE = 100;
 
+async function idsUnder(store: Store, prefix: string): Promise<string[]> {
+  return (await store.keys('lasting', prefix)).map((key) => fromToken(key.split('.')[1] as string));
+}
+
 /** The ids of the durable tasks that have not ended, or not been cleaned up. */
-export async function openTaskIds(store: Store): Promise<string[]> {
-  return (await store.keys('lasting', SPECS)).map((key) => fromToken(key.slice(SPECS.length + 1)));
+export function openTaskIds(store: Store): Promise<string[]> {
+  return idsUnder(store, SPECS);
+}
+
+async function removeProgress(store: Store, id: string): Promise<void> {
+  await storedCheckpoints(store).clear({ id, durable: true, term: 0 });
+  await store.trim('lasting', `${JOURNALS}.${toToken(id)}`);
+}
+
+/** Removes what a deposed owner wrote after its task was cleaned up, if it died before it could see that. */
+export async function removeLeftovers(store: Store): Promise<void> {
+  // Specs are listed last, since they are written first.
+  const written = new Set([...(await idsUnder(store, CHECKPOINTS)), ...(await idsUnder(store, JOURNALS))]);
+  for (const id of await openTaskIds(store)) written.delete(id);
+  for (const id of written) await removeProgress(store, id);
 }
 
 /** Where one durable task is kept. */
@@ -56,13 +74,12 @@ export class StoredTask {
   }
 
   journal(): RecordLog<JournalRecord> {
-    return new RecordLog(this.#store, 'lasting', `journal.${toToken(this.#id)}`);
+    return new RecordLog(this.#store, 'lasting', `${JOURNALS}.${toToken(this.#id)}`);
   }
 
   /** The spec goes last: while it is there, a node will come and finish the cleaning. */
   async cleanUp(): Promise<void> {
-    await storedCheckpoints(this.#store).clear({ id: this.#id, durable: true, term: 0 });
-    await this.journal().trim();
+    await removeProgress(this.#store, this.#id);
     await this.#spec().trim();
   }
 

@@ -1,8 +1,9 @@
 import { hasCode, messageOf } from '@rekindle/core';
 import type { AdoptionAnswer } from '../durable/durable-tasks.js';
-import { openTaskIds } from '../durable/stored-task.js';
+import { openTaskIds, removeLeftovers } from '../durable/stored-task.js';
 import type { Watch } from '../peer/failure-detector.js';
 import type { Peer } from '../peer/peer.js';
+import { ignore } from '../support/waiting.js';
 import type { CoordinatorLink } from './coordinator-link.js';
 
 /** A task that is first seen in the store is asked about after this many heartbeats without word from an owner. */
@@ -52,6 +53,8 @@ export class Adoption {
     });
     peer.detector.onTick(() => this.#vouch());
     peer.detector.onElapsed((ms) => this.#elapsed(ms));
+    // A fault in the store is reported by the sweep.
+    removeLeftovers(peer.world.store).catch(ignore);
     void this.#sweep();
   }
 

@@ -17,7 +17,9 @@ export function checkpointRefused(): GridError {
 /** Checkpoints pass through the origin, the one place that knows for certain which attempt is current. */
 export function answerCheckpoint(member: Member, message: CheckpointRequest): void {
   const placement = member.placements.get(message.ticket);
-  const job = placement?.job.placement === placement ? placement?.job : undefined;
+  const straggler = placement?.job.straggler;
+  if (straggler && (straggler === placement || message.action === 'save')) straggler.lostCheckpoints = true;
+  const job = placement?.lostCheckpoints ? undefined : placement?.job;
   const work = job ? job.run.checkpoints.perform(job.index, message) : Promise.reject(checkpointRefused());
   void answerOf(work).then((answer) =>
     member.send({ type: 'checkpoint-answer', request: message.request, ...answer }, sizeOf(answer.value)),

@@ -23,6 +23,8 @@ export interface Placement {
   readonly chooser: Chooser;
   readonly cost: number;
   readonly span: Span | undefined;
+  /** A backup copy has taken over the job's checkpoints. */
+  lostCheckpoints: boolean;
 }
 
 /** A node as one origin sees it: what it has been sent, and how much more it can take. */
@@ -96,7 +98,16 @@ export class Member {
     const ahead = chooser === 'balancer' && this.#placedJobs >= this.report.slots;
     const span = run.span && startAttemptSpan(run.span, job, this.node);
     const cost = run.kind.cost.of(bytes);
-    const placement: Placement = { job, member: this, ticket: this.#nextTicket++, attempt, chooser, cost, span };
+    const placement: Placement = {
+      job,
+      member: this,
+      ticket: this.#nextTicket++,
+      attempt,
+      chooser,
+      cost,
+      span,
+      lostCheckpoints: false,
+    };
     this.placements.add(placement.ticket, placement);
     this.#account(placement, 1);
 

@@ -41,7 +41,9 @@ export function jobFailedOn(member: Member, message: MessageOf<ToOrigin, 'failed
   member.stalled = false;
   job.alone ||= message.suspect ?? false;
   run.guard(() => {
-    const failure = { attempt, node: member.node, cause: message.cause, error: unsealThrown(message.error) };
+    // Being refused a checkpoint is no fault of the job's.
+    const cause = placement.lostCheckpoints && message.cause === 'exception' ? 'interrupted' : message.cause;
+    const failure = { attempt, node: member.node, cause, error: unsealThrown(message.error) };
     const thief = message.thief === undefined ? undefined : nodeOf(job, message.thief);
     placementFailed(placement, failure, thief);
   });

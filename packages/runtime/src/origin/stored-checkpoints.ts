@@ -9,10 +9,11 @@ interface CheckpointRecord {
   readonly data: Uint8Array;
 }
 
+export const CHECKPOINTS = 'checkpoint';
 const OPEN_LOGS = 4096;
 
 const shelfOf = ({ durable }: CheckpointScope): Shelf => (durable ? 'lasting' : 'expiring');
-const prefixOf = ({ id }: CheckpointScope): string => `checkpoint.${toToken(id)}`;
+const prefixOf = ({ id }: CheckpointScope): string => `${CHECKPOINTS}.${toToken(id)}`;
 const keyOf = (scope: CheckpointScope, jobIndex: number, key: string): string =>
   `${prefixOf(scope)}.${jobIndex}.${toToken(key)}`;
 
