@@ -1,3 +1,4 @@
+import { deepStrictEqual } from 'node:assert';
 import { STORE_FORMAT_VERSION } from '@rekindle/protocol';
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
@@ -53,5 +54,5 @@ test('a store in an unknown format is refused with the fix, and left as it is', 
   }
   await addNode();
   await expect.poll(() => logs).toContainEqual(expect.objectContaining({ taskId: 'tally', reason: message }));
-  expect(await readEntries(place)).toEqual(entries);
+  deepStrictEqual(await readEntries(place), entries);
 });

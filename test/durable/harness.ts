@@ -75,7 +75,11 @@ export async function halfDone(
   const steps = newPlan(count, hold);
   const { grid, addNode } = await quickGrid(place, [taskClass]);
   const owner = await addNode();
-  const task: TaskHandle<any> = grid.submit(taskClass as typeof Numbers, steps.plan, { id: 'task', detach: true, ...options });
+  const task: TaskHandle<any> = grid.submit(taskClass as typeof Numbers, steps.plan, {
+    id: 'task',
+    detach: true,
+    ...options,
+  });
   await journalled(task, completed);
   async function replaceOwner() {
     await owner.kill();
