@@ -44,6 +44,9 @@ test.each([
   ['{"a": 1, "a": 2}', /"a" is given twice/],
   ['{"a": 1}\n{"a": 2}', /line 2, column 1.*put several in an array/],
   ['"C:\\data"', /backslash as two/],
+  ['[-Infinity]', /JSON has no such value/],
+  ['[True]', /small letters/],
+  ['```json\n1\n```', /Markdown fence/],
   ['[1, 2', /close bracket expected at the end/],
   [' // nothing', /no JSON value/],
 ])('refuses %j with the place and the cause', (text, message) => {

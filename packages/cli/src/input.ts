@@ -10,6 +10,11 @@ export interface InputFlags {
 
 const EXCERPT = 30;
 const QUOTING = 'Names and text need double quotes, as in \'{"folder": "docs"}\' or \'"docs"\'.';
+const LOOKALIKES: readonly [RegExp, string][] = [
+  [/^(NaN|-?Infinity|undefined|None)\b/, 'JSON has no such value. Use null, or put it in quotes.'],
+  [/^(True|False)\b/, 'Write true and false in small letters.'],
+  [/^```/, 'Remove the Markdown fence.'],
+];
 const FIXES: Readonly<Record<string, string>> = {
   InvalidSymbol: QUOTING,
   PropertyNameExpected: QUOTING,
@@ -59,8 +64,9 @@ export function parseJson(text: string, source: string): unknown {
   if (first) {
     const code = printParseErrorCode(first.error);
     const words = code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
-    const [found] = text.slice(first.offset, first.offset + EXCERPT).split(/[\r\n]/);
-    refuse(first.offset, `${words} ${found ? `near ${found}` : 'at the end'}. ${FIXES[code] ?? 'Correct it there.'}`);
+    const [found = ''] = text.slice(first.offset, first.offset + EXCERPT).split(/[\r\n]/);
+    const fix = LOOKALIKES.find(([pattern]) => pattern.test(found))?.[1] ?? FIXES[code] ?? 'Correct it there.';
+    refuse(first.offset, `${words} ${found ? `near ${found}` : 'at the end'}. ${fix}`);
   }
   if (!tree) throw new UsageError(`There is no JSON value in ${source}. Give one, or leave the input out.`);
   return read(tree);
