@@ -8,6 +8,7 @@ import { Batch } from './batch.js';
 import { BatchSizes } from './batch-sizes.js';
 import type { CoordinatorLink } from './coordinator-link.js';
 import type { ExecutorPool } from './executor-pool.js';
+import { fairPosition } from './fair-position.js';
 import { type Consignment, jobsIn, type NodeJob, type StopOrder } from './node-job.js';
 import type { Session } from './session.js';
 
@@ -71,7 +72,9 @@ export class Dispatcher {
   accept(session: Session, message: JobsMessage): void {
     const jobs = jobsIn(session, message, this.#arrivals);
     this.#arrivals += jobs.length;
-    for (const job of jobs) this.waiting.push(job);
+    const position = message.ahead ? undefined : fairPosition(this.waiting, jobs, this.slots);
+    if (position !== undefined) this.waiting = this.waiting.toSpliced(position, 0, ...jobs);
+    else for (const job of jobs) this.waiting.push(job);
     this.requestPass();
   }
 

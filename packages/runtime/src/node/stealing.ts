@@ -35,14 +35,18 @@ export class Stealing {
     });
     peer.detector.onTick(() => {
       if (this.#request && ++this.#request.ticks >= TICKS_PER_REQUEST) this.#giveUpOn(this.#request.victimId);
-      this.#hasOffered = false;
-      this.afterPass();
+      this.offerAgain();
     });
   }
 
   jobsArrived(): void {
     this.#request = undefined;
     this.#hasOffered = false;
+  }
+
+  offerAgain(): void {
+    this.#hasOffered = false;
+    this.#dispatcher.requestPass();
   }
 
   afterPass(): void {

@@ -99,8 +99,9 @@ export class WorkerNode implements LocalNode {
     const intake = new Intake(this.#dispatcher, this.#pool);
     this.#sessions = new Sessions(this.#peer, {
       received: (session, message) => {
-        if (message.type === 'jobs') this.#stealing?.jobsArrived();
         intake.received(session, message);
+        if (message.type === 'jobs') this.#stealing?.jobsArrived();
+        if (message.type === 'thieves') this.#stealing?.offerAgain();
       },
       ended: (session) => intake.sessionEnded(session),
       heard: () => this.#noteAcknowledgements(),
