@@ -32,7 +32,7 @@ test('the grid keeps every rule over a fixed set of seeds, which reaches every f
     ...FAULT_TYPES.map((type) => `fault ${type}`),
     ...causes.map((cause) => `cause ${cause}`),
     ...['complete', 'partial', 'TASK_CANCELLED', 'TASK_TIMEOUT', 'FAILOVER_REFUSED'].map((how) => `outcome ${how}`),
-    ...['failover', 'steal', 'backup', 'resume', 'adoption'],
+    ...['failover', 'steal', 'backup', 'resume', 'adoption', 'subtask'],
   ];
   expect(wanted.filter((what) => !runs.some(({ counts }) => what in counts))).toEqual([]);
 });

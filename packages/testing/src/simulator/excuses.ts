@@ -7,6 +7,9 @@ import { PATIENT_TOPOLOGY_WAIT, type Trouble } from './scenario.js';
 
 /* Which failures the workload and the faults justify. Any other is the grid's own. */
 
+/** A node starts timing a job as it sends it to the executor, a little before the body starts. */
+const TIMER_LEAD = 2;
+
 function hadStoreTrouble({ story, machines }: Cluster): boolean {
   const hadOutage = 'fault store-outage' in story.counts || 'fault broker-outage' in story.counts;
   return hadOutage || machines.some(({ silentMs }) => silentMs > 0);
@@ -26,21 +29,25 @@ export function isExcused(
   const hasRival = ledger.runs.length > 1 || ledger.wasCancelled || owner.mayLookDead || hadStoreTrouble(cluster);
   switch (cause) {
     case 'exception':
+      if (error?.code === 'SUBTASK')
+        return hadNodesOutOfSight(cluster) || cluster.machines.some((one) => one.lostExecutor || one.lostCoordinator);
       // An owner learns that it has been replaced from a checkpoint that is refused.
       return error?.code === 'CHECKPOINT_REFUSED' ? ledger.plan.shape.durable && hasRival : has('fatal', 'failover');
     case 'bad-result':
       return has('bad-value');
     case 'crashed':
       return machine.lostExecutor;
-    case 'timeout':
-      return (
-        has('hang') ||
-        machine.silentMs > 0 ||
-        (checkpoints > 0 && (owner.isGoing || hadStoreTrouble(cluster) || 'fault duplication' in cluster.story.counts))
+    case 'timeout': {
+      const due = cluster.clock.now() - (run.options.jobTimeout ?? Number.POSITIVE_INFINITY) + TIMER_LEAD;
+      const ranLong = ledger.executions.some(
+        (one) => one.index === index && one.machine === machine && one.startedAt <= due,
       );
+      return machine.silentMs > 0 || (ranLong && (has('hang') || checkpoints > 0));
+    }
     case 'rejected':
       return plan.maxWaitingJobs !== undefined;
     case 'interrupted':
+      if (error?.code === 'CHECKPOINT_REFUSED' && run.options.backupAfter !== undefined) return true;
       return machine.isGoing || machine.lostExecutor || machine.hadStubbornJob || ledger.runs.length > 1;
     case 'node-left':
       return machine.mayLookDead || owner.mayHaveLeftOrphans(cluster.scenario.timing.orphanTimeout);

@@ -13,6 +13,7 @@ export class Faults {
   /** How many faults hold each machine in each condition, since they overlap. */
   readonly #holds = new Map<string, number>();
   #underWay = 0;
+  #heirsStruck = 0;
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
@@ -23,12 +24,23 @@ export class Faults {
     return this.#underWay === 0;
   }
 
-  addNode(): void {
+  adoptedOn(machine: Machine): void {
+    const fault = this.#cluster.scenario.heirFaults[this.#heirsStruck++];
+    if (fault) this.#after(fault.at, () => this.#strike(fault, (other) => other === machine));
+  }
+
+  /** No promise holds without a node, so once the faults are over there is always one. */
+  ensureNode(): void {
+    if (this.areOver && this.#cluster.nodes.every(({ machine }) => machine.isGoing)) this.#addNode();
+  }
+
+  #addNode(): void {
     const cluster = this.#cluster;
     cluster.addNode(drawNode(cluster.dice, cluster.scenario.nodes[0]?.collision === 'stealing'));
   }
 
-  #strike(fault: Fault): void {
+  #strike(fault: Fault, isMeant: (machine: Machine) => boolean = () => true): void {
+    const isTarget = ({ machine }: { machine: Machine }): boolean => machine.isAlive && isMeant(machine);
     const { type, ms } = fault;
     const { weather, machines, nodes, origins, dice } = this.#cluster;
     if (type === 'loss' || type === 'duplication' || type === 'reordering' || type === 'store-outage') {
@@ -46,17 +58,15 @@ export class Faults {
       }
     } else if (type === 'node-join') {
       this.#record(fault, 'all');
-      this.addNode();
+      this.#addNode();
     } else if (type === 'executor-crash' || type === 'coordinator-crash') {
-      const victims = [...this.#cluster.workers].filter(
-        ({ role, machine }) => type.startsWith(role) && machine.isAlive,
-      );
+      const victims = [...this.#cluster.workers].filter((worker) => type.startsWith(worker.role) && isTarget(worker));
       if (victims.length === 0) return;
       const victim = dice.pick(victims);
       this.#record(fault, victim.machine.name);
       victim.machine.run(victim.crash);
     } else {
-      const sites = [...(type.startsWith('node') ? nodes : origins)].filter(({ machine }) => machine.isAlive);
+      const sites = [...(type.startsWith('node') ? nodes : origins)].filter(isTarget);
       if (sites.length > 0) this.#strikeOne(fault, dice.pick(sites));
     }
   }

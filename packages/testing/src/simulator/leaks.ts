@@ -12,7 +12,7 @@ export async function leftoversOfTasks({ nodes, origins, store }: Cluster): Prom
   }
   for (const { machine, origin } of origins) {
     if (!machine.isAlive) continue;
-    if (origin.runs.size > 0) leftovers.push(`${machine.name} has runs`);
+    if (origin.runs.all().length > 0) leftovers.push(`${machine.name} has runs`);
     if (origin.roster.all().some(({ placements }) => placements.size > 0))
       leftovers.push(`${machine.name} has placements`);
   }

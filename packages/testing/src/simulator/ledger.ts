@@ -12,6 +12,7 @@ export interface Execution {
   readonly index: number;
   readonly attempt: number;
   readonly machine: Machine;
+  readonly startedAt: number;
   /** The latest owner of its task when it started. */
   readonly term: number;
   /** Its origin has given it up. */
@@ -77,7 +78,15 @@ export class Ledger {
       story.violated('started-once', `attempt ${attempt} of ${job} had started when it was stolen or handed back`);
     }
     const serial = this.executions.length;
-    const execution = { serial, index, attempt, machine, term: this.#term, isSuperseded: false };
+    const execution = {
+      serial,
+      index,
+      attempt,
+      machine,
+      startedAt: machine.now(),
+      term: this.#term,
+      isSuperseded: false,
+    };
     this.executions.push(execution);
     return execution;
   }

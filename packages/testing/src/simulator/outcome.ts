@@ -12,7 +12,9 @@ export function checkOutput(cluster: Cluster, ledger: Ledger, { values, failures
   story.note(id, `gave ${values.length} values and ${failures.length} failures`);
   story.count(failures.length > 0 ? 'outcome partial' : 'outcome complete');
   const failed = new Set(failures.map(({ index }) => index));
-  const expected = [...jobs.keys()].filter((index) => !failed.has(index)).map((at) => serialAnswer(ledger.plan, at));
+  const expected = [...jobs.keys()]
+    .filter((index) => !failed.has(index) && !jobs[index]?.isSkipped)
+    .map((at) => serialAnswer(ledger.plan, at));
   const answers = values.map((value) => value.slice(0, value.indexOf('@')));
   if (options.order === 'arrival') for (const list of [expected, answers]) list.sort();
   if (new Set(answers).size < answers.length || failed.size < failures.length) {

@@ -21,6 +21,9 @@ export interface JobPlan {
   /** The trouble lasts for this many attempts. */
   readonly troubledAttempts: number;
   readonly heedsSignal: boolean;
+  readonly awaitsSubtask: boolean;
+  /** `result()` drops its value. */
+  readonly isSkipped: boolean;
 }
 
 /** What a task's class decides. */
@@ -81,6 +84,8 @@ export const FAULT_TYPES = [
 
 export type FaultType = (typeof FAULT_TYPES)[number];
 
+const HEIR_FAULTS = FAULT_TYPES.filter((type) => /^(node|coordinator|store)-(?!join)/.test(type));
+
 export interface Fault {
   readonly type: FaultType;
   readonly at: number;
@@ -96,6 +101,8 @@ export interface Scenario {
   readonly shapes: readonly TaskShape[];
   readonly tasks: readonly TaskPlan[];
   readonly faults: readonly Fault[];
+  /** Each strikes the next node that adopts a task, `at` ms after it does. */
+  readonly heirFaults: readonly Fault[];
 }
 
 export function drawScenario(dice: Dice): Scenario {
@@ -110,11 +117,17 @@ export function drawScenario(dice: Dice): Scenario {
   if (tasks.some(({ shape }) => shape.durable)) {
     kinds.push(dice.pick(['origin-crash', 'origin-pause', 'origin-partition', 'origin-stop', 'store-outage']));
   }
+  const length = (): number => dice.between(1, dice.pick([20, 100, 100, 300, 600, 600, 1300]));
   let at = 0;
   const faults = dice.several(1, 5, () => {
     at += dice.between(0, dice.pick([10, 60, 60, 300]));
-    return { type: dice.pick(kinds), at, ms: dice.between(1, dice.pick([20, 100, 100, 300, 600, 600, 1300])) };
+    return { type: dice.pick(kinds), at, ms: length() };
   });
+  const heirFaults = dice.several(0, 3, () => ({
+    type: dice.pick(HEIR_FAULTS),
+    at: dice.between(0, 60),
+    ms: length(),
+  }));
   const timing = {
     failureDetectionTimeout: SILENCE_TIMEOUT,
     topologyWait: dice.chance(0.1) ? 200 : PATIENT_TOPOLOGY_WAIT,
@@ -125,7 +138,7 @@ export function drawScenario(dice: Dice): Scenario {
   };
   const latency = { network: dice.pick([0, 1, 1, 4]), store: dice.pick([0, 1, 6]), executor: dice.pick([0, 0, 1]) };
   const nodes = dice.several(1, 3, () => drawNode(dice, steals));
-  return { timing, maxPayload, latency, origins, nodes, shapes, tasks, faults };
+  return { timing, maxPayload, latency, origins, nodes, shapes, tasks, faults, heirFaults };
 }
 
 export function drawNode(dice: Dice, steals: boolean): NodePlan {
@@ -172,6 +185,7 @@ function drawTask(dice: Dice, id: string, shape: TaskShape, origins: number, pad
   if (options.jobTimeout) troubles.push('hang', 'hang');
   const tiny = dice.chance(0.25);
   const saves = !tiny && dice.chance(0.3);
+  const nests = !tiny && !options.jobTimeout && dice.chance(0.08);
   const most = !tiny ? 7 : padding || options.maxConcurrentJobs || options.window ? 14 : 50;
   const troubleRate = dice.pick([0, 0, 1.5]) / most;
   const jobs = dice.several(dice.chance(0.02) ? 0 : Math.ceil(most / 4), most, () => ({
@@ -180,6 +194,8 @@ function drawTask(dice: Dice, id: string, shape: TaskShape, origins: number, pad
     trouble: dice.sometimes(troubleRate, ...troubles),
     troubledAttempts: dice.pick([1, 1, 1, 2, Number.POSITIVE_INFINITY]),
     heedsSignal: dice.chance(0.7),
+    awaitsSubtask: nests && dice.chance(0.4),
+    isSkipped: shape.judges && dice.chance(0.1),
   }));
   const at = dice.between(0, dice.pick([0, 20, 150]));
   const cancelAfter = dice.sometimes(0.08, dice.between(0, 150));

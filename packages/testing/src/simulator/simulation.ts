@@ -7,8 +7,10 @@ import { Dice } from './dice.js';
 import { Faults } from './faults.js';
 import { leftoversOfProcesses, leftoversOfTasks } from './leaks.js';
 import { Ledger } from './ledger.js';
+import { machineOf } from './machine.js';
 import { drawScenario, type Scenario } from './scenario.js';
 import { Story } from './story.js';
+import { SUBTASK } from './subtask.js';
 import { defineSimulatedTask } from './tasks.js';
 
 /** How long tasks get to end once the faults are over. */
@@ -28,6 +30,7 @@ export class Simulation {
   readonly story: Story;
   readonly #clock = new Timeline();
   readonly #cluster: Cluster;
+  readonly #faults: Faults;
   readonly #ledgers: Map<string, Ledger>;
   readonly #overheard = new Set<Origin>();
   #lateOrigin: OriginSite | undefined;
@@ -38,18 +41,21 @@ export class Simulation {
     this.scenario = drawScenario(dice);
     this.story = new Story(this.#clock);
     this.#cluster = new Cluster(this.#clock, dice, this.scenario, this.story);
+    this.#faults = new Faults(this.#cluster);
     this.#ledgers = new Map(this.scenario.tasks.map((plan) => [plan.id, new Ledger(plan, this.#cluster)]));
   }
 
   runStarted(run: TaskRun): void {
     const { origin } = run;
     this.#ledgers.get(run.id)?.runStarted(run);
+    const machine = machineOf(run.world.clock);
+    if (run.journal && machine !== run.world.clock) this.#faults.adoptedOn(machine);
     if (this.#overheard.has(origin)) return;
     this.#overheard.add(origin);
     for (const type of ['job.dispatched', 'job.finished', 'job.failed', 'job.moved'] as const) {
       origin.events.on(type, (event) => {
-        const ledger = this.#ledgers.get(event.taskId) as Ledger;
-        ledger.heard(ledger.runs.findLast((one) => one.origin === origin) as TaskRun, event);
+        const ledger = this.#ledgers.get(event.taskId);
+        ledger?.heard(ledger.runs.findLast((one) => one.origin === origin) as TaskRun, event);
       });
     }
   }
@@ -57,20 +63,21 @@ export class Simulation {
   async run(): Promise<void> {
     const cluster = this.#cluster;
     const { scenario, story } = this;
-    cluster.tasks.push(...scenario.shapes.map((shape) => defineSimulatedTask(shape, cluster, this.#ledgers)));
+    cluster.tasks.push(...scenario.shapes.map((shape) => defineSimulatedTask(shape, cluster, this.#ledgers)), SUBTASK);
     for (const plan of scenario.nodes) cluster.addNode(plan);
     while (cluster.origins.length < scenario.origins) cluster.addOrigin();
     const callers = [...this.#ledgers.values()].map(
       (ledger) =>
         new Caller(cluster, ledger, cluster.tasks[scenario.shapes.indexOf(ledger.plan.shape)] as TaskDefinition),
     );
-    const faults = new Faults(cluster);
 
-    await this.#waitFor(Number.POSITIVE_INFINITY, () => (faults.areOver ? [] : ['faults go on']));
-    story.note('calm', 'the faults are over');
-    if (cluster.nodes.every(({ machine }) => machine.isGoing)) faults.addNode();
+    await this.#waitFor(Number.POSITIVE_INFINITY, () => this.#faultsUnderWay());
+    story.note('calm', 'only an adoption brings more faults');
     await this.#awaitAnswers(callers);
-    await this.#expect('no-leak', TIME_TO_TIDY, () => leftoversOfTasks(cluster));
+    await this.#expect('no-leak', TIME_TO_TIDY, async () => [
+      ...this.#faultsUnderWay(),
+      ...(await leftoversOfTasks(cluster)),
+    ]);
     const repeaters = callers.filter(({ hasStoredAnswer }) => hasStoredAnswer);
     for (const caller of repeaters) caller.attachFrom(this.#anyOrigin());
     await this.#awaitAnswers(repeaters);
@@ -78,8 +85,14 @@ export class Simulation {
     story.note('end', `${this.#steps} steps, and the dice then gave ${cluster.dice.random()}`);
   }
 
+  #faultsUnderWay(): string[] {
+    this.#faults.ensureNode();
+    return this.#faults.areOver ? [] : ['faults go on'];
+  }
+
   #awaitAnswers(callers: readonly Caller[]): Promise<void> {
     return this.#expect('task-ends', TIME_TO_END, () => {
+      this.#faults.ensureNode();
       for (const caller of callers) if (caller.needsAnotherOrigin) caller.attachFrom(this.#anyOrigin());
       return callers.filter(({ isAnswered }) => !isAnswered).map(({ ledger }) => `${ledger.plan.id} has not ended`);
     });

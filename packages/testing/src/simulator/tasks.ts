@@ -18,6 +18,8 @@ import { alwaysFailover, backoffFailover, jobStealingFailover, neverFailover } f
 import type { Cluster } from './cluster.js';
 import type { Execution, Ledger } from './ledger.js';
 import type { TaskPlan, TaskShape } from './scenario.js';
+import type { Story } from './story.js';
+import { runSubtask } from './subtask.js';
 import type { SimulatedWorker } from './workers.js';
 
 export interface SimulatedOutput {
@@ -27,6 +29,7 @@ export interface SimulatedOutput {
 }
 
 const BAD_VALUE = 'bad';
+const UNWANTED_VALUE = 'unwanted';
 const FOR_EVER = 1e9;
 const SPLIT_PAUSE = 3;
 
@@ -67,8 +70,10 @@ function overheard(policy: FailoverSpi): FailoverSpi {
 }
 
 /** A job's body, which does as its plan says. */
-function runJob(ledger: Ledger, worker: SimulatedWorker, arg: string, job: JobContext) {
-  const { ms, checkpoints, heedsSignal, troubledAttempts, ...plan } = ledger.jobPlan(job.index);
+function runJob(story: Story, ledger: Ledger, worker: SimulatedWorker, arg: string, job: JobContext) {
+  const { ms, checkpoints, heedsSignal, awaitsSubtask, isSkipped, troubledAttempts, ...plan } = ledger.jobPlan(
+    job.index,
+  );
   const trouble = job.attempt <= troubledAttempts ? plan.trouble : undefined;
   const execution: Execution = ledger.bodyStarted(job, worker.machine);
   const answer = answerFor(arg, job.shared);
@@ -90,16 +95,18 @@ function runJob(ledger: Ledger, worker: SimulatedWorker, arg: string, job: JobCo
     if (trouble === 'failover') throw new JobFailoverError('Try elsewhere.');
     if (trouble === 'crash') worker.crash();
     if (trouble === 'crash' || trouble === 'hang') return work(FOR_EVER).then(() => BAD_VALUE);
-    return trouble === 'bad-value' ? BAD_VALUE : `${answer}@${execution.serial}`.padEnd(ledger.plan.padding);
+    if (trouble === 'bad-value') return BAD_VALUE;
+    return isSkipped ? UNWANTED_VALUE : `${answer}@${execution.serial}`.padEnd(ledger.plan.padding);
   };
 
   if (ms === 0 && trouble !== 'hang') return finish();
-  if (!heedsSignal || checkpoints > 0) {
+  if (!heedsSignal || checkpoints > 0 || awaitsSubtask) {
     job.signal.addEventListener('abort', () => {
       worker.machine.hadStubbornJob = true;
     });
   }
   return (async () => {
+    if (awaitsSubtask) await runSubtask(job, story);
     if (checkpoints === 0) await work(ms);
     for (let step = checkpoints && (await ledger.load(job)); step < checkpoints; step++) {
       await work(ms);
@@ -152,7 +159,7 @@ export function defineSimulatedTask(
     declare readonly worker: SimulatedWorker;
 
     execute(arg: string, job: JobContext) {
-      return runJob(ledgers.get(job.taskId) as Ledger, this.worker, arg, job);
+      return runJob(cluster.story, ledgers.get(job.taskId) as Ledger, this.worker, arg, job);
     }
   }
   Object.assign(
@@ -160,7 +167,10 @@ export function defineSimulatedTask(
     sources[shape.source],
     shape.folds ? folding : reducing,
     shape.shares && { shared: (id: string) => sharedOf(planOf(id)) },
-    shape.judges && { result: ({ value }: JobResult) => (value === BAD_VALUE ? 'FAILOVER' : undefined) },
+    shape.judges && {
+      result: ({ value }: JobResult) =>
+        value === UNWANTED_VALUE ? 'SKIP' : value === BAD_VALUE ? 'FAILOVER' : undefined,
+    },
   );
   GridTaskName(shape.name)(SimulatedTask);
   GridTaskDurable(shape.durable)(SimulatedTask);
