@@ -176,6 +176,8 @@ function endRace(winner: Placement): void {
   const { placement, straggler } = winner.job;
   const loser = (winner === placement ? straggler : placement) as Placement;
   withdraw([loser]);
+  // The backup's attempt number is spent, though it leaves no failure on record.
+  if (winner === straggler) winner.job.attempt++;
   lostOneCopy(loser);
 }
 
