@@ -3,6 +3,7 @@ import { GridTask } from 'rekindle';
 import { expect, test } from 'vitest';
 import type { AnyActorRef } from 'xstate';
 import { compiled, gridsServing } from '../jobs/served-grids.js';
+import { testGrid } from '../support/grids.js';
 import { startNatsServer } from '../support/nats-server.js';
 import { startProcess } from '../support/processes.js';
 import { Echo, RunningSum } from './tasks.js';
@@ -37,7 +38,7 @@ test.each([
   ['by their number', 1, { window: 50 }, 50, 50],
   ['by their bytes', 2 ** 24, {}, 17, 24],
 ])('values that wait for an earlier one hold split back, %s', async (_, bytes, options, least, most) => {
-  const grid = await serve({ tasks: [Stuck, Echo], isolation: 'inline', concurrency: 2, abortGrace: 0 });
+  const grid = await testGrid({ tasks: [Stuck, Echo], isolation: 'inline', nodes: 1, concurrency: 2, abortGrace: 0 });
   const task = grid.submit(Stuck, bytes, options);
   await expect.poll(() => task.progress.created >= least && task.progress.created - task.progress.completed).toBe(1);
   expect(await grid.execute(Echo, [1, 2, 3])).toEqual([1, 2, 3]);
@@ -88,8 +89,8 @@ test('folded values are released, and the heap returns to its baseline after a t
   const server = await startNatsServer({ jetstream: false });
   const { stdout, stderr } = await startProcess(['--expose-gc', HEAP_PROBE, server.url]).exited;
   expect(stderr).toBe('');
-  // The values of one task take 20 MB, and its jobs at least 4 MB.
+  // The values of one task take 40 MB in all, and the jobs of the other at least 10 MB.
   const { during, after } = JSON.parse(stdout);
-  expect(during).toBeLessThan(3e6);
-  expect(after).toBeLessThan(3e6);
+  expect(during).toBeLessThan(10e6);
+  expect(after).toBeLessThan(4e6);
 });

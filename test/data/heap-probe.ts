@@ -8,15 +8,15 @@ function heapBytes(): number {
   return process.memoryUsage().heapUsed;
 }
 
-/** Each value takes 1 KB of heap. Gives the heap in use when the last one is folded. */
+/** Each value takes `bytes` of heap. Gives the heap in use when the last one is folded. */
 class Rows extends GridTask {
   left = 0;
-  *split(count: number) {
+  *split({ count, bytes }: { count: number; bytes: number }) {
     this.left = count;
-    for (let index = 0; index < count; index++) yield index;
+    for (let index = 0; index < count; index++) yield bytes;
   }
-  execute(index: number) {
-    return new Array(128).fill(index + 0.5);
+  execute(bytes: number) {
+    return 'x'.repeat(bytes);
   }
   initial() {
     return 0;
@@ -27,10 +27,10 @@ class Rows extends GridTask {
 }
 
 const grid = await startGrid({ servers: process.argv[2], tasks: [Rows], isolation: 'inline' });
-await grid.execute(Rows, 1000);
+await grid.execute(Rows, { count: 1000, bytes: 1 });
 const baseline = heapBytes();
-const during = await grid.execute(Rows, 20_000, { window: 64 });
-await grid.execute(Rows, 20_000);
+const during = await grid.execute(Rows, { count: 2000, bytes: 20_000 }, { window: 64 });
+await grid.execute(Rows, { count: 100_000, bytes: 1 });
 await setImmediate();
 console.log(JSON.stringify({ during: during - baseline, after: heapBytes() - baseline }));
 await grid.stop();

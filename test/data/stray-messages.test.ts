@@ -32,8 +32,8 @@ const STRAYS: [Uint8Array, string][] = [
   [discover.subarray(0, 20), 'its header is damaged'],
   [discover.with(2, 99), 'it has protocol version 99'],
   [frame('notice', Buffer.from(CONTENTS)), 'its body cannot be decoded'],
-  [frame('notice', encodeBody({ type: CONTENTS })), 'its body has the wrong shape at "type"'],
-  [frame('notice', encodeBody({ type: 'announce', node: CONTENTS })), 'its body has the wrong shape at "node"'],
+  [frame('notice', encodeBody({ type: CONTENTS })), 'its body has the wrong shape'],
+  [frame('notice', encodeBody({ type: 'announce', node: CONTENTS })), 'its body has the wrong shape'],
   [frame('notice', Buffer.from(CONTENTS), 2 ** 31), 'it is too large for a notice'],
 ];
 
@@ -66,7 +66,9 @@ async function gridAtWork() {
     expect(log.text()).not.toContain(CONTENTS);
     expect(log.entries.filter(({ level }) => level >= 50)).toEqual([]);
   }
+  // The node and both origins.
   used.delete(subjects.inbox('permission-check'));
+  await expect.poll(() => used.size).toBeGreaterThanOrEqual(3);
   return { bystander, log, inboxes: [...used], nodeId: grid.nodes()[0].id, expectUnharmed };
 }
 
@@ -75,7 +77,6 @@ const subjects = new Subjects('default');
 test('malformed, unknown-version and foreign messages on each subject are logged and dropped', async () => {
   const { bystander, log, inboxes, nodeId, expectUnharmed } = await gridAtWork();
   expect(inboxes).toContain(subjects.inbox(nodeId));
-  expect(inboxes.length).toBeGreaterThan(2);
   const { nodes, origins, thieves, heirs } = subjects;
   for (const subject of [nodes, origins, thieves, heirs, subjects.task('nightly'), ...inboxes]) {
     for (const [bytes, reason] of STRAYS) {

@@ -45,15 +45,28 @@ export class SideBySide extends GridTask {
   }
 }
 
-/** Job 0 forgets to await a promise, which rejects once job 1 is running in the same executor. */
-export class ForgetsToAwait extends GridTask {
-  split(trail: string) {
-    return [trail, trail];
+const LEFTOVERS = {
+  rejection: CRASHES['unhandled rejection'],
+  'throwing timer': () =>
+    setTimeout(() => {
+      throw new Error('nobody caught this');
+    }),
+};
+
+interface Untidiness {
+  readonly trail: string;
+  readonly leaves: keyof typeof LEFTOVERS;
+}
+
+/** Job 0 leaves work behind, which goes wrong when the gate opens. Job 1 runs until "release" opens. */
+export class Untidy extends GridTask {
+  split(input: Untidiness) {
+    return [input, input];
   }
-  async execute(trail: string, job: JobContext) {
+  async execute({ trail, leaves }: Untidiness, job: JobContext) {
     mark(trail, job);
-    if (job.index === 0) void gate(trail).then(CRASHES['unhandled rejection']);
-    else if (job.attempt === 1) await gate(trail, 'never');
+    if (job.index === 0) void gate(trail).then<unknown>(LEFTOVERS[leaves]);
+    else await gate(trail, 'release');
     return job.index;
   }
 }

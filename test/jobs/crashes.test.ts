@@ -1,8 +1,9 @@
 import { alwaysFailover, type TaskHandle } from 'rekindle';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { capturedLog } from '../access/captured-log.js';
 import { failureOf, testCluster } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
-import { type Crash, ForgetsToAwait, SideBySide, Tiny } from './crash-tasks.js';
+import { type Crash, SideBySide, Tiny, Untidy } from './crash-tasks.js';
 import { compiled, eventsOf, gridsServing, range } from './served-grids.js';
 
 const TASKS = await compiled('./crash-tasks.ts', import.meta.url);
@@ -71,11 +72,22 @@ test('without partial results a crash that cannot move fails the task, with the 
   });
 });
 
-test('a rejection that a finished job left behind is not charged to the next job', async () => {
-  const grid = await serve({ failoverSpi });
-  const trail = newTrail(onTestFinished);
-  const task = grid.submit(ForgetsToAwait, trail.path);
-  await trail.reached(2);
-  trail.open();
-  expect(await task.result).toEqual([0, 1]);
-});
+test.each([
+  ['rejection', []],
+  ['throwing timer', ['interrupted']],
+] as const)(
+  'a %s that a finished job left behind is logged under its id, and not charged to the next',
+  async (leaves, causes) => {
+    const { logger, entries } = capturedLog();
+    const grid = await serve({ failoverSpi, logger });
+    const failed = eventsOf(grid, 'job.failed');
+    const trail = newTrail(onTestFinished);
+    const task = grid.submit(Untidy, { trail: trail.path, leaves });
+    await trail.reached(2);
+    trail.open();
+    await expect.poll(() => entries).toContainEqual(expect.objectContaining({ level: 40, jobId: `${task.id}/0` }));
+    trail.open('release');
+    expect(await task.result).toEqual([0, 1]);
+    expect(failed.map(({ cause }) => cause)).toEqual(causes);
+  },
+);
