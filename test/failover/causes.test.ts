@@ -136,9 +136,7 @@ describe('a node that leaves', () => {
   });
 
   test('counts each result once', async () => {
-    const { Task } = taskOf((x, job) =>
-      x % 1000 === 500 && job.attempt === 1 && grid.localNodes.length > 1 ? loseNode(grid, job) : x,
-    );
+    const { Task } = taskOf((x, job) => ((x === 500 || x === 2500) && job.attempt === 1 ? loseNode(grid, job) : x));
     const grid: Grid = await inlineGrid(Task, { nodes: 3 });
     const task = grid.submit(Task, range(3000));
     expect(await task.result).toEqual(range(3000));

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -29,35 +29,44 @@ async function run(cwd: string, command: string, ...args: string[]): Promise<str
 }
 
 /** Building replaces dist, which other tests are running from, so it happens in a copy of the working tree. */
-beforeAll(async () => {
-  const unversioned = /(^|[\\/])(node_modules|dist|\.git|\.cache)$/;
-  cpSync(ROOT, repository, { recursive: true, filter: (path) => !unversioned.test(path) });
+async function copyWorkingTree(): Promise<void> {
+  const unversioned = /^(node_modules|dist|\.git|\.cache)$/;
+  cpSync(ROOT, repository, { recursive: true, filter: (path) => !unversioned.test(basename(relative(ROOT, path))) });
   const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false'];
   await run(repository, 'git', 'init');
   await run(repository, 'git', 'add', '.');
   await run(repository, 'git', ...identity, 'commit', '--no-verify', '-m', 'Copy the working tree');
-});
+}
 
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
-
-async function packed(): Promise<string> {
+async function pack(): Promise<string> {
   // As in a checkout that has been set up. The git install is the one that starts from nothing.
   symlinkSync(join(ROOT, 'node_modules'), join(repository, 'node_modules'), 'junction');
   const [{ filename }] = JSON.parse(await run(repository, 'npm', 'pack', '--json'));
   return join(repository, filename);
 }
 
+async function install(name: string, source: string): Promise<void> {
+  const project = join(scratch, name);
+  writeFiles(project, [['package.json', '{ "type": "module" }'], ...examplesIn('README.md').slice(0, 2)]);
+  await run(project, 'npm', 'install', source, '@types/node@20');
+}
+
+beforeAll(async () => {
+  await copyWorkingTree();
+  await Promise.all([
+    install('git', `git+${pathToFileURL(repository)}`),
+    pack().then((tarball) => install('tarball', tarball)),
+  ]);
+}, INSTALL_TIMEOUT);
+
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
 describe.each([
-  ['a packed tarball', 'from-tarball', packed],
-  ['a git URL', 'from-git', async () => `git+${pathToFileURL(repository)}`],
-])('installed into an empty project from %s', (_, name, source) => {
+  ['a packed tarball', 'tarball'],
+  ['a git URL', 'git'],
+])('installed into an empty project from %s', (_, name) => {
   const project = join(scratch, name);
   const installed = join(project, 'node_modules/rekindle');
-
-  beforeAll(async () => {
-    writeFiles(project, [['package.json', '{ "type": "module" }'], ...examplesIn('README.md').slice(0, 2)]);
-    await run(project, 'npm', 'install', await source(), '@types/node@20');
-  }, INSTALL_TIMEOUT);
 
   test("the README's first example runs", async () => {
     expect(await run(project, 'npx', 'tsx', 'main.ts')).toBe(SUM_OF_SQUARES);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
-import { GridTaskName, JobFailoverError } from 'rekindle';
+import { GridTaskName, JobFailoverError, startNode } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
 import { waitFor } from 'xstate';
 import { failureOf, testGrid } from '../support/grids.js';
@@ -48,7 +48,8 @@ test('a task submitted the moment that a node has started finds it, fifty times 
   const servers = await natsUrl();
   const grid = await testGrid({ servers });
   for (const name of range(50).map(String)) {
-    const worker = await inlineGrid(Task, { servers, name });
+    const worker = await startNode({ servers, name, tasks: [Task], isolation: 'inline' });
+    onTestFinished(() => worker.stop());
     expect(await grid.execute(Task, [0])).toEqual([name]);
     await worker.stop();
   }
