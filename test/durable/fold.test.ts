@@ -211,7 +211,7 @@ test('the storage of a large fold task stays flat, and its heir folds only the l
   const task = grid.submit(Many, undefined, { detach: true, window: 4096 });
   for (const stop of stops) {
     await expect.poll(() => task.progress.completed).toBeGreaterThanOrEqual(stop);
-    // Without compaction 100,000 results take about 2 MB.
+    // Without compaction the journal would pass 3 MB.
     expect((await streamInfo(place, 'lasting')).state.bytes).toBeLessThan(1_500_000);
     if (stop === stops.at(-1)) await owner.kill();
     trail.open(String(stop));
