@@ -6,6 +6,8 @@ const LIVE_LANES = 100;
 const DEPARTED_LANES = 30;
 /** Samples further apart than this leave a gap: nobody was watching. */
 const LONGEST_STEP = 3000;
+/** Tiny jobs come and go between samples. A node that finished some must not look idle. */
+const LEAST_WORKING_LOAD = 0.1;
 
 interface Track {
   readonly node: GridNode;
@@ -64,9 +66,11 @@ export class Lanes {
 
   #sample(now: number, report: NodeReport): void {
     const track = this.#trackOf(report);
+    const hasWorked = report.finished > (track.report ?? report).finished;
     Object.assign(track, { report, knownAt: now, live: true, lostAt: undefined });
     track.rate.add(now, report.finished);
-    const load = Math.round((100 * Math.min(report.running, report.slots)) / report.slots) / 100;
+    const share = Math.min(1, report.running / Math.max(1, report.slots));
+    const load = Math.max(Math.round(100 * share) / 100, hasWorked ? LEAST_WORKING_LOAD : 0);
     const last = track.spans.at(-1);
     if (!last || now - last[1] > LONGEST_STEP) track.spans.push([now, now, load]);
     else if (last[2] === load) last[1] = now;

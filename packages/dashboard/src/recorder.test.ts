@@ -29,6 +29,15 @@ test('load is kept as spans, with a gap where nobody watched', () => {
   ]);
 });
 
+test('a node with no slots is idle, and one whose jobs all fall between samples is not', () => {
+  const recorder = new Recorder();
+  for (const at of [0, 500]) recorder.record(at, [node('a', { slots: 0 }), node('b', { finished: at })], []);
+  expect(recorder.picture().lanes.map(({ spans }) => spans.at(-1))).toEqual([
+    [0, 500, 0],
+    [0, 500, 0.1],
+  ]);
+});
+
 test('a lost node keeps its lane, which ends when its jobs moved, until the timeline has passed it', () => {
   const recorder = new Recorder();
   const tasks = [task('t', 0, { moves: [move(0, 700)] })];

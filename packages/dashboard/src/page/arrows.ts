@@ -5,7 +5,7 @@ import { causeOf, clockTime, counted } from './format.js';
 import type { Update } from './state.js';
 
 /** In pixels. Like moves that are closer than this share an arrow. */
-const BURST_WIDTH = 14;
+const BURST_WIDTH = 160;
 const LABEL_WIDTH = 130;
 const MOST_ARROWS = 200;
 
@@ -18,6 +18,7 @@ interface Scale {
 interface Burst {
   readonly first: Move;
   size: number;
+  until: number;
 }
 
 function burstsOf(moves: readonly Move[], ms: number): Burst[] {
@@ -26,9 +27,11 @@ function burstsOf(moves: readonly Move[], ms: number): Burst[] {
   for (const move of moves) {
     const kind = [move.taskId, move.from, move.to, causeOf(move)].join();
     const burst = open.get(kind);
-    if (burst && move.at - burst.first.at < ms) burst.size++;
-    else {
-      const fresh = { first: move, size: 1 };
+    if (burst && move.at - burst.first.at < ms) {
+      burst.size++;
+      burst.until = move.at;
+    } else {
+      const fresh = { first: move, size: 1, until: move.at };
       open.set(kind, fresh);
       bursts.push(fresh);
     }
@@ -43,14 +46,14 @@ export function arrows({ moves, lanes }: Frame, { x, y, msPerPixel }: Scale, upd
   const bursts = burstsOf(visible, BURST_WIDTH * msPerPixel).slice(-MOST_ARROWS);
   const lastLabelAt = new Map<string, number>();
 
-  function arrow({ first, size }: Burst) {
+  function arrow({ first, size, until }: Burst) {
     const [from = 0, to = 0] = [rows.get(first.from), rows.get(first.to)];
     const left = x(first.at);
     // A job that stays on its node gets a small loop.
     const [start, end] = from === to ? [y(from) - 10, y(to) + 10] : [y(from), y(to)];
     const bulge = left + Math.min(44, 22 + 8 * Math.abs(from - to));
     const curve = `M${left} ${start}C${bulge} ${start} ${bulge} ${end} ${left + 8} ${end}`;
-    const label = `${counted(size, 'job')} · ${causeOf(first)}`;
+    const label = `${counted(size, 'move')} · ${causeOf(first)}`;
     const hasRoom = left - (lastLabelAt.get(first.to) ?? 0) > LABEL_WIDTH;
     if (hasRoom) lastLabelAt.set(first.to, left);
     const choose = () => update({ taskId: first.taskId, jobIndex: first.index });
@@ -64,6 +67,7 @@ export function arrows({ moves, lanes }: Frame, { x, y, msPerPixel }: Scale, upd
       <title>${label}: from ${lanes[from]?.name} to ${lanes[to]?.name} at ${clockTime(first.at)}</title>
       <path class="target" d=${curve} />
       <path class="curve" d=${curve} />
+      <path class="extent" d="M${left} ${start}H${x(until)}" />
       <circle cx=${left} cy=${start} r="3.5" />
       <path class="head" d="M${left} ${end}l10 -5v10z" />
       ${hasRoom ? svg`<text x=${left - 6} y=${end + 4}>${label}</text>` : nothing}

@@ -6,6 +6,8 @@ import { badge, causeOf, clockTime } from './format.js';
 import type { PageState, Update } from './state.js';
 
 const JOBS_LISTED = 40;
+/** With more than these, the chosen job may be scrolled out of sight. */
+const JOBS_IN_SIGHT = 6;
 
 function failedAttempt(move: JobMove): TemplateResult {
   const { attempt, from, to, policy, reason, at, stolen } = move;
@@ -37,7 +39,8 @@ function movedJobs(task: TaskRow, moves: readonly JobMove[], chosen: number | un
   const last = attempts.at(-1);
   const chip = (index: number) => html`<button type="button" aria-pressed=${index === shown}
     @click=${() => update({ taskId: task.id, jobIndex: index })}>Job ${index}</button>`;
-  return html`<div class="chips" role="group" aria-label="Jobs that moved lately">${repeat(listed, (index) => index, chip)}</div>
+  return html`<div class="chips jobs" role="group" aria-label="Jobs that moved lately">${repeat(listed, (index) => index, chip)}</div>
+    ${listed.length > JOBS_IN_SIGHT ? html`<b>Job ${shown}</b>` : ''}
     <ol class="attempts" aria-label="Attempts of job ${shown}">
       ${attempts.map(failedAttempt)}
       ${last ? lastAttempt(last, task) : html`<li class="quiet">This job's moves are not among the latest.</li>`}
