@@ -6,7 +6,7 @@ import type { Update } from './state.js';
 
 /** In pixels. Like moves that are closer than this share an arrow. */
 const BURST_WIDTH = 160;
-const LABEL_WIDTH = 130;
+const LABEL_WIDTH = 150;
 const MOST_ARROWS = 200;
 
 interface Scale {
