@@ -4,6 +4,7 @@ import { pino } from 'pino';
 import type { AdoptionAnswer, AdoptionRequest } from '../durable/durable-tasks.js';
 import type { CoordinatorSettings, ToCoordinator, ToWorker } from '../executor/messages.js';
 import type { Program, WorkerHost } from '../executor/program.js';
+import { discovered } from '../origin/discovery.js';
 import { Origin } from '../origin/origin.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { answerOf } from '../support/calls.js';
@@ -63,7 +64,7 @@ export class Coordinator implements Program {
     let entry = this.#origins.get(depth);
     if (!entry) {
       const origin = new Origin(this.#world, { spis: this.#host.spis, depth, host: this.#settings.host });
-      entry = { origin, discovered: origin.discovered() };
+      entry = { origin, discovered: discovered(origin) };
       this.#origins.set(depth, entry);
     }
     await entry.discovered;

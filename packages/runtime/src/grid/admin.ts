@@ -1,5 +1,6 @@
 import { GridError, type NodeReport, quoted, type TaskReport } from '@rekindle/core';
 import { newPeerId } from '@rekindle/protocol';
+import { isDeserted } from '../origin/discovery.js';
 import type { Origin } from '../origin/origin.js';
 import { atMost, deferred, delay } from '../support/waiting.js';
 
@@ -9,7 +10,8 @@ const ANSWER_WINDOW = 150;
 const TRIES_BY_ID = 5;
 /** Every node keeps the same history, so only the oldest few are asked. */
 const HISTORIANS = 2;
-const PROBE_WINDOW = 500;
+/** Unlike origins, they always answer, so a busy one is waited for. */
+const HISTORIAN_PATIENCE = 1000;
 
 export interface BrokerReport {
   readonly server: string;
@@ -46,13 +48,13 @@ export interface GridAdmin {
 export class Admin implements GridAdmin {
   readonly #origin: Origin;
   readonly #describeBroker: (() => Promise<BrokerReport>) | undefined;
-  readonly #answers = new Map<number, TaskReport[]>();
+  readonly #answers = new Map<number, (reports: TaskReport[], from: string) => void>();
   #lastRequest = 0;
 
   constructor(origin: Origin, describeBroker: (() => Promise<BrokerReport>) | undefined) {
     this.#origin = origin;
     this.#describeBroker = describeBroker;
-    origin.peer.on('task-reports', ({ request, reports }) => this.#answers.get(request)?.push(...reports));
+    origin.peer.on('task-reports', ({ request, reports }, from) => this.#answers.get(request)?.(reports, from));
   }
 
   nodes(): NodeReport[] {
@@ -109,17 +111,9 @@ export class Admin implements GridAdmin {
   }
 
   async diagnose(): Promise<Diagnosis> {
-    const { transport, subjects, clock, random } = this.#origin.peer.world;
-    const nobody = subjects.probe(newPeerId(random));
-    const answered = deferred();
-    let fastFailureDetection = false;
-    const stopListening = transport.onEvent((event) => {
-      fastFailureDetection ||= event.type === 'no-listener' && event.subject === nobody;
-      if (fastFailureDetection) answered.resolve();
-    });
-    transport.probe(nobody);
-    await atMost(clock, PROBE_WINDOW, answered.promise);
-    stopListening();
+    const { world } = this.#origin.peer;
+    const { subjects } = world;
+    const fastFailureDetection = await isDeserted(world, subjects.probe(newPeerId(world.random)), 0);
     return { grid: subjects.grid, broker: await this.#describeBroker?.(), fastFailureDetection };
   }
 
@@ -136,11 +130,17 @@ export class Admin implements GridAdmin {
     this.#origin.assertRunning();
     const question = { type: 'query-tasks', request: ++this.#lastRequest, id } as const;
     const reports: TaskReport[] = [];
-    this.#answers.set(question.request, reports);
-    peer.notify(peer.world.subjects.origins, question);
     const oldest = this.nodes().sort((a, b) => a.startedAt - b.startedAt);
-    for (const node of oldest.slice(0, HISTORIANS)) peer.tell(node.id, question);
+    const historians = new Set(oldest.slice(0, HISTORIANS).map((node) => node.id));
+    const remembered = deferred();
+    this.#answers.set(question.request, (answer, from) => {
+      reports.push(...answer);
+      if (historians.has(from)) remembered.resolve();
+    });
+    peer.notify(peer.world.subjects.origins, question);
+    for (const historian of historians) peer.tell(historian, question);
     await delay(peer.world.clock, ANSWER_WINDOW);
+    if (historians.size > 0) await atMost(peer.world.clock, HISTORIAN_PATIENCE, remembered.promise);
     this.#answers.delete(question.request);
     // Of several reports under one id, the latest run's stands.
     reports.sort((a, b) => a.startedAt - b.startedAt || (a.endedAt ?? 0) - (b.endedAt ?? 0));

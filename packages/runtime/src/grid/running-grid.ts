@@ -13,6 +13,7 @@ import {
 import { fromPromise } from 'xstate';
 import { refuseNodeInsideExecutor } from '../executor/executor-flag.js';
 import type { LocalNode } from '../node/local-node.js';
+import { discovered } from '../origin/discovery.js';
 import { Origin } from '../origin/origin.js';
 import { handleOf } from '../origin/task-handle.js';
 import type { Surroundings } from '../peer/surroundings.js';
@@ -143,7 +144,7 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
     for (const node of localNodes) void node.kill();
   });
   try {
-    await Promise.all([embedded || origin.discovered(), ...plans.map(addNode)]);
+    await Promise.all([embedded || discovered(origin), ...plans.map(addNode)]);
   } catch (error) {
     await grid.stop();
     throw error;

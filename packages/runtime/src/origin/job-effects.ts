@@ -43,7 +43,10 @@ function reroute(job: Job): void {
   const move = recordMove(job, member.node);
   run.world.log.info(logFields(job, move), move.stolen ? 'job stolen' : 'job failed over');
   run.emit({ type: 'job.moved', ...move, to: member.node });
-  if (!run.isOver) run.placer.dispatch(job, member, 'policy');
+  if (run.isOver) return;
+  // Jobs that were rejected together would come back together, and be rejected again.
+  if (job.rejections > 0 && !member.hasIdleSlot) run.placer.hold(job, member);
+  else run.placer.dispatch(job, member, 'policy');
 }
 
 function giveUp(job: Job): void {

@@ -18,7 +18,7 @@ import { patientStore } from '../durable/patient-store.js';
 import { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Emitter } from '../support/emitter.js';
-import { atMost, deferred, delay, ignore } from '../support/waiting.js';
+import { atMost, deferred, ignore } from '../support/waiting.js';
 import { answerCheckpoint } from './checkpoint-desk.js';
 import type { Member } from './member.js';
 import { jobFailedOn, jobsDone, jobsReturned, nodeDeparted } from './outcomes.js';
@@ -33,8 +33,6 @@ import type { TaskActor } from './task-actor.js';
 import { TaskKind } from './task-kind.js';
 import { type RunPlan, TaskRun } from './task-run.js';
 
-/** Discovery is over once no new node has answered for this long. */
-const DISCOVERY_QUIET = 50;
 /** How long stopping waits for the store and the broker. */
 const STOP_PATIENCE = 2000;
 
@@ -92,16 +90,6 @@ export class Origin {
     this.peer.on('cancel-task', ({ id }) => this.runs.find(id)?.cancel());
     this.peer.detector.onTick(() => recallJobsStuckBehindOthers(this.roster.live));
     this.roster.discover();
-  }
-
-  /** Resolves once the nodes that are up have had time to answer. */
-  async discovered(): Promise<void> {
-    const { clock, transport } = this.peer.world;
-    for (let seen = -1, rounds = 0; seen !== this.roster.version && rounds < 10; rounds++) {
-      seen = this.roster.version;
-      await delay(clock, DISCOVERY_QUIET);
-      await transport.flush();
-    }
   }
 
   get halted(): Promise<void> {

@@ -99,6 +99,15 @@ export class Placer {
     }
   }
 
+  /** Keeps a job on the origin until its chosen node has room. */
+  hold(job: Job, member: Member): void {
+    this.#held ??= new Map();
+    const held = this.#held.get(member) ?? new Fifo();
+    this.#held.set(member, held);
+    held.push(job);
+    this.#heldCount++;
+  }
+
   /** For a failover policy. */
   balanceAmong(nodes: readonly GridNode[], job: Job): GridNode | null {
     if (nodes.length === 0) return null;
@@ -153,11 +162,7 @@ export class Placer {
       this.dispatch(job, member, job.mappedTo ? 'map' : 'balancer');
       return member;
     }
-    this.#held ??= new Map();
-    const held = this.#held.get(member) ?? new Fifo();
-    this.#held.set(member, held);
-    held.push(job);
-    this.#heldCount++;
+    this.hold(job, member);
     return undefined;
   }
 

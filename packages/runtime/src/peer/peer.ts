@@ -58,7 +58,8 @@ export class Peer {
   listen(subject: string): () => void {
     const unsubscribe = this.world.transport.subscribe(subject, (data) => {
       try {
-        if (!this.#closed) this.#receive(decodeFrame(data));
+        // An empty message is a probe.
+        if (!this.#closed && data.length > 0) this.#receive(decodeFrame(data));
       } catch (error) {
         this.#dropped(error);
       }
