@@ -50,7 +50,7 @@ export class Child {
   workerPids(): number[] {
     return execFileSync('ps', ['-A', '-ww', '-o', 'pid=', '-o', 'ppid=', '-o', 'args='], { encoding: 'utf8' })
       .split('\n')
-      .filter((line) => line.endsWith('executor.js'))
+      .filter((line) => line.includes('rekindle executor'))
       .map((line) => line.trim().split(/\s+/, 2).map(Number))
       .flatMap(([pid, parent]) => (pid && parent === this.#process.pid ? [pid] : []));
   }

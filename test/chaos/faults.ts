@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
 import type { NatsServer } from '../support/nats-server.js';
 import type { NatsProxy } from '../support/proxy.js';
@@ -28,7 +29,8 @@ const ON_NODE: Record<NodeFault, (node: FleetNode, ms: number, fleet: Fleet) => 
     // A node has no executor for a moment while it replaces one.
     let pids = child.workerPids();
     for (; pids.length === 0; pids = child.workerPids()) await setTimeout(50);
-    for (const pid of pids) process.kill(pid, 'SIGKILL');
+    // Unlike process.kill, this does not throw for one that has just ended.
+    spawnSync('sh', ['-c', `kill -9 ${pids.join(' ')}`]);
   },
   'link reset': ({ proxy }) => proxy.reset(),
   async partition({ proxy }, ms) {

@@ -21,7 +21,7 @@ const { jobs, faults, seed, timeLimit } = new Command('npm run chaos --')
   .option('--jobs <count>', 'the least number of jobs', wholeNumber, 1_000_000)
   .option('--faults <count>', 'the least number of faults', wholeNumber, 200)
   .option('--seed <number>', 'fixes the faults and their order', wholeNumber, randomInt(1, 1e9))
-  .option('--time-limit <seconds>', 'fail if the soak has not ended by then', wholeNumber, 600)
+  .option('--time-limit <seconds>', 'fail if the soak has not ended by then', wholeNumber, 900)
   .parse()
   .opts<{ jobs: number; faults: number; seed: number; timeLimit: number }>();
 

@@ -52,6 +52,9 @@ test.each(['kill', 'freeze'] as const)(
     await servers[0][fault]();
     await a.line(RECONNECTED);
     for (const { workload } of origins) await workload.goesOn();
+    // A server that was frozen now delivers what it held.
+    await (fault === 'kill' ? servers[0].restart() : servers[0].thaw());
+    for (const { workload } of origins) await workload.goesOn();
 
     for (const { workload, blame } of origins) {
       await workload.expectUndisturbed();

@@ -8,10 +8,13 @@ import { carries } from './wire.js';
 const SHORT = { failureDetectionTimeout: SHORT_DETECTION_TIMEOUT };
 const isRetry = ({ attempt }: { attempt: number }) => attempt === 2;
 
-function nextResultThrough(proxy: NatsProxy) {
+/** Keeps the node from hearing that it was replaced until it has sent a result, so that there is a late one. */
+function deafenUntilResult(proxy: NatsProxy) {
   return new Promise<void>((resolve) => {
     proxy.drop = (message) => {
-      if (carries(message, 'done')) resolve();
+      if (!carries(message, 'done')) return message.kind === 'MSG';
+      proxy.drop = undefined;
+      resolve();
       return false;
     };
   });
@@ -47,7 +50,7 @@ test('the jobs of a frozen node move, and the results that it sends after a thaw
   trail.open('gate');
   await trail.reached(10, 'end');
   await trail.reached(5, 'start', isRetry);
-  const lateResult = nextResultThrough(proxy);
+  const lateResult = deafenUntilResult(proxy);
   nodes.a.thaw();
   await lateResult;
   await expect.poll(() => liveNames(grid)).toEqual(['a', 'b']);
