@@ -1,8 +1,9 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { connect } from 'nats';
 import { expect, onTestFinished, test } from 'vitest';
 import { failureOf, testCluster } from '../support/grids.js';
-import { runCli, startCli } from '../support/processes.js';
+import { runCli, startCli, startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { Gated, MayNotMove } from './fixtures/tasks.js';
 import { DURABLE_URL, INLINE, TASKS, TASKS_URL, testServer } from './support.js';
@@ -48,6 +49,22 @@ test("lists nodes, cancels another process's task and drains a node", async () =
   expect(await nodes.a!.exited).toMatchObject({ code: 0 });
   const alone = await cli('run', TASKS, 'echo', '--topology-wait', '0');
   expect(alone).toMatchObject({ code: 1, stderr: expect.stringContaining('NO_NODES') });
+});
+
+test('lists a node that is slow to answer', async () => {
+  const server = await testServer();
+  const node = await startNodeProcess(TASKS_URL, server.url, 'slow', INLINE);
+  const listener = await connect({ servers: server.url });
+  onTestFinished(() => listener.close());
+  node.freeze();
+  const traffic = listener.subscribe('>');
+  await listener.flush();
+  const listing = runCli(['nodes', '--json', '--server', server.url]);
+  for await (const { subject } of traffic) if (subject.endsWith('.nodes')) break;
+  // The question is out. The node answers well after a grid would have started without it.
+  await delay(400);
+  node.thaw();
+  expect(JSON.parse((await listing).stdout)).toMatchObject([{ name: 'slow' }]);
 });
 
 test('a detached task runs on, and attach prints its output', async () => {
@@ -97,12 +114,19 @@ test('doctor warns of no JetStream, a wildcard subscriber and no nodes, and fail
   });
 });
 
-test('dashboard prints its address, asks for its token and stops on Ctrl-C', async () => {
+test('dashboard prints its address, asks for its token, shows the grid and stops on Ctrl-C', async () => {
   const server = await testServer();
+  await startNodeProcess(TASKS_URL, server.url, 'watched-node', INLINE);
   const dashboard = startCli(['dashboard', '--server', server.url, '--port', '0', '--dashboard-token', 'letmein']);
   const { origin } = new URL(await dashboard.line(/^http:\/\/127\.0\.0\.1:/));
   expect((await fetch(origin)).status).toBe(401);
-  expect((await fetch(origin, { headers: { authorization: 'Bearer letmein' } })).status).toBe(200);
+  const events = await fetch(`${origin}/events`, { headers: { authorization: 'Bearer letmein' } });
+  let heard = '';
+  for await (const piece of events.body!.pipeThrough(new TextDecoderStream())) {
+    heard += piece;
+    if (heard.includes('watched-node')) break;
+  }
+  expect(heard).toContain('watched-node');
   dashboard.signal('SIGINT');
   expect(await dashboard.exited).toMatchObject({ code: 0 });
 });

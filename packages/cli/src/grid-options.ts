@@ -54,14 +54,14 @@ export async function nodeOptions(module: string, flags: GridFlags & NodeFlags):
   };
 }
 
-/** Options for a process that serves no jobs, even if its config module is also a node's. */
-export async function clientOptions(flags: GridFlags): Promise<GridOptions> {
+/** Joins to serve no jobs, even if the config module is also a node's. */
+export async function joinGrid(flags: GridFlags): Promise<Grid> {
   const options = await gridOptions(flags);
-  return { ...options, servers: options.servers ?? DEFAULT_SERVER, nodes: 0 };
+  return startGrid({ ...options, servers: options.servers ?? DEFAULT_SERVER, nodes: 0 });
 }
 
 export async function withGrid<TResult>(flags: GridFlags, use: (grid: Grid) => Promise<TResult>): Promise<TResult> {
-  const grid = await startGrid(await clientOptions(flags));
+  const grid = await joinGrid(flags);
   try {
     return await use(grid);
   } finally {

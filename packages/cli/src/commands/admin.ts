@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { GridFlags } from '../flags.js';
-import { withGrid } from '../grid-options.js';
 import { print, printJson } from '../output.js';
 import { nodesTable, taskStory, tasksTable } from '../reports.js';
+import { afterRollCall } from '../roll-call.js';
 import { inert } from '../text.js';
 
 export interface AdminFlags extends GridFlags {
@@ -16,7 +16,7 @@ export function answer({ json }: AdminFlags, facts: unknown, text: string): Prom
 }
 
 export function nodes(flags: AdminFlags): Promise<void> {
-  return withGrid(flags, ({ admin }) => {
+  return afterRollCall(flags, ({ admin }) => {
     const reports = admin.nodes().sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
     const none = 'No node is on this grid. Start one with "rekindle node <module>".';
     return answer(flags, reports, reports.length > 0 ? nodesTable(reports, Date.now()) : none);
@@ -24,7 +24,7 @@ export function nodes(flags: AdminFlags): Promise<void> {
 }
 
 export function tasks(flags: AdminFlags): Promise<void> {
-  return withGrid(flags, async ({ admin }) => {
+  return afterRollCall(flags, async ({ admin }) => {
     const reports = await admin.tasks();
     const none = 'No task is running or has recently finished.';
     return answer(flags, reports, reports.length > 0 ? tasksTable(reports, Date.now()) : none);
@@ -32,14 +32,14 @@ export function tasks(flags: AdminFlags): Promise<void> {
 }
 
 export function explain(id: string, flags: AdminFlags): Promise<void> {
-  return withGrid(flags, async ({ admin }) => {
+  return afterRollCall(flags, async ({ admin }) => {
     const report = await admin.task(id);
     return answer(flags, report, taskStory(report, Date.now()));
   });
 }
 
 export function cancel(id: string, flags: AdminFlags): Promise<void> {
-  return withGrid(flags, async ({ admin }) => {
+  return afterRollCall(flags, async ({ admin }) => {
     const state = await admin.cancel(id);
     const text = state === 'cancelled' ? `Task ${id} is cancelled.` : `Task ${id} had already ended: ${state}.`;
     return answer(flags, { id, state }, inert(text));
@@ -47,7 +47,7 @@ export function cancel(id: string, flags: AdminFlags): Promise<void> {
 }
 
 export function drain(node: string, flags: AdminFlags & { readonly wait?: true }): Promise<void> {
-  return withGrid(flags, async ({ admin }) => {
+  return afterRollCall(flags, async ({ admin }) => {
     const { id, name } = await admin.drain(node);
     const isPresent = (): boolean => admin.nodes().some((other) => other.id === id);
     while (flags.wait && isPresent()) await delay(DEPARTURE_POLL);

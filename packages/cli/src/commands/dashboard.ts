@@ -1,7 +1,6 @@
 import { type Dashboard, startDashboard } from '@rekindle/dashboard';
-import type { Grid } from 'rekindle';
 import type { GridFlags } from '../flags.js';
-import { withGrid } from '../grid-options.js';
+import { joinGrid } from '../grid-options.js';
 import { print } from '../output.js';
 import { stopSignal } from '../signals.js';
 
@@ -11,16 +10,17 @@ export interface DashboardFlags extends GridFlags {
   readonly dashboardToken?: string;
 }
 
-export function openDashboard(grid: Grid, { host, port, dashboardToken: token }: DashboardFlags): Promise<Dashboard> {
-  return startDashboard({ grid, host, port, token });
+/** The dashboard is on the grid only while a page is open. It joins once now, so that a wrong server fails at once. */
+export async function openDashboard(flags: DashboardFlags): Promise<Dashboard> {
+  const { host, port, dashboardToken: token } = flags;
+  await (await joinGrid(flags)).stop();
+  return startDashboard({ connect: () => joinGrid(flags), host, port, token });
 }
 
-export function dashboard(flags: DashboardFlags): Promise<void> {
-  return withGrid(flags, async (grid) => {
-    const stopped = stopSignal();
-    const page = await openDashboard(grid, flags);
-    await print(page.url);
-    await stopped;
-    await page.close();
-  });
+export async function dashboard(flags: DashboardFlags): Promise<void> {
+  const page = await openDashboard(flags);
+  const stopped = stopSignal();
+  await print(page.url);
+  await stopped;
+  await page.close();
 }

@@ -7,7 +7,7 @@ import type { BrokerFlags } from '../dev/nats-server.js';
 import { watchImports } from '../dev/watch.js';
 import { CommandError, EXIT } from '../exit.js';
 import type { NodeFlags } from '../flags.js';
-import { configOf, withGrid } from '../grid-options.js';
+import { configOf } from '../grid-options.js';
 import { stopSignal } from '../signals.js';
 import { say } from '../status-line.js';
 import { type DashboardFlags, openDashboard } from './dashboard.js';
@@ -43,14 +43,12 @@ export async function dev(module: string, given: DevFlags): Promise<void> {
     const server = await broker.start({ broker: given });
     if (server) {
       const flags = { ...given, server };
-      await withGrid(flags, async (grid) => {
-        const page = await openDashboard(grid, flags);
-        say(`NATS       ${server}`);
-        say(`Dashboard  ${page.url}`);
-        say(`Try        rekindle run ${module} <task> --server ${server}${flags.grid ? ` --grid ${flags.grid}` : ''}`);
-        await serve(module, flags, over);
-        await page.close();
-      });
+      const page = await openDashboard(flags);
+      say(`NATS       ${server}`);
+      say(`Dashboard  ${page.url}`);
+      say(`Try        rekindle run ${module} <task> --server ${server}${flags.grid ? ` --grid ${flags.grid}` : ''}`);
+      await serve(module, flags, over);
+      await page.close();
     }
     process.exitCode = await over;
   } finally {

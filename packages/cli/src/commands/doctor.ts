@@ -1,7 +1,7 @@
 import { type BrokerReport, type Grid, GridError, type NodeReport } from 'rekindle';
 import { EXIT } from '../exit.js';
-import { withGrid } from '../grid-options.js';
 import { taskLabel } from '../reports.js';
+import { afterRollCall } from '../roll-call.js';
 import { table } from '../table.js';
 import { counted, formatCount } from '../text.js';
 import { VERSION } from '../version.js';
@@ -79,7 +79,7 @@ async function gridChecks({ admin }: Grid): Promise<Check[]> {
 }
 
 export async function doctor(flags: AdminFlags): Promise<void> {
-  const ofGrid = await withGrid(flags, gridChecks).catch((error): Check[] => {
+  const ofGrid = await afterRollCall(flags, gridChecks).catch((error): Check[] => {
     if (!(error instanceof GridError && ['CONNECTION_FAILED', 'ACCESS_DENIED'].includes(error.code))) throw error;
     return [{ check: 'connection', status: 'fail', detail: error.message }];
   });
