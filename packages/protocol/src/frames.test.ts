@@ -96,7 +96,13 @@ describe.each<[string, any, unknown]>([
   });
 
   test('of any other shape decodes or is malformed', () => {
-    const field = fc.anything({ withDate: true, withMap: true, withNullPrototype: true, withSparseArray: true, maxDepth: 1 });
+    const field = fc.anything({
+      withDate: true,
+      withMap: true,
+      withNullPrototype: true,
+      withSparseArray: true,
+      maxDepth: 1,
+    });
     const changed = fc
       .tuple(fc.constantFrom<any>(...[message].flat()), fc.nat(), field)
       .map(([valid, at, value]) => ({ ...valid, [Object.keys(valid).at(at % Object.keys(valid).length)!]: value }));
