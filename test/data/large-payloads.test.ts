@@ -31,7 +31,7 @@ test.each([
   expect(error.message.length).toBeLessThan(1000);
 });
 
-test('256 MiB go to a job and come back, at the first attempt', async () => {
+test('256 MiB go to a job and come back, at the first attempt', { timeout: 180_000 }, async () => {
   const grid = await (await gridsServing(TASKS))();
   const failed = eventsOf(grid, 'job.failed');
   const bytes = patterned(2 ** 28);

@@ -27,7 +27,7 @@ const CONTENTS = 'private contents';
 const discover = frame('notice', encodeBody({ type: 'discover' }));
 
 const STRAYS: [Uint8Array, string][] = [
-  [new Uint8Array(), 'it is not from Rekindle'],
+  [Uint8Array.of(0), 'it is not from Rekindle'],
   [Buffer.from(JSON.stringify({ order: CONTENTS })), 'it is not from Rekindle'],
   [discover.subarray(0, 20), 'its header is damaged'],
   [discover.with(2, 99), 'it has protocol version 99'],
