@@ -95,8 +95,8 @@ test.each(['while its heir runs', 'after its heir has finished'])(
     open(6);
     expect(await task.result).toEqual(upTo(9));
     caller.thaw();
-    expect(await caller.line(/^output /)).toBe(`output ${JSON.stringify(upTo(9))}`);
-    expect((await caller.exited).code).toBe(0);
+    const stdout = expect.stringContaining(`output ${JSON.stringify(upTo(9))}`);
+    expect(await caller.exited).toEqual({ code: 0, signal: null, stdout, stderr: expect.any(String) });
     expect(starts().slice(0, 3)).toEqual([1, 1, 1]);
   },
 );
