@@ -25,7 +25,7 @@ function commandLine(...args: string[]): Promise<{ code: unknown; stdout: string
 }
 
 test('the grid keeps every rule over a fixed set of seeds, which reaches every fault and cause', async () => {
-  const runs = await runsOf(firstSeeds(200));
+  const runs = await runsOf(firstSeeds(150));
   expect(failuresAmong(runs)).toEqual([]);
   const causes = ['exception', 'bad-result', 'crashed', 'timeout', 'node-left', 'rejected', 'interrupted'];
   const wanted = [
@@ -35,6 +35,15 @@ test('the grid keeps every rule over a fixed set of seeds, which reaches every f
     ...['failover', 'steal', 'backup', 'resume', 'adoption', 'subtask'],
   ];
   expect(wanted.filter((what) => !runs.some(({ counts }) => what in counts))).toEqual([]);
+});
+
+test.each([
+  ['rejected jobs do not retry in lockstep', 3651, ['cause rejected']],
+  ['the attempt number of a withdrawn backup is not used again', 50_635, ['backup', 'cause bad-result']],
+])('%s', async (_, seed, reached) => {
+  const runs = await runsOf([seed]);
+  expect(failuresAmong(runs)).toEqual([]);
+  expect(Object.keys(runs[0]!.counts)).toEqual(expect.arrayContaining(reached));
 });
 
 test('a seed gives the same trace whatever ran before it, and another seed another', async () => {

@@ -31,10 +31,10 @@ export class Faults {
 
   /** No promise holds without a node, so once the faults are over there is always one. */
   ensureNode(): void {
-    if (this.areOver && this.#cluster.nodes.every(({ machine }) => machine.isGoing)) this.#addNode();
+    if (this.areOver && this.#cluster.nodes.every(({ machine }) => machine.isGoing)) this.addNode();
   }
 
-  #addNode(): void {
+  addNode(): void {
     const cluster = this.#cluster;
     cluster.addNode(drawNode(cluster.dice, cluster.scenario.nodes[0]?.collision === 'stealing'));
   }
@@ -58,7 +58,7 @@ export class Faults {
       }
     } else if (type === 'node-join') {
       this.#record(fault, 'all');
-      this.#addNode();
+      this.addNode();
     } else if (type === 'executor-crash' || type === 'coordinator-crash') {
       const victims = [...this.#cluster.workers].filter((worker) => type.startsWith(worker.role) && isTarget(worker));
       if (victims.length === 0) return;

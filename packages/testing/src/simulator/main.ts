@@ -12,6 +12,7 @@ interface Options {
   readonly jobs: number;
   readonly seed?: number;
   readonly without?: Sabotage;
+  readonly stacks?: boolean;
 }
 
 /** How often each kind of thing happened, with the seeds that were run and those that failed. */
@@ -29,8 +30,8 @@ function add(totals: Totals, more: Totals): Totals {
   return totals;
 }
 
-async function replay(seed: number, sabotage: Sabotage | undefined): Promise<void> {
-  for await (const run of simulate([seed], sabotage)) {
+async function replay(seed: number, { without: sabotage, stacks }: Options): Promise<void> {
+  for await (const run of simulate([seed], sabotage, stacks)) {
     console.log(inspect(run.scenario, { depth: null, breakLength: 160, compact: 2 }));
     console.log(run.trace.join('\n'));
     console.log(run.violations.length > 0 ? describeFailure(run, sabotage) : `Seed ${seed} passed.`);
@@ -75,11 +76,12 @@ const options = new Command('npm run simulate --')
       .argParser(wholeNumber(0))
       .conflicts(['seeds', 'from', 'jobs']),
   )
+  .option('--stacks', 'keep stack traces in a replay; they lengthen messages, which may change the run')
   .addOption(new Option('--without <safeguard>', 'switch a safeguard off').choices(Object.keys(SABOTAGES)))
   .parse()
   .opts<Options>();
 
-if (options.seed !== undefined) await replay(options.seed, options.without);
+if (options.seed !== undefined) await replay(options.seed, options);
 else if (process.send) {
   process.once('disconnect', () => process.exit());
   process.send(await runHere(options), () => process.disconnect());

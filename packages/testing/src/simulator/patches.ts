@@ -36,6 +36,11 @@ export function watchRealTimers(set: (callback: () => void) => void): Undo {
   return patch(globalThis, 'setTimeout', () => set as unknown as typeof setTimeout);
 }
 
+/** Errors travel with their stacks, whose length would make a run depend on where and how the code was loaded. */
+export function dropStacks(): Undo {
+  return patch(Error, 'stackTraceLimit', () => 0);
+}
+
 /** Each switches off one safeguard, to show that the simulator notices. */
 export const SABOTAGES = {
   /** A ticket stays good after its attempt was given up. */

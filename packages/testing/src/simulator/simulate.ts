@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { SABOTAGES, type Sabotage, watchRealTimers, watchRuns } from './patches.js';
+import { dropStacks, SABOTAGES, type Sabotage, watchRealTimers, watchRuns } from './patches.js';
 import type { Scenario } from './scenario.js';
 import { Simulation } from './simulation.js';
 import type { Story } from './story.js';
@@ -10,7 +10,11 @@ export interface Run extends Pick<Story, 'trace' | 'violations' | 'counts'> {
 }
 
 /** Runs each seed in turn. It patches prototypes while it runs, so a process can hold one simulation at a time. */
-export async function* simulate(seeds: Iterable<number>, sabotage?: Sabotage): AsyncGenerator<Run> {
+export async function* simulate(
+  seeds: Iterable<number>,
+  sabotage?: Sabotage,
+  keepsStacks = false,
+): AsyncGenerator<Run> {
   let current: Simulation | undefined;
   const uncaught = (error: unknown): void => current?.story.uncaught(error);
   const undos = [watchRuns((run) => current?.runStarted(run)), sabotage && SABOTAGES[sabotage]()];
@@ -19,11 +23,12 @@ export async function* simulate(seeds: Iterable<number>, sabotage?: Sabotage): A
     for (const seed of seeds) {
       const simulation = new Simulation(seed);
       current = simulation;
-      const undo = watchRealTimers((callback) => {
+      const restoreStacks = keepsStacks ? undefined : dropStacks();
+      const restoreTimers = watchRealTimers((callback) => {
         queueMicrotask(callback);
         simulation.story.violated('no-error', 'something set a real timer');
       });
-      await simulation.run().finally(undo);
+      await simulation.run().finally(restoreTimers).finally(restoreStacks);
       // Node reports unhandled rejections only between turns.
       await nextTurn();
       const { trace, violations, counts } = simulation.story;

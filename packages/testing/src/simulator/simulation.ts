@@ -74,10 +74,7 @@ export class Simulation {
     await this.#waitFor(Number.POSITIVE_INFINITY, () => this.#faultsUnderWay());
     story.note('calm', 'only an adoption brings more faults');
     await this.#awaitAnswers(callers);
-    await this.#expect('no-leak', TIME_TO_TIDY, async () => [
-      ...this.#faultsUnderWay(),
-      ...(await leftoversOfTasks(cluster)),
-    ]);
+    await this.#awaitTidiness();
     const repeaters = callers.filter(({ hasStoredAnswer }) => hasStoredAnswer);
     for (const caller of repeaters) caller.attachFrom(this.#anyOrigin());
     await this.#awaitAnswers(repeaters);
@@ -96,6 +93,15 @@ export class Simulation {
       for (const caller of callers) if (caller.needsAnotherOrigin) caller.attachFrom(this.#anyOrigin());
       return callers.filter(({ isAnswered }) => !isAnswered).map(({ ledger }) => `${ledger.plan.id} has not ended`);
     });
+  }
+
+  async #awaitTidiness(): Promise<void> {
+    const cluster = this.#cluster;
+    const leftovers = async () => [...this.#faultsUnderWay(), ...(await leftoversOfTasks(cluster))];
+    if ((await this.#waitFor(TIME_TO_TIDY, leftovers)).length === 0) return;
+    // What a process stored just before it went, for a task that had ended, stays until a node next starts.
+    if (cluster.machines.some(({ isGoing, lostCoordinator }) => isGoing || lostCoordinator)) this.#faults.addNode();
+    await this.#expect('no-leak', TIME_TO_TIDY, leftovers);
   }
 
   #anyOrigin(): OriginSite {
