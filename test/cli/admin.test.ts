@@ -52,8 +52,10 @@ test("lists nodes, cancels another process's task and drains a node", async () =
 });
 
 test('lists a node that is slow to answer', async () => {
-  const server = await testServer();
-  const node = await startNodeProcess(TASKS_URL, server.url, 'slow', INLINE);
+  // Another grid sees the node first, which shows that the server has its subscriptions.
+  const { server, grid, nodes } = await cluster(TASKS_URL, ['slow']);
+  await grid.stop();
+  const node = nodes.slow!;
   const listener = await connect({ servers: server.url });
   onTestFinished(() => listener.close());
   node.freeze();
@@ -62,7 +64,7 @@ test('lists a node that is slow to answer', async () => {
   const listing = runCli(['nodes', '--json', '--server', server.url]);
   for await (const { subject } of traffic) if (subject.endsWith('.nodes')) break;
   // The question is out. The node answers well after a grid would have started without it.
-  await delay(400);
+  await delay(300);
   node.thaw();
   expect(JSON.parse((await listing).stdout)).toMatchObject([{ name: 'slow' }]);
 });
