@@ -1,10 +1,4 @@
-import {
-  adaptiveBalancing,
-  fifoCollision,
-  priorityCollision,
-  roundRobinBalancing,
-  weightedRandomBalancing,
-} from 'rekindle';
+import { adaptiveBalancing, fifoCollision, priorityCollision, weightedRandomBalancing } from 'rekindle';
 import { describe, expect, test } from 'vitest';
 import { indexesOf, nodeNamed, picker, waitingJobs } from '../spis/alone.js';
 import { countsOf, range, times, workbench } from '../spis/workbench.js';
@@ -67,12 +61,13 @@ describe('GridPriorityQueueCollisionSpiSelfTest', () => {
 });
 
 describe('GridRoundRobinLoadBalancingSpiMultipleNodesSelfTest', () => {
-  test('each of two interleaved tasks visits every node once a lap, in a fixed order', () => {
-    const spi = roundRobinBalancing();
-    const pickers = [picker(spi, numberedNodes(11)), picker(spi, numberedNodes(11))];
-    const rounds = range(22).map(() => pickers.map((pick) => pick()));
-    for (const task of [0, 1]) {
-      const visits = rounds.map((round) => round[task]);
+  test('each of two interleaved tasks visits every node once a lap, in a fixed order', async () => {
+    const { run } = await workbench(
+      range(11).map((at) => `n${at}`),
+      { concurrency: 10 },
+    );
+    const oneByOne = () => run(times(22, {}), undefined, { maxConcurrentJobs: 1 });
+    for (const visits of await Promise.all([oneByOne(), oneByOne()])) {
       expect(new Set(visits.slice(0, 11)).size).toBe(11);
       expect(visits.slice(11)).toEqual(visits.slice(0, 11));
     }

@@ -33,7 +33,7 @@ export function picker(spi: LoadBalancingSpi, nodes: GridNode[], more: Partial<B
   const loadOf = () => ({ slots: 1, jobs: 0 });
   const input = { task: { ...task }, nodes, free: nodes, loadOf, random: seededRandom(), ...more };
   let index = 0;
-  return (arg?: unknown) => spi.pick({ ...input, job: { index: index++, arg } }).name;
+  return (arg?: unknown) => spi.pick({ ...input, turn: index, job: { index: index++, arg } }).name;
 }
 
 /** The last of `failures` is the one that the policy is asked about. The balancer takes the first candidate. */

@@ -29,10 +29,10 @@ describe('round robin', () => {
 
 describe('weighted random', () => {
   test("shares a task's jobs by the weight attribute, given as text or left to its default", async () => {
-    const { run } = await workbench([{ name: 'A', attributes: { weight: '40' } }, 'B']);
-    const { A } = countsOf(await run(times(1000, {}), { loadBalancingSpi: 'weightedRandom' }));
-    // 800 are expected, with a standard deviation of 13.
-    expect(Math.abs(A! - 800)).toBeLessThan(100);
+    const { run } = await workbench([{ name: 'A', attributes: { weight: '40' } }, 'B'], { concurrency: 400 });
+    const { A } = countsOf(await run(times(400, {}), { loadBalancingSpi: 'weightedRandom' }));
+    // 320 are expected, with a standard deviation of 8.
+    expect(Math.abs(A! - 320)).toBeLessThan(50);
   });
 
   test('can read another attribute', () => {

@@ -91,9 +91,14 @@ describe('priority', () => {
 
 describe("a user's own collision SPI", () => {
   async function startOrder(collisionSpi: CollisionSpi) {
-    const { run, trail } = await workbench(['A'], { collisionSpi });
-    await run(times(4, { on: 'A', ms: 12 }));
-    return indexesOf(trail.marks());
+    const { submit, run, trail, waitingOn } = await workbench(['A'], { collisionSpi });
+    submit([HELD]);
+    await trail.reached(1);
+    const result = run(times(4, { on: 'A', ms: 12 }));
+    await waitingOn('A', 4);
+    trail.open();
+    await result;
+    return indexesOf(trail.marks().slice(1));
   }
 
   test('orders the waiting list', async () => {

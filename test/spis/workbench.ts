@@ -80,7 +80,7 @@ export async function workbench(nodes: Nodes, options: GridOptions = {}) {
 export async function networkedGrid(tasks: TaskClass[], nodes: Nodes, given: GridOptions = {}, clock = realClock) {
   const options = await resolveOptions('networkedGrid()', inline(tasks, nodes, given) as any, {});
   const network = new MemoryNetwork({ clock });
-  const store = new MemoryStore({ clock, retention: 60_000 });
+  const store = new MemoryStore({ clock, retention: 86_400_000 });
   const basics = { clock, store, random: Math.random, log: pino({ level: 'silent' }), timing: options.timing };
   const worldOfNode = (name: string) => ({ ...basics, subjects: new Subjects('g'), transport: network.connect(name) });
   const world = worldOfNode('origin');

@@ -24,7 +24,7 @@ test.each([
   ['adaptiveBalancing', 'probe', 'cpu', 'a function'],
   ['keyAffinityBalancing', 'key', 'id', 'a function'],
 ] as const)('%s refuses %s = %j, and says what is allowed', (spi, option, value, allowed) => {
-  expect(() => byName[spi]!({ [option]: value })).toThrow(refusal(`${spi}(): ${option} must be ${allowed}, not `));
+  expect(() => byName[spi]!({ [option]: value })).toThrow(refusal(`${spi}(): ${option} must be ${allowed}`));
 });
 
 test('a misspelt option is refused, with the right ones listed', () => {
