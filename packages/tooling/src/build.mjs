@@ -10,7 +10,7 @@ import { root, StepError, script } from './shell.mjs';
 await script(async () => {
   const { fast } = parseArgs({ options: { fast: { type: 'boolean', default: false } } }).values;
   const dist = join(root, 'dist');
-  const code = await bundle({ skipMissing: fast }).catch((error) => {
+  const code = await bundle().catch((error) => {
     throw error.errors ? new StepError('The build failed on the errors above; dist is unchanged.') : error;
   });
   const files = fast ? code : new Map([...code, ...declarations()]);

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { basename, join, relative, resolve } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './shell.mjs';
 
@@ -23,37 +23,41 @@ const PAGE_ENTRIES = {
   'dashboard/index': 'packages/dashboard/src/page/index.html',
 };
 
-/**
- * Bundles the product in memory. Gives each file's text by its path in `dist`, shared chunks first.
- * @param {{ skipMissing: boolean }} options
- */
-export async function bundle({ skipMissing }) {
-  /** @param {Record<string, string>} entries */
-  const present = (entries) =>
-    Object.fromEntries(Object.entries(entries).filter(([, path]) => !skipMissing || existsSync(resolve(root, path))));
-  const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-  const outdir = join(root, 'dist');
-  const shared = /** @type {const} */ ({
-    absWorkingDir: root,
-    tsconfig: 'tsconfig.json',
-    alias: PUBLIC_SOURCES,
-    bundle: true,
-    format: 'esm',
-    outdir,
-    write: false,
-    logLevel: 'warning',
-  });
+const outdir = join(root, 'dist');
+const shared = /** @type {const} */ ({
+  absWorkingDir: root,
+  tsconfig: 'tsconfig.json',
+  alias: PUBLIC_SOURCES,
+  bundle: true,
+  format: 'esm',
+  logLevel: 'warning',
+});
+const forNode = /** @type {const} */ ({
+  ...shared,
+  platform: 'node',
+  target: 'node20',
+  external: Object.keys(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).dependencies),
+});
+
+/** The simulator runs half as fast again from one file as through tsx. Gives that file's path. */
+export async function bundleSimulator() {
+  const outfile = join(root, '.cache/simulator.mjs');
+  await build({ ...forNode, entryPoints: ['packages/testing/src/simulator/main.ts'], outfile });
+  return outfile;
+}
+
+/** Bundles the product in memory. Gives each file's text by its path in `dist`, shared chunks first. */
+export async function bundle() {
   const results = await Promise.all([
+    build({ ...forNode, entryPoints: NODE_ENTRIES, splitting: true, chunkNames: 'chunk-[hash]', outdir, write: false }),
     build({
       ...shared,
-      entryPoints: present(NODE_ENTRIES),
-      platform: 'node',
-      target: 'node20',
-      splitting: true,
-      chunkNames: 'chunk-[hash]',
-      external: Object.keys(dependencies),
+      entryPoints: PAGE_ENTRIES,
+      target: 'es2022',
+      loader: { '.html': 'copy' },
+      outdir,
+      write: false,
     }),
-    build({ ...shared, entryPoints: present(PAGE_ENTRIES), target: 'es2022', loader: { '.html': 'copy' } }),
   ]);
   /** @param {{ path: string }} file */
   const rank = ({ path }) => (basename(path).startsWith('chunk-') ? 0 : 1);

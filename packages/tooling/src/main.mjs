@@ -51,10 +51,18 @@ const COMMANDS = {
     const violations = violationsUnder(join(root, 'packages'));
     if (violations.length > 0) throw new StepError(violations.join('\n'));
   },
+  unused() {
+    build();
+    run(process.execPath, [installed('knip/bin/knip.js')]);
+    run(process.execPath, [installed('publint/src/cli.js'), '--strict', '--pack', 'npm']);
+  },
   'nats-server': ([release]) => console.log(release ? unpackNatsServer(release) : findNatsServer()),
   demo: program('packages/examples/src/demo/main.ts'),
   chaos: program('test/chaos/main.ts'),
-  simulate: program('packages/testing/src/simulator/main.ts'),
+  async simulate(args) {
+    const { bundleSimulator } = await import('./bundle.mjs');
+    return handOver(await bundleSimulator(), ...args);
+  },
   bench: program('packages/bench/src/main.ts'),
 };
 
