@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { connect } from 'nats';
 import { expect, onTestFinished, test } from 'vitest';
 import { failureOf } from '../support/grids.js';
@@ -38,12 +39,14 @@ test.each([
   const repeater = await connect({ servers: server.url });
   onTestFinished(() => repeater.close());
   const copies = new Set<string>();
+  // A fixed stride could fall in step with the heartbeat, and hit the same repair every time.
+  const rolls = fc.sample(fc.nat(every - 1), { seed: 1, numRuns: 10_000, unbiased: true });
   let seen = 0;
   let tampered = 0;
   proxy.drop = ({ subject, payload }: ProxiedMessage) => {
     // A copy for the origin comes through the proxy again.
     const identity = subject + payload.toString('base64');
-    if (payload.length === 0 || copies.has(identity) || ++seen % every !== 0) return false;
+    if (payload.length === 0 || copies.has(identity) || rolls[seen++ % rolls.length] !== 0) return false;
     tampered++;
     for (const ms of copiesAfter) {
       copies.add(identity);
