@@ -30,7 +30,7 @@ export function chart({ title, unit, figures }: Result): string {
   return [`${title} (${unit})`, ...bars, ''].join('\n');
 }
 
-export function judge({ unit, figures }: Result, { of, against, by, atLeast, atMost }: Target) {
+function judge({ unit, figures }: Result, { of, against, by, atLeast, atMost }: Target) {
   const own = figures[of] as number;
   const other = against === undefined ? undefined : (figures[against] as number);
   const figure = other === undefined ? own : by ? own - other : own / other;

@@ -50,6 +50,11 @@ export type TaskHappening =
 
 export type TaskEvent = TaskHappening & { readonly taskId: string; readonly taskName: string };
 
+export const INVOKED_TASK_EVENTS = ['task.progress', 'job.progress', 'job.moved'] as const;
+
+/** What a machine is sent by a task that it invokes. */
+export type InvokedTaskEvent = EventOfType<TaskEvent, (typeof INVOKED_TASK_EVENTS)[number]>;
+
 export type GridEvent =
   | TaskEvent
   | { readonly type: 'node.joined' | 'node.left'; readonly node: GridNode }

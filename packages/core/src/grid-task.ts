@@ -49,8 +49,9 @@ export interface MappedJob<TArg> {
  * - `split(input)` yields job arguments, or `map(input, nodes)` yields `{ arg, node }`;
  * - `shared(input)` gives data for all jobs, which is sent once per node;
  * - `result(res, received)` judges each attempt;
- * - `reduce(values, failures)` gives the output, or `initial()`, `fold(acc, value)` and
- *   `finish(acc, failures)` do so without keeping the values.
+ * - `reduce(values, failures)` gives the output, or `initial(input)`, `fold(acc, value)` and
+ *   `finish(acc, failures)` do so without keeping the values;
+ * - `isEnough(acc)` ends the task after the value that makes it true.
  *
  * In executors, with one instance each:
  * - `execute(arg, job)`, or the XState logic in `actor`, is the job;

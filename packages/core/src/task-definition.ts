@@ -13,7 +13,8 @@ export interface TaskInstance extends GridTask {
   execute?(arg: unknown, job: JobContext): unknown;
   readonly actor?: AnyActorLogic;
   reduce?(values: unknown[], failures: readonly JobFailure[]): unknown;
-  initial?(): unknown;
+  initial?(input: unknown): unknown;
+  isEnough?(accumulator: unknown): unknown;
   fold?(accumulator: unknown, value: unknown): unknown;
   finish?(accumulator: unknown, failures: readonly JobFailure[]): unknown;
   setup?(): unknown;
@@ -59,6 +60,8 @@ function findMistake(task: TaskInstance): string | undefined {
   if (task.split && task.map) return 'has both split() and map(). Keep one';
   if (task.reduce && task.fold) return 'has both reduce() and fold(). Keep one';
   if (task.finish && !task.fold) return 'has finish() but no fold(). Use reduce(), or add initial() and fold()';
+  if (task.isEnough && !task.fold)
+    return "has isEnough() but no fold(). Add initial() and fold(), or return 'REDUCE' from result()";
   if (task.fold && !task.initial) return 'has fold() but no initial(). Add one that returns the first accumulator';
   return task.actor && findActorMistake(task.actor);
 }

@@ -95,7 +95,7 @@ type ReducerCheck<TTask> = TTask extends { reduce(values: infer TValues, ...rest
     ? unknown
     : Mistake<'reduce does not accept the values that its jobs return'>
   : TTask extends { fold(acc: infer TAccumulator, value: infer TValue, ...rest: never[]): infer TFolded }
-    ? TTask extends { initial(): TAccumulator }
+    ? TTask extends { initial(...args: never[]): TAccumulator }
       ? [Value<TTask>] extends [TValue]
         ? FoldCheck<TTask, TAccumulator, TFolded>
         : Mistake<'fold does not accept the values that its jobs return'>

@@ -1,6 +1,6 @@
 export * from './chunks.js';
 export * from './codec/fingerprint.js';
-export { isPlainObject, MAX_NESTING, MAX_PAYLOAD_BYTES } from './codec/survey.js';
+export { isPlainObject } from './codec/survey.js';
 export * from './codec/thrown.js';
 export * from './codec/values.js';
 export * from './fifo.js';

@@ -21,6 +21,8 @@ export {
   GridTaskOptions,
   GridTaskSpis,
   GridTaskVersion,
+  type InvokedTaskEvent,
+  isJobsOwnFailure,
   type JobAttempt,
   type JobContext,
   JobFailoverError,

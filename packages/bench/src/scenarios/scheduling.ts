@@ -8,7 +8,7 @@ import { compute } from '../work.js';
 import { type Scenario, startFleet } from './stage.js';
 
 /** The time that jobs take if each goes, in order and at no cost, to the first slot that is free. */
-export function greedyMs(durations: readonly number[], slots: number): number {
+function greedyMs(durations: readonly number[], slots: number): number {
   const freeAt = new Array<number>(slots).fill(0);
   for (const ms of durations) {
     const first = Math.min(...freeAt);

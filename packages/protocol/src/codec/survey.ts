@@ -2,7 +2,7 @@ import { types } from 'node:util';
 import { GridError } from '@rekindle/core';
 
 /** The largest argument, value, error, checkpoint or shared datum, once encoded. */
-export const MAX_PAYLOAD_BYTES = 512 * 2 ** 20;
+const MAX_PAYLOAD_BYTES = 512 * 2 ** 20;
 export const MAX_NESTING = 500;
 
 export function checkSize(bytes: number, root: string): void {

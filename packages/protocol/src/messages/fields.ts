@@ -3,7 +3,7 @@ import type { Sealed } from '../codec/values.js';
 import { PEER_ID } from '../subjects.js';
 
 /** The most jobs that one message names. */
-export const MAX_JOBS_PER_MESSAGE = 2 ** 21;
+const MAX_JOBS_PER_MESSAGE = 2 ** 21;
 
 const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
 const isColumn = (value: unknown): value is unknown[] => Array.isArray(value) && value.length <= MAX_JOBS_PER_MESSAGE;

@@ -28,6 +28,7 @@ const HOOKS = new Set<PropertyKey>([
   'result',
   'initial',
   'fold',
+  'isEnough',
   'finish',
   'setup',
   'teardown',

@@ -39,7 +39,7 @@ export interface Grid extends EventSource<GridEvent> {
    */
   actor<TTask extends TaskClass>(
     task: TTask & Runnable<TTask>,
-    options?: TaskOptions,
+    options?: TaskOptions | ((input: TaskInput<TTask>) => Omit<RunOptions, 'signal'>),
   ): PromiseActorLogic<TaskOutput<TTask>, TaskInput<TTask>>;
 
   /** Runs the task's job once on each node that may run it, with one argument. Those jobs never move. */

@@ -3,6 +3,7 @@ import {
   checkTaskOptions,
   GridError,
   type GridNode,
+  INVOKED_TASK_EVENTS,
   overlay,
   type RunOptions,
   setting,
@@ -25,7 +26,6 @@ import { launchNode } from './launch-node.js';
 import type { NodeOptions } from './options.js';
 import { checkNodeOptions, type ResolvedOptions } from './resolve-options.js';
 
-const EVENTS_FOR_A_PARENT = ['task.progress', 'job.progress', 'job.moved'] as const;
 const EMBEDDED_NODES = 2;
 
 const checkArguments = settingsCheck({ count: setting.count(0), timeout: setting.milliseconds(0), id: setting.text() });
@@ -102,11 +102,12 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
       handleOf(origin.submit(task, input, runOptions)),
     broadcast: async (task: TaskClass, arg?: unknown, runOptions?: RunOptions) =>
       origin.submit(task, arg, runOptions, true).result,
-    actor(task: TaskClass, taskOptions: TaskOptions = {}) {
-      checkTaskOptions(`Task "${origin.kindOf(task).definition.name}"`, taskOptions);
+    actor(task: TaskClass, given: TaskOptions | ((input: unknown) => RunOptions) = {}) {
+      const { name } = origin.kindOf(task).definition;
+      if (typeof given !== 'function') checkTaskOptions(`Task "${name}"`, given);
       return fromPromise(async ({ input, signal, self }) => {
-        const running = origin.submit(task, input, { ...taskOptions, signal });
-        for (const type of EVENTS_FOR_A_PARENT) running.events.on(type, (event) => self._parent?.send(event));
+        const running = origin.submit(task, input, { ...(typeof given === 'function' ? given(input) : given), signal });
+        for (const type of INVOKED_TASK_EVENTS) running.events.on(type, (event) => self._parent?.send(event));
         return running.result;
       });
     },

@@ -29,14 +29,14 @@ const machineByPolicy = new WeakMap<FailoverSpi, typeof jobMachine>();
 const NO_ATTEMPTS: readonly JobAttempt[] = Object.freeze([]);
 
 /** Adds a failure to a job's history. Rejections have no limit, so only each node's latest is kept. */
-export function withAttempt(attempts: readonly JobAttempt[], added: JobAttempt): JobAttempt[] {
+function withAttempt(attempts: readonly JobAttempt[], added: JobAttempt): JobAttempt[] {
   const superseded = ({ cause, node }: JobAttempt): boolean =>
     cause === 'rejected' && added.cause === 'rejected' && node.id === added.node.id;
   return [...attempts.filter((attempt) => !superseded(attempt)), added];
 }
 
 /** A rejected job never started, so it keeps its attempt number. */
-export function nextAttemptNumber(attempts: readonly JobAttempt[]): number {
+function nextAttemptNumber(attempts: readonly JobAttempt[]): number {
   return Math.max(1, ...attempts.map(({ attempt, cause }) => (cause === 'rejected' ? attempt : attempt + 1)));
 }
 

@@ -47,7 +47,7 @@ export class Tally {
   /** How many jobs' outcomes have been passed on, in order. */
   consumed = 0;
   waitingBytes = 0;
-  /** `result()` answered `'REDUCE'`. */
+  /** `result()` answered `'REDUCE'`, or `isEnough()` held. */
   finishedEarly = false;
 
   readonly #name: string;
@@ -58,15 +58,16 @@ export class Tally {
   readonly #indexes: number[] = [];
   #waiting: SerialMap<Waiting> | undefined;
   #accumulator: unknown;
+  #hasEnough = false;
 
-  constructor(task: TaskInstance, name: string, options: TaskOptions) {
+  constructor(task: TaskInstance, name: string, { input, options }: { input: unknown; options: TaskOptions }) {
     this.task = task;
     // A second copy of this package has its own, equal, default.
     this.judges = task.result !== GridTask.prototype.result && String(task.result) !== DEFAULT_RESULT;
     this.folds = task.fold !== undefined;
     this.#name = name;
     this.#inSplitOrder = options.order !== 'arrival';
-    if (this.folds) this.#accumulator = this.#call('initial', () => task.initial?.());
+    if (this.folds) this.#accumulator = this.#call('initial', () => task.initial?.(input));
   }
 
   judge(result: JobResult): Verdict {
@@ -163,11 +164,14 @@ export class Tally {
   }
 
   #take(index: number, value: unknown): void {
-    if (this.folds) {
-      this.#accumulator = this.#call('fold', () => this.task.fold?.(this.#accumulator, value));
-    } else {
+    if (!this.folds) {
       this.#values.push(value);
       this.#indexes.push(index);
+    } else if (!this.#hasEnough) {
+      this.#accumulator = this.#call('fold', () => this.task.fold?.(this.#accumulator, value));
+      if (this.task.isEnough && this.#call('isEnough', () => this.task.isEnough?.(this.#accumulator))) {
+        this.#hasEnough = this.finishedEarly = true;
+      }
     }
   }
 

@@ -4,7 +4,7 @@ import { RecentMap } from '../support/recent-map.js';
 const REPORTS_KEPT = 100;
 const MOVES_IN_A_LIST = 50;
 
-export function isEventful({ moves, error }: TaskReport): boolean {
+function isEventful({ moves, error }: TaskReport): boolean {
   return moves.length > 0 || error !== undefined;
 }
 
