@@ -1,1 +1,1 @@
-export { type BrokerInfo, connectNats, type NatsOptions, type NatsPorts } from './connect.js';
+export { connectNats, type NatsOptions } from './connect.js';
