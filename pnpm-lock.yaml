@@ -194,6 +194,9 @@ importers:
       '@rekindle/runtime':
         specifier: workspace:*
         version: link:../runtime
+      '@rekindle/spi':
+        specifier: workspace:*
+        version: link:../spi
       rekindle:
         specifier: workspace:*
         version: link:../..
