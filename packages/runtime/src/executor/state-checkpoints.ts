@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Clock, GridError, isMachine, type JobContext } from '@rekindle/core';
+import { type Clock, GridError, hasCode, isMachine, type JobContext } from '@rekindle/core';
 import { isPlainObject } from '@rekindle/protocol';
 import type { ActorOptions, AnyActor, AnyActorLogic, AnyEventObject, InspectionEvent, Snapshot } from 'xstate';
 import { type TreeNode, treeOf } from './actor-tree.js';
@@ -144,7 +144,10 @@ export class StateCheckpoints {
       [this.#job.signal, JOB_SIGNAL],
     ]);
     const state = swapped({ snapshot: this.#root.getPersistedSnapshot(), timers } satisfies SavedState, swaps);
-    this.#saving = this.#job.saveCheckpoint(KEY, state);
+    this.#saving = this.#job.saveCheckpoint(KEY, state).catch((error) => {
+      // A backup copy has taken over the checkpoints, and this copy may still win the race without them.
+      if (!hasCode(error, 'CHECKPOINT_REFUSED')) throw error;
+    });
     this.#saving.catch(this.#fail);
   }
 
