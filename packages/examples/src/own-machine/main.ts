@@ -1,4 +1,4 @@
-import type { TaskEvent } from 'rekindle';
+import type { InvokedTaskEvent } from 'rekindle';
 import { assertEvent, assign, createActor, log, setup, waitFor } from 'xstate';
 import { exampleGrid } from '../example-grid.js';
 import { CountPrimes } from './tasks.js';
@@ -8,7 +8,7 @@ grid.on('task.failed', ({ error }) => console.log(`The grid says ${error.code}`)
 
 const types: {
   context?: { jobsDone: number };
-  events?: { type: 'count'; below: number } | { type: 'cancel' } | TaskEvent;
+  events?: { type: 'count'; below: number } | { type: 'cancel' } | InvokedTaskEvent;
 } = {};
 
 const calculator = setup({ types, actors: { countPrimes: grid.actor(CountPrimes) } }).createMachine({

@@ -1,12 +1,4 @@
-import {
-  alwaysFailover,
-  GridTask,
-  GridTaskName,
-  GridTaskOptions,
-  GridTaskSpis,
-  type JobContext,
-  type JobResult,
-} from 'rekindle';
+import { alwaysFailover, GridTask, GridTaskName, GridTaskOptions, GridTaskSpis, type JobContext } from 'rekindle';
 import { type Losses, merge, NO_LOSSES, percentile, simulate, standardError } from './pricing.js';
 
 interface Simulation {
@@ -22,22 +14,23 @@ interface Batch {
   readonly paths: number;
 }
 
+interface Estimate {
+  readonly losses: Losses;
+  readonly tolerance: number;
+}
+
 @GridTaskName('value-at-risk')
 // A machine that is taken away spends none of a batch's two retries.
 @GridTaskSpis({ failoverSpi: alwaysFailover({ maximumFailoverAttempts: 2, maximumNodeLosses: 100 }) })
 // Floating-point sums depend on their order. This is the default, and it makes every run give the same bits.
 @GridTaskOptions({ order: 'split' })
 export class ValueAtRisk extends GridTask {
-  private tolerance = 0;
-  private converged = false;
-
   /** Sent once to each node, also to one that joins later. */
   shared({ market }: Simulation) {
     return market;
   }
 
-  *split({ batches, pathsPerBatch, tolerance = 0 }: Simulation) {
-    this.tolerance = tolerance;
+  *split({ batches, pathsPerBatch }: Simulation) {
     for (let seed = 0; seed < batches; seed++) yield { seed, paths: pathsPerBatch };
   }
 
@@ -46,23 +39,20 @@ export class ValueAtRisk extends GridTask {
     return simulate(job.shared, seed, paths);
   }
 
-  override result(res: JobResult) {
-    return this.converged ? 'REDUCE' : super.result(res);
+  initial({ tolerance = 0 }: Simulation): Estimate {
+    return { losses: NO_LOSSES, tolerance };
   }
 
-  initial() {
-    return NO_LOSSES;
+  fold(estimate: Estimate, batch: Losses): Estimate {
+    return { ...estimate, losses: merge(estimate.losses, batch) };
   }
 
-  /** Convergence is judged here, in split order, so the run stops at the same batch whichever node was faster. */
-  fold(losses: Losses, batch: Losses) {
-    if (this.converged) return losses;
-    const merged = merge(losses, batch);
-    this.converged = standardError(merged) < this.tolerance;
-    return merged;
+  /** Asked after each fold, in split order, so the run stops at the same batch whichever node was faster. */
+  isEnough({ losses, tolerance }: Estimate) {
+    return standardError(losses) < tolerance;
   }
 
-  finish(losses: Losses) {
+  finish({ losses }: Estimate) {
     return { valueAtRisk: percentile(losses, 0.99), losses };
   }
 }

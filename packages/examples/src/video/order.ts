@@ -1,4 +1,4 @@
-import type { Grid, TaskEvent, TaskOptions, TaskOutput } from 'rekindle';
+import type { Grid, InvokedTaskEvent, TaskOptions, TaskOutput } from 'rekindle';
 import { assign, setup } from 'xstate';
 import { type Film, RenderVideo } from './tasks.js';
 
@@ -11,7 +11,7 @@ interface Order {
   readonly error?: unknown;
 }
 
-const types: { input?: Film; context?: Order; events?: TaskEvent | { type: 'cancel' } } = {};
+const types: { input?: Film; context?: Order; events?: InvokedTaskEvent | { type: 'cancel' } } = {};
 
 /** What stands behind the customer's progress bar and cancel button. */
 export function orderMachine(grid: Grid, options?: TaskOptions) {
