@@ -1,5 +1,5 @@
 import { GridError, messageOf } from './errors.js';
-import type { JobAttempt } from './job-result.js';
+import { isJobsOwnFailure, type JobAttempt } from './job-result.js';
 
 /** What an error says about the job that it concerns. */
 export interface JobStory {
@@ -8,6 +8,9 @@ export interface JobStory {
   readonly taskName: string;
   readonly policyName: string;
   readonly attempts: readonly JobAttempt[];
+  readonly neverMoves: boolean;
+  /** The live nodes that may run it. */
+  readonly nodes: readonly { readonly id: string }[];
 }
 
 function lastFailure({ index, taskName, attempts }: JobStory): string {
@@ -26,8 +29,24 @@ export function jobFailed(job: JobStory): GridError {
   return new GridError('JOB_FAILED', lastFailure(job), details(job));
 }
 
+/** A policy gives no reason, but these are the ones that the built-in policies have. */
+function likelyReason({ attempts, neverMoves, nodes }: JobStory): string {
+  if (neverMoves) return 'It never runs a job twice. If this job may be repeated, choose another with @GridTaskSpis.';
+  const last = attempts.at(-1);
+  if (last?.cause === 'node-left') {
+    const losses = attempts.filter(({ cause }) => cause === 'node-left').length;
+    return `Nodes lost under it: ${losses}. A built-in policy allows more with maximumNodeLosses.`;
+  }
+  if (!last || !isJobsOwnFailure(last)) return '';
+  const own = attempts.filter(isJobsOwnFailure);
+  return nodes.every(({ id }) => own.some(({ node }) => node.id === id))
+    ? 'It has failed on every live node. Add a node, or use backoffFailover(), which retries on the same ones.'
+    : `Its own failures: ${own.length}. A built-in policy allows more with maximumFailoverAttempts.`;
+}
+
 export function failoverRefused(job: JobStory): GridError {
-  const message = `${lastFailure(job)}\nThe failover policy "${job.policyName}" refused to move it.`;
+  const message =
+    `${lastFailure(job)}\nThe failover policy "${job.policyName}" refused to move it. ${likelyReason(job)}`.trimEnd();
   return new GridError('FAILOVER_REFUSED', message, details(job));
 }
 

@@ -70,6 +70,8 @@ export const toOriginBatch = v.array(
       error: sealed,
       /** The executor died under it and others, so its next attempt runs alone. */
       suspect: v.optional(v.boolean()),
+      /** It only queued in an executor with a job that ended it, which is nothing for `result()` to judge. */
+      bystander: v.optional(v.boolean()),
       thief: v.optional(peerId),
     }),
     /** These never started, and never will. */

@@ -81,6 +81,14 @@ export class Coordinator implements Program {
         `Export the subtask "${call.name}" from the task module, which has only ${exported}.`,
       );
     }
+    const missing = this.#host.missingSpis.find((option) => definition.spis[option] === undefined);
+    if (missing) {
+      throw new GridError(
+        'UNKNOWN_SPI',
+        `Subtask "${call.name}" would use this grid's default ${missing}, which cannot reach the node's processes. ` +
+          'Move that option to a config module, or choose one for the subtask with @GridTaskSpis.',
+      );
+    }
     if (depth > DEEPEST_NESTING) {
       throw new GridError(
         'INVALID_TASK',

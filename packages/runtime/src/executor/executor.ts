@@ -37,6 +37,11 @@ export class Executor implements Program {
     for (const batch of this.#batches.values()) batch.halt();
   }
 
+  /** Call it as the process exits. */
+  cutShort(): void {
+    for (const batch of this.#batches.values()) batch.cutShort();
+  }
+
   sharedData(key: number | undefined): unknown {
     const entry = key === undefined ? undefined : this.#shared.get(key);
     if (!entry || 'value' in entry) return entry?.value;

@@ -18,6 +18,7 @@ export function inlineWorkers(given: Pick<WorkerHost, 'tasks' | 'spis' | 'clock'
     const turnstiles = createTurnstiles();
     const host: WorkerHost = {
       ...given,
+      missingSpis: [],
       turnstiles,
       send: (message) => later(() => listener.received(message)),
       soon: queueMicrotask,

@@ -48,7 +48,7 @@ process.on('unhandledRejection', (error) => {
 // A service manager signals every process in the unit. The node decides when its executors end.
 process.on('SIGTERM', () => {});
 
-process.once('message', async ({ role, module, config, memoryMiB }: Launch) => {
+process.once('message', async ({ role, module, config, localSpis, memoryMiB }: Launch) => {
   const turnstiles = createTurnstiles();
   const workerData: WatchdogData = { fd: WATCHDOG_FD, turnstiles, memoryMiB, lastWords: OUT_OF_MEMORY };
   new Thread(new URL('./watchdog.js', import.meta.url), { workerData, execArgv: [] });
@@ -56,6 +56,7 @@ process.once('message', async ({ role, module, config, memoryMiB }: Launch) => {
   const host: WorkerHost = {
     tasks,
     spis: role.coordinator && config !== undefined ? await loadConfig(config) : {},
+    missingSpis: localSpis,
     turnstiles,
     clock: systemClock,
     random: systemRandom,
@@ -71,5 +72,6 @@ process.once('message', async ({ role, module, config, memoryMiB }: Launch) => {
     ? new (await import('../coordinator/coordinator.js')).Coordinator(role.coordinator, host)
     : new Executor(role.node, host);
   process.on('message', (message: ToWorker) => program.receive(message));
+  if (program instanceof Executor) process.on('exit', () => program.cutShort());
   announceReady(host);
 });

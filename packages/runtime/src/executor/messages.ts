@@ -74,6 +74,8 @@ export type FromExecutor =
       /** Set on the batch's last message. `messy` is an abort that may have left something running. */
       readonly end: 'finished' | 'aborted' | 'messy' | undefined;
     }
+  /** The process is exiting, so no more of the batch's jobs will start. */
+  | { readonly type: 'cut-short'; readonly batch: number; readonly started: number }
   | { readonly type: 'setup'; readonly batch: number; readonly underWay: boolean }
   | { readonly type: 'teardown-failed'; readonly name: string; readonly reason: string }
   | { readonly type: 'progress'; readonly batch: number; readonly position: number; readonly data: Sealed }

@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
+import type { GridSpis } from '@rekindle/core';
 import { ignore } from '../support/waiting.js';
 import type { FromWorker, WorkerRole } from './messages.js';
 import type { SpawnWorker } from './worker.js';
@@ -9,6 +10,7 @@ export interface ProcessSettings {
   /** Absolute paths. */
   readonly module: string;
   readonly config: string | undefined;
+  readonly localSpis: readonly (keyof GridSpis)[];
   readonly memoryMiB: number | undefined;
   readonly stdout: 'stdout' | 'stderr';
 }

@@ -6,6 +6,8 @@ import type { RunningJob } from './running-job.js';
 export interface WorkerHost {
   readonly tasks: ReadonlyMap<string, TaskDefinition>;
   readonly spis: GridSpis;
+  /** Kinds of SPI that the node was given in code, which `spis` therefore lacks. */
+  readonly missingSpis: readonly (keyof GridSpis)[];
   readonly turnstiles: Int32Array;
   readonly clock: Clock;
   readonly random: Random;

@@ -63,13 +63,19 @@ export class RunningBatch {
     }
     this.#timedTo = clock.now();
     this.#end = this.#howItEnded();
-    this.#onEnd();
     this.#reportSoon();
   }
 
   /** The node has shut the turnstile first, so the current job is the batch's last. */
   abort(reason: Error): void {
-    this.#current?.abort(reason);
+    if (!this.#end) this.#current?.abort(reason);
+  }
+
+  /** Reports what has finished and what has started, so that the job which ends the process is known. */
+  cutShort(): void {
+    const started = this.reported + this.#values.length + 1;
+    this.#report();
+    if (!this.#end) this.executor.host.send({ type: 'cut-short', batch: this.id, started });
   }
 
   halt(): void {
@@ -137,5 +143,6 @@ export class RunningBatch {
     this.#threw = undefined;
     this.#timedFrom = now;
     this.#reportIsDue = false;
+    if (this.#end) this.#onEnd();
   };
 }

@@ -54,7 +54,7 @@ async function workersFor({ clock, random }: Surroundings, plan: NodePlan): Prom
   }
   if (typeof tasks === 'string' || tasks instanceof URL) {
     const module = locateModule(tasks, 'task module');
-    if (isolation !== 'inline') return processWorkers({ module, config, memoryMiB, stdout });
+    if (isolation !== 'inline') return processWorkers({ module, config, localSpis: plan.localSpis, memoryMiB, stdout });
     // Importing a module that is itself waiting for this node would never finish.
     if (module === process.argv[1]) {
       throw invalidOption(

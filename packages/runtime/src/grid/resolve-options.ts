@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { type ConnectionOptions, overlay, setting, settingsCheck } from '@rekindle/core';
+import { type ConnectionOptions, type GridSpis, overlay, setting, settingsCheck } from '@rekindle/core';
 import { DEFAULT_TIMING, type Timing } from '../peer/surroundings.js';
 import { loadConfig, locateModule } from './load-module.js';
 import type { GridOptions, NodeOptions } from './options.js';
@@ -30,6 +30,7 @@ const NODE_RULES = {
   jobOutput: setting.oneOf('stdout', 'stderr'),
 } satisfies Record<keyof NodeOptions, unknown>;
 
+const SPI_OPTIONS = ['failoverSpi', 'loadBalancingSpi', 'checkpointSpi', 'topologySpi'] as const;
 const spis = setting.rule('an SPI, or an object of SPIs by name', isObject);
 
 export const checkNodeOptions = settingsCheck(NODE_RULES);
@@ -105,6 +106,8 @@ function layer(lower: GridOptions, upper: GridOptions): GridOptions {
 export interface ResolvedOptions extends GridOptions {
   readonly config?: string;
   readonly timing: Timing;
+  /** SPI options that were given in code, and so cannot reach a node's other processes. */
+  readonly localSpis: readonly (keyof GridSpis)[];
 }
 
 /** Checks the options and merges their sources: the caller beats the environment, which beats the config module. */
@@ -116,7 +119,8 @@ export async function resolveOptions(caller: string, given: GridOptions, env: En
   if (typeof options.nodes === 'object') for (const node of options.nodes) checkNodeOptions(`${caller}: nodes`, node);
   const timings = Object.keys(DEFAULT_TIMING).map((name) => [name, options[name as keyof Timing]]);
   const servers = options.servers?.length ? options.servers : undefined;
-  return { ...options, servers, config, timing: overlay(DEFAULT_TIMING, Object.fromEntries(timings)) };
+  const localSpis = SPI_OPTIONS.filter((option) => given[option] !== undefined);
+  return { ...options, servers, config, localSpis, timing: overlay(DEFAULT_TIMING, Object.fromEntries(timings)) };
 }
 
 async function configuredIn(path: string): Promise<GridOptions> {

@@ -93,10 +93,7 @@ export class Batch {
     this.#phase = 'recalling';
     this.#alarm.clear();
     this.#executor.worker.recall(this.#turnstile, this.#size, (started) => {
-      if (this.#phase !== 'recalling') return;
-      this.#phase = 'closed';
-      this.#dispatcher.putBack(this.#jobs.splice(started));
-      this.#watchRunningJob();
+      if (this.#phase === 'recalling') this.#close(started);
     });
   }
 
@@ -111,6 +108,7 @@ export class Batch {
   received(message: Extract<FromExecutor, { batch: number }>): void {
     if (message.type === 'outcomes') this.#takeOutcomes(message);
     else if (message.type === 'call') this.#answerCall(message);
+    else if (message.type === 'cut-short') this.#close(message.started);
     else if (message.type === 'setup') {
       this.#inSetup = message.underWay;
       this.#watchRunningJob();
@@ -121,21 +119,33 @@ export class Batch {
     }
   }
 
-  executorDied({ deliberate, solitary, how, cause }: Death): void {
+  executorDied({ deliberate, solitary, serial, how, cause }: Death): void {
     const crashed = solitary && !deliberate;
+    const { unreported } = this;
+    const during = serial
+      ? `during one of jobs ${unreported[0]?.index} to ${unreported.at(-1)?.index}`
+      : 'with other jobs in it';
+    const interruption = deliberate
+      ? 'Its executor was killed to stop another job.'
+      : `Its executor ${how}, ${during}.`;
     const error = sealThrown(
       crashed
         ? new GridError('JOB_CRASHED', `Its executor ${how}.`, { cause })
-        : new GridError(
-            'JOB_INTERRUPTED',
-            deliberate ? 'Its executor was killed to stop another job.' : `Its executor ${how}, with other jobs in it.`,
-          ),
+        : new GridError('JOB_INTERRUPTED', interruption),
     );
-    for (const job of this.unreported) {
-      if (job.stop) this.#dispatcher.reportStopped(job, job.stop);
-      else this.#dispatcher.reportFailure(job, crashed ? 'crashed' : 'interrupted', error, { suspect: !deliberate });
+    // The job that was being stopped goes first, so that a task which fails names it.
+    for (const job of unreported) if (job.stop) this.#dispatcher.reportStopped(job, job.stop);
+    const details = { suspect: !deliberate, bystander: serial && !crashed };
+    for (const job of unreported) {
+      if (!job.stop) this.#dispatcher.reportFailure(job, crashed ? 'crashed' : 'interrupted', error, details);
     }
     this.#end();
+  }
+
+  #close(started: number): void {
+    this.#phase = 'closed';
+    this.#dispatcher.putBack(this.#jobs.splice(started));
+    this.#watchRunningJob();
   }
 
   #watchRunningJob(): void {

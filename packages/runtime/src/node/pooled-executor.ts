@@ -18,6 +18,8 @@ export interface Death {
   readonly deliberate: boolean;
   /** Only the one job that it held can have ended it. */
   readonly solitary: boolean;
+  /** It was running one job at a time. */
+  readonly serial: boolean;
   readonly how: string;
   readonly cause: RemoteError | undefined;
 }
@@ -101,6 +103,7 @@ export class PooledExecutor {
 
   #received(message: FromWorker): void {
     if ('batch' in message) {
+      if (message.type === 'cut-short') this.retiring = true;
       const batch = this.batches.get(message.batch);
       if (batch) batch.received(message);
       else if (message.type === 'call') this.refuseLateCall(message.request);
@@ -141,6 +144,7 @@ export class PooledExecutor {
     const death = {
       deliberate: this.#killed,
       solitary,
+      serial: batches.length === 1,
       how: cause ? `had an uncaught error: ${messageOf(cause)}` : how,
       cause,
     };

@@ -44,7 +44,7 @@ export class Session {
     ticket: number,
     cause: Failure['cause'],
     error: Sealed | Error,
-    more?: Pick<Failure, 'suspect' | 'thief'>,
+    more?: Pick<Failure, 'suspect' | 'bystander' | 'thief'>,
   ): void {
     const sealed = error instanceof Error ? sealThrown(error) : error;
     this.link.send({ type: 'failed', ticket, cause, error: sealed, ...more }, sizeOf(sealed));

@@ -3,7 +3,11 @@ import type { JobRules } from '@rekindle/protocol';
 import type { RunPlan } from './task-run.js';
 
 /** What nodes are told about a run's jobs. Refuses options that contradict its policy. */
-export function jobRulesFor({ kind, options, policy, everyNode, journal }: RunPlan, depth: number): JobRules {
+export function jobRulesFor(
+  { kind, options, policy, everyNode, journal }: RunPlan,
+  depth: number,
+  judges = false,
+): JobRules {
   const { name } = kind.definition;
   const { neverMoves = false, routesSteals = false } = policy.spi.traits ?? {};
   if (neverMoves && options.backupAfter !== undefined) {
@@ -12,7 +16,7 @@ export function jobRulesFor({ kind, options, policy, everyNode, journal }: RunPl
     );
   }
   // A job that cannot be rerun must not lose its result to a crash that would not have failed it anyway.
-  const unrepeatable = options.partialResults ? 'none' : 'own-task';
+  const unrepeatable = options.partialResults || judges ? 'none' : 'own-task';
   return {
     kind: kind.id,
     name,

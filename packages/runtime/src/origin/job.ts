@@ -86,6 +86,14 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     return this.run.policy.name;
   }
 
+  get neverMoves(): boolean {
+    return this.run.neverMoves;
+  }
+
+  get nodes(): readonly GridNode[] {
+    return this.run.kind.topology.nodes;
+  }
+
   get policyTimeout(): number {
     const { world, policy } = this.run;
     return Math.min(LONGEST_DELAY, world.timing.policyTimeout + (policy.spi.traits?.waitsUpTo ?? 0));
@@ -111,7 +119,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   }
 
   canAskPolicy(): boolean {
-    return this.run.neverMoves || this.run.kind.topology.nodes.length > 0;
+    return this.neverMoves || this.nodes.length > 0;
   }
 
   policyInput(): FailoverInput {

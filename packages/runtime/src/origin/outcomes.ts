@@ -45,7 +45,7 @@ export function jobFailedOn(member: Member, message: MessageOf<ToOrigin, 'failed
     const cause = placement.lostCheckpoints && message.cause === 'exception' ? 'interrupted' : message.cause;
     const failure = { attempt, node: member.node, cause, error: unsealThrown(message.error) };
     const thief = message.thief === undefined ? undefined : nodeOf(job, message.thief);
-    placementFailed(placement, failure, thief);
+    placementFailed(placement, failure, thief || message.bystander ? { thief } : undefined);
   });
 }
 
@@ -126,14 +126,15 @@ function gaveValue(placement: Placement, sealed: Sealed): void {
   job.send({ type: 'ACCEPT' });
 }
 
-function placementFailed(placement: Placement, failure: JobAttempt, thief?: GridNode): void {
+/** `unjudged` is a steal, or a side effect of batching. Neither is the task's business, so only the policy hears of it. */
+function placementFailed(placement: Placement, failure: JobAttempt, unjudged?: { thief: GridNode | undefined }): void {
   const { job } = placement;
   if (placement.span) endSpan(placement.span, failure.cause, failure.error);
   if (lostOneCopy(placement)) {
     job.recordFailure(failure);
-  } else if (thief) {
-    // A steal is not the task's business: result() never sees it, so it cannot fail the task.
-    job.steals++;
+  } else if (unjudged) {
+    const { thief } = unjudged;
+    if (thief) job.steals++;
     job.failure = { ...failure, index: job.index, arg: job.arg, thief };
     job.recordFailure(failure);
     job.rejections = 0;

@@ -45,6 +45,17 @@ export class Placer {
     return this.pendingCount > 0 && this.#run.isUnderCap;
   }
 
+  /** The nodes that its held jobs wait for. */
+  get awaitedMembers(): Member[] {
+    return [...(this.#held ?? [])].filter(([, jobs]) => jobs.size > 0).map(([member]) => member);
+  }
+
+  /** Whether it holds a job for `member`, which still has no room for it. */
+  isWaitingFor(member: Member): boolean {
+    const job = this.#held?.get(member)?.at(0);
+    return job !== undefined && !this.#fits(job, member);
+  }
+
   share(value: Sealed): void {
     this.#shared = { value, sentTo: new Set() };
   }

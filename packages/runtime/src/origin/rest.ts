@@ -9,27 +9,33 @@ interface Streak {
   failures: number;
   rests: number;
   restsUntil: number;
+  /** How many jobs had succeeded anywhere when its last rest began. */
+  successesAtRest: number;
 }
 
 /** Keeps a node that fails every job of a task from swallowing that task, as fast failures would. */
 export class RestRoster {
   readonly #clock: Clock;
   readonly #streaks = new Map<Member, Streak>();
+  #successes = 0;
 
   constructor(clock: Clock) {
     this.#clock = clock;
   }
 
   succeeded(member: Member): void {
+    this.#successes++;
     if (this.#streaks.size > 0) this.#streaks.delete(member);
   }
 
   /** Gives the length of the rest that this failure starts, if it starts one. */
   failed(member: Member, eligible: readonly Member[]): number | undefined {
-    const streak = this.#streaks.get(member) ?? { failures: 0, rests: 0, restsUntil: 0 };
+    const streak = this.#streaks.get(member) ?? { failures: 0, rests: 0, restsUntil: 0, successesAtRest: -1 };
     this.#streaks.set(member, streak);
     if (++streak.failures < FAILURES_BEFORE_REST || this.isResting(member, eligible)) return undefined;
-    if (!this.#anyHealthy(eligible)) return undefined;
+    // It gets one rest on suspicion. Unless other nodes succeed meanwhile, the input may just be bad.
+    if (!this.#anyHealthy(eligible) || streak.successesAtRest === this.#successes) return undefined;
+    streak.successesAtRest = this.#successes;
     const ms = Math.min(LONGEST_REST, FIRST_REST * 2 ** streak.rests++);
     streak.restsUntil = this.#clock.now() + ms;
     return ms;

@@ -11,6 +11,7 @@ export class Scheduler {
   readonly #peer: Peer;
   /** Task classes take turns, and within a class so do its runs. */
   readonly #hungry = new TurnQueue<TaskKind>();
+  readonly #withParkedRuns = new Set<TaskKind>();
   #toReview: TaskRun[] = [];
   #requested = false;
 
@@ -36,7 +37,7 @@ export class Scheduler {
 
   /** Call it when a node may have gained room. */
   request(): void {
-    if (this.#requested || (this.#hungry.size === 0 && this.#toReview.length === 0)) return;
+    if (this.#requested || this.#hungry.size + this.#withParkedRuns.size + this.#toReview.length === 0) return;
     this.#requested = true;
     this.#peer.atTurnEnd(this.#work);
   }
@@ -47,6 +48,7 @@ export class Scheduler {
     let busy = true;
     while (busy && clock.now() <= deadline) {
       this.#reviewAll();
+      if (this.#withParkedRuns.size > 0) this.#unpark();
       busy = this.#giveOneTurn(deadline) || this.#toReview.length > 0;
     }
     this.#requested = false;
@@ -75,21 +77,40 @@ export class Scheduler {
     return false;
   }
 
-  /** Says whether the queue changed. A run that cannot place a job keeps its place. */
-  #serve({ queue }: TaskKind, deadline: number): boolean {
-    for (let position = 0; position < queue.size; position++) {
-      const run = queue.at(position) as TaskRun;
-      const wantsTurn = (): boolean => !run.isOver && run.placer.wantsTurn;
-      if (wantsTurn()) {
-        // Runs of one class share their nodes, so if one has no room none has.
-        if (run.placer.isShutOut()) return false;
-        if (!run.takeTurn(deadline)) continue;
+  /** Gives the first run its turn, unless no node has room. */
+  #serve(kind: TaskKind, deadline: number): boolean {
+    const run = kind.queue.at(0) as TaskRun;
+    const wantsTurn = (): boolean => !run.isOver && run.placer.wantsTurn;
+    // Runs of one class share their nodes, so if one has no room none has.
+    if (wantsTurn() && run.placer.isShutOut()) return false;
+    const isBlocked = wantsTurn() && !run.takeTurn(deadline);
+    kind.queue.remove(0);
+    run.awaitsTurn = !isBlocked && wantsTurn();
+    if (run.awaitsTurn) kind.queue.add(run, run.rules.priority);
+    if (isBlocked) this.#park(run);
+    return true;
+  }
+
+  #park(run: TaskRun): void {
+    const { parked } = run.kind;
+    for (const member of run.placer.awaitedMembers) parked.set(member, (parked.get(member) ?? new Set()).add(run));
+    this.#withParkedRuns.add(run.kind);
+  }
+
+  /** For each node that has room again, queues the run that has waited longest for it. */
+  #unpark(): void {
+    for (const kind of this.#withParkedRuns) {
+      for (const [member, runs] of kind.parked) {
+        for (const run of runs) {
+          if (run.placer.isWaitingFor(member)) break;
+          runs.delete(run);
+          if (run.isOver) continue;
+          this.enqueue(run);
+          break;
+        }
+        if (runs.size === 0) kind.parked.delete(member);
       }
-      queue.remove(position);
-      run.awaitsTurn = wantsTurn();
-      if (run.awaitsTurn) queue.add(run, run.rules.priority);
-      return true;
+      if (kind.parked.size === 0) this.#withParkedRuns.delete(kind);
     }
-    return false;
   }
 }

@@ -26,6 +26,8 @@ export class TaskKind {
   readonly rest: RestRoster;
   /** Runs with jobs to place, in the order of their turns. */
   readonly queue = new TurnQueue<TaskRun>();
+  /** Runs whose jobs all wait for room on particular nodes, under each of those nodes. */
+  readonly parked = new Map<Member, Set<TaskRun>>();
 
   readonly #roster: Roster;
   readonly #world: Surroundings;

@@ -90,8 +90,8 @@ export class TaskRun extends TaskActor {
     this.journal = plan.journal;
     this.#spokesman = plan.spokesman;
     this.neverMoves = plan.policy.spi.traits?.neverMoves ?? false;
-    this.rules = jobRulesFor(plan, origin.depth);
     this.tally = new Tally(plan.kind.definition.create(), this.name, plan);
+    this.rules = jobRulesFor(plan, origin.depth, this.tally.judges);
     this.placesItself = this.everyNode || this.tally.task.map !== undefined;
     this.feed = new Feed(this);
     this.placer = new Placer(this);
