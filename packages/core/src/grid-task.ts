@@ -65,6 +65,14 @@ export abstract class GridTask {
   }
 }
 
+// Another copy of this package has a default of its own, so it is marked and not compared.
+const DEFAULT_RESULT = Symbol.for('rekindle.defaultResult');
+Object.defineProperty(GridTask.prototype.result, DEFAULT_RESULT, { value: true });
+
+export function hasOwnResult(task: GridTask): boolean {
+  return !(DEFAULT_RESULT in task.result);
+}
+
 export function failsOverByDefault({ cause, error }: JobResult): boolean {
   if (cause !== 'exception') return cause !== undefined;
   const seen = new Set<unknown>();

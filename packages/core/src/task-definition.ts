@@ -56,6 +56,7 @@ export function defineTask(task: unknown): TaskDefinition {
 
 function findMistake(task: TaskInstance): string | undefined {
   if (!hasJobBody(task)) return 'has no job body. Give it an execute(arg) method or an actor property';
+  if (typeof task.result !== 'function') return 'has a field named result, which hides the result() method. Rename it';
   if (task.execute && task.actor) return 'has both execute() and actor. Keep one';
   if (task.split && task.map) return 'has both split() and map(). Keep one';
   if (task.reduce && task.fold) return 'has both reduce() and fold(). Keep one';

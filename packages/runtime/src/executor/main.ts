@@ -46,7 +46,7 @@ process.on('unhandledRejection', (error) => {
   else die(error);
 });
 // A service manager signals every process in the unit. The node decides when its executors end.
-process.on('SIGTERM', () => {});
+process.on('SIGTERM', () => send({ type: 'signalled' }));
 
 process.once('message', async ({ role, module, config, localSpis, memoryMiB }: Launch) => {
   const turnstiles = createTurnstiles();

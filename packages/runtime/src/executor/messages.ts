@@ -77,6 +77,7 @@ export type FromExecutor =
   /** The process is exiting, so no more of the batch's jobs will start. */
   | { readonly type: 'cut-short'; readonly batch: number; readonly started: number }
   | { readonly type: 'setup'; readonly batch: number; readonly underWay: boolean }
+  | { readonly type: 'signalled' }
   | { readonly type: 'teardown-failed'; readonly name: string; readonly reason: string }
   | { readonly type: 'progress'; readonly batch: number; readonly position: number; readonly data: Sealed }
   | {

@@ -1,41 +1,21 @@
 import { GridError } from '@rekindle/core';
 import { type MessageOf, type Sealed, sealThrown, sizeOf } from '@rekindle/protocol';
-import type { FromExecutor, JobGroup, SubtaskCall } from '../executor/messages.js';
+import type { FromExecutor, SubtaskCall } from '../executor/messages.js';
 import type { Turnstile } from '../executor/turnstiles.js';
 import { answerOf } from '../support/calls.js';
 import { Alarm } from '../support/waiting.js';
 import type { Dispatcher } from './dispatcher.js';
 import type { NodeJob, StopOrder } from './node-job.js';
 import type { Death, PooledExecutor } from './pooled-executor.js';
+import { Subtasks } from './subtasks.js';
 
 /** A batch should take a few ms. One that is still running after this has met a long job. */
 const RECALL_AFTER = 25;
 
 type Outcomes = MessageOf<FromExecutor, 'outcomes'>;
 
-function groupsOf(jobs: readonly NodeJob[], executor: PooledExecutor): JobGroup[] {
-  const groups: JobGroup[] = [];
-  let previous: NodeJob['task'] | undefined;
-  for (const { task, index, arg } of jobs) {
-    if (task !== previous) {
-      const { id: taskId, attempt, shared, rules, trace } = task;
-      if (shared) executor.share(shared);
-      groups.push({
-        taskId,
-        attempt,
-        sharedKey: shared?.key,
-        checkpointStates: rules.checkpointStates,
-        trace,
-        indexes: [],
-        args: [],
-      });
-      previous = task;
-    }
-    const group = groups[groups.length - 1] as JobGroup;
-    group.indexes.push(index);
-    group.args.push(arg);
-  }
-  return groups;
+function timedOut(ms: number): StopOrder {
+  return { cause: 'timeout', error: new GridError('JOB_TIMEOUT', `It ran past its jobTimeout of ${ms} ms.`) };
 }
 
 /**
@@ -55,10 +35,10 @@ export class Batch {
   #phase: 'open' | 'recalling' | 'closed' | 'aborting' | 'ended';
   #reported = 0;
   #inSetup = false;
-  #subtasks: Set<AbortController> | undefined;
+  #holdsSlot = false;
+  #subtasks: Subtasks | undefined;
 
   constructor(id: number, dispatcher: Dispatcher, executor: PooledExecutor, jobs: NodeJob[]) {
-    const { task } = jobs[0] as NodeJob;
     this.id = id;
     this.#dispatcher = dispatcher;
     this.#executor = executor;
@@ -68,19 +48,10 @@ export class Batch {
     this.#turnstile = jobs.length > 1 ? executor.takeTurnstile() : undefined;
     this.#phase = this.#turnstile ? 'open' : 'closed';
     executor.batches.add(id, this);
-    executor.isReserved = task.alone;
-    executor.jobsLeft -= jobs.length;
-    this.#occupySlot(1);
-    executor.worker.send({
-      type: 'run',
-      batch: id,
-      name: task.name,
-      turnstile: this.#turnstile,
-      groups: groupsOf(jobs, executor),
-    });
+    this.#holdSlot(true);
+    executor.run(id, jobs, this.#turnstile);
     if (this.#turnstile) this.#alarm.set(RECALL_AFTER, () => this.recall());
     else this.#watchRunningJob();
-    if (executor.jobsLeft <= 0) executor.retire();
   }
 
   get unreported(): NodeJob[] {
@@ -148,23 +119,21 @@ export class Batch {
     this.#watchRunningJob();
   }
 
+  /** Once it is known which job runs, either stops that job or times it. */
   #watchRunningJob(): void {
-    if (this.#phase !== 'closed') return;
-    this.#alarm.clear();
     const job = this.#jobs.at(-1);
-    if (!job) return;
+    if (this.#phase !== 'closed' || !job) return;
     const { jobTimeout } = job.task.rules;
-    if (job.stop) {
-      this.#phase = 'aborting';
-      this.#executor.worker.send({ type: 'abort', batch: this.id, reason: sealThrown(job.stop.error) });
-      for (const subtask of this.#subtasks ?? []) subtask.abort();
-      this.#alarm.set(this.#dispatcher.world.timing.abortGrace, () => this.#executor.kill());
-    } else if (jobTimeout !== undefined && !this.#inSetup) {
-      this.#alarm.set(jobTimeout, () => {
-        const error = new GridError('JOB_TIMEOUT', `It ran past its jobTimeout of ${jobTimeout} ms.`);
-        this.stop((other) => other === job, { cause: 'timeout', error });
-      });
-    }
+    if (job.stop) this.#abort(job.stop);
+    else if (jobTimeout === undefined || this.#inSetup) this.#alarm.clear();
+    else this.#alarm.set(jobTimeout, () => this.stop((other) => other === job, timedOut(jobTimeout)));
+  }
+
+  #abort({ error }: StopOrder): void {
+    this.#phase = 'aborting';
+    this.#executor.worker.send({ type: 'abort', batch: this.id, reason: sealThrown(error) });
+    this.#subtasks?.cancel();
+    this.#alarm.set(this.#dispatcher.world.timing.abortGrace, () => this.#executor.kill());
   }
 
   #takeOutcomes({ values, threw, ms, end }: Outcomes): void {
@@ -195,10 +164,10 @@ export class Batch {
 
   #end(): void {
     const executor = this.#executor;
-    if (!this.#subtasks?.size) this.#occupySlot(-1);
+    this.#holdSlot(false);
     this.#phase = 'ended';
     this.#alarm.clear();
-    for (const subtask of this.#subtasks ?? []) subtask.abort();
+    this.#subtasks?.cancel();
     if (this.#turnstile) executor.returnTurnstile(this.#turnstile, this.#size);
     executor.batches.take(this.id);
     executor.isReserved = false;
@@ -227,22 +196,18 @@ export class Batch {
   }
 
   /** The slot is free while the job waits, or a subtask could wait for ever for the slot that its parent holds. */
-  async #runSubtask(job: NodeJob, call: SubtaskCall): Promise<Sealed> {
-    if (job.stop) throw job.stop.error;
-    const controller = new AbortController();
-    this.#subtasks ??= new Set();
-    if (this.#subtasks.add(controller).size === 1) this.#occupySlot(-1);
+  #runSubtask(job: NodeJob, call: SubtaskCall): Promise<Sealed> {
+    this.#subtasks ??= new Subtasks(this.#dispatcher.coordinator, (isWaiting) => {
+      this.#holdSlot(!isWaiting && this.#phase !== 'ended');
+      this.#dispatcher.requestPass();
+    });
     this.recall();
-    this.#dispatcher.requestPass();
-    try {
-      return await this.#dispatcher.coordinator.runSubtask(call, job.task.rules.depth + 1, controller.signal);
-    } finally {
-      this.#subtasks.delete(controller);
-      if (this.#subtasks.size === 0 && this.#phase !== 'ended') this.#occupySlot(1);
-    }
+    return this.#subtasks.run(job, call);
   }
 
-  #occupySlot(change: 1 | -1): void {
+  #holdSlot(holds: boolean): void {
+    const change = Number(holds) - Number(this.#holdsSlot);
+    this.#holdsSlot = holds;
     this.#executor.busySlots += change;
     this.#dispatcher.running += change;
   }

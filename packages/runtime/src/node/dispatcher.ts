@@ -29,7 +29,6 @@ export class Dispatcher {
   running = 0;
   finished = 0;
   failed = 0;
-  draining = false;
 
   readonly #peer: Peer;
   readonly #pool: ExecutorPool;
@@ -57,6 +56,10 @@ export class Dispatcher {
     this.#collision = collision;
     this.#afterPass = afterPass;
     this.#aheadCheck = new Alarm(peer.world.clock);
+  }
+
+  get draining(): boolean {
+    return this.#pool.isDraining;
   }
 
   get isIdle(): boolean {
@@ -107,7 +110,7 @@ export class Dispatcher {
   }
 
   drain(): void {
-    this.draining = true;
+    this.#pool.isDraining = true;
     for (const batch of this.#batches.values()) batch.recall();
     this.requestPass();
   }

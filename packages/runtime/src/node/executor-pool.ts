@@ -33,6 +33,7 @@ export interface PoolListener {
 export class ExecutorPool {
   /** The tasks that the module exports. */
   catalog: readonly CatalogEntry[] = [];
+  isDraining = false;
   readonly settings: PoolSettings;
   readonly world: Surroundings;
   readonly executors = new Set<PooledExecutor>();
@@ -52,6 +53,10 @@ export class ExecutorPool {
 
   get isFull(): boolean {
     return this.#serving().filter(({ ready }) => ready).length >= this.settings.size;
+  }
+
+  get hasReadyExecutor(): boolean {
+    return this.#serving().some(({ ready }) => ready);
   }
 
   /** Starts executors in place of those that have gone or are going. */

@@ -1,7 +1,8 @@
 import type { NodeJob } from './node-job.js';
 
 const JOBS_PER_SLOT = 4;
-const MOST_TO_OVERTAKE = 1024;
+/** Only the front of the list is looked at, so that an arrival costs the same however long it is. */
+const JOBS_LOOKED_AT = 128;
 
 /**
  * `map` can put hundreds of one task's jobs in a waiting list. A few jobs of another task go in
@@ -13,15 +14,13 @@ export function fairPosition(
   arriving: readonly NodeJob[],
   slots: number,
 ): number | undefined {
-  const few = JOBS_PER_SLOT * slots;
-  const own = arriving[0]?.task.id;
-  if (waiting.length <= few || arriving.length > Math.min(few, MOST_TO_OVERTAKE)) return undefined;
-  const afterOwn = waiting.findLastIndex(({ task }) => task.id === own) + 1;
-  const passed = new Map<string, number>();
-  for (let position = afterOwn; position < waiting.length; position++) {
-    const { id } = (waiting[position] as NodeJob).task;
-    passed.set(id, (passed.get(id) ?? 0) + 1);
-    if ((passed.get(id) as number) > few) return position;
+  const few = Math.min(JOBS_PER_SLOT * slots, JOBS_LOOKED_AT / 2);
+  if (waiting.length <= few || arriving.length > few) return undefined;
+  const front = waiting.slice(0, JOBS_LOOKED_AT).map(({ task }) => task.id);
+  let inARow = 0;
+  for (let position = front.lastIndexOf(arriving[0]?.task.id ?? '') + 1; position < front.length; position++) {
+    inARow = inARow > 0 && front[position] === front[position - 1] ? inARow + 1 : 1;
+    if (inARow > few) return position;
   }
   return undefined;
 }

@@ -1,5 +1,6 @@
 import type { TaskIdentity, WaitingJob } from '@rekindle/core';
 import type { JobsMessage, Sealed } from '@rekindle/protocol';
+import type { JobGroup } from '../executor/messages.js';
 import type { Session, SharedData } from './session.js';
 
 /** What the jobs of one message have in common. */
@@ -47,4 +48,22 @@ export function jobsIn(session: Session, message: JobsMessage, firstArrival: num
   const shared = session.shared.get(id);
   const task: Consignment = { id, name: rules.name, session, shared, rules, ahead, alone, attempt, steals, trace };
   return indexes.map((index, at) => new NodeJob(task, ticket + at, index, args[at], firstArrival + at));
+}
+
+/** Jobs in the form that an executor is sent. */
+export function groupsOf(jobs: readonly NodeJob[]): JobGroup[] {
+  const groups: JobGroup[] = [];
+  let previous: Consignment | undefined;
+  for (const { task, index, arg } of jobs) {
+    if (task !== previous) {
+      const { id: taskId, attempt, shared, rules, trace } = task;
+      const { checkpointStates } = rules;
+      groups.push({ taskId, attempt, sharedKey: shared?.key, checkpointStates, trace, indexes: [], args: [] });
+      previous = task;
+    }
+    const group = groups[groups.length - 1] as JobGroup;
+    group.indexes.push(index);
+    group.args.push(arg);
+  }
+  return groups;
 }

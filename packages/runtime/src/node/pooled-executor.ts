@@ -7,10 +7,14 @@ import { SerialMap } from '../support/serial-map.js';
 import { Alarm } from '../support/waiting.js';
 import type { Batch } from './batch.js';
 import type { ExecutorPool } from './executor-pool.js';
+import { groupsOf, type NodeJob } from './node-job.js';
 import type { SharedData } from './session.js';
 
 /** How long `teardown()` may take. */
 const TEARDOWN_TIMEOUT = 5000;
+const LOAD_TIMEOUT = 60_000;
+/** A service manager signals every process of a unit, and then the node has begun to drain by now. */
+const SIGTERM_PATIENCE = 200;
 
 /** How an executor ended under its jobs. */
 export interface Death {
@@ -46,15 +50,21 @@ export class PooledExecutor {
   readonly #pool: ExecutorPool;
   readonly #sharedKeys = new Set<number>();
   readonly #freeTurnstiles: Turnstile[] = Array.from({ length: TURNSTILE_COUNT }, (_, cell) => ({ cell, first: 0 }));
+  /** Set once it has been asked to stop. */
   readonly #deadline: Alarm;
+  /** Set while it loads, and after a SIGTERM. */
+  readonly #probation: Alarm;
   #lastWords: RemoteError | undefined;
   /** The finished job whose leftover code threw the last words. */
   #doomedBy: string | undefined;
+  #condemnedBecause: string | undefined;
   #killed = false;
 
   constructor(pool: ExecutorPool) {
     this.#pool = pool;
     this.#deadline = new Alarm(pool.world.clock);
+    this.#probation = new Alarm(pool.world.clock);
+    this.#probation.set(LOAD_TIMEOUT, () => this.#condemn(`hung for ${LOAD_TIMEOUT} ms (move slow work to setup())`));
     this.jobsLeft = pool.settings.recycleAfter;
     const { node, spawn } = pool.settings;
     this.worker = spawn(
@@ -75,10 +85,13 @@ export class PooledExecutor {
     this.#freeTurnstiles.push({ cell, first: (first + batchSize) | 0 });
   }
 
-  share({ key, value }: SharedData): void {
-    if (this.#sharedKeys.has(key)) return;
-    this.#sharedKeys.add(key);
-    this.worker.send({ type: 'shared', key, value });
+  run(batch: number, jobs: readonly NodeJob[], turnstile: Turnstile | undefined): void {
+    const { name, alone } = (jobs[0] as NodeJob).task;
+    for (const { task } of jobs) if (task.shared) this.#share(task.shared);
+    this.worker.send({ type: 'run', batch, name, turnstile, groups: groupsOf(jobs) });
+    this.isReserved = alone;
+    this.jobsLeft -= jobs.length;
+    if (this.jobsLeft <= 0) this.retire();
   }
 
   forget({ key }: SharedData): void {
@@ -101,6 +114,19 @@ export class PooledExecutor {
     this.worker.kill();
   }
 
+  #share({ key, value }: SharedData): void {
+    if (this.#sharedKeys.has(key)) return;
+    this.#sharedKeys.add(key);
+    this.worker.send({ type: 'shared', key, value });
+  }
+
+  /** Ends it as a fault of its own would. */
+  #condemn(why: string): void {
+    this.#condemnedBecause = why;
+    this.retiring = true;
+    this.worker.kill();
+  }
+
   #received(message: FromWorker): void {
     if ('batch' in message) {
       if (message.type === 'cut-short') this.retiring = true;
@@ -115,9 +141,12 @@ export class PooledExecutor {
       const facts = { jobId: message.leftBy, ...traceOf(unsealThrown(message.error)) };
       this.#pool.world.log.warn(facts, 'a finished job left an unhandled rejection; replacing its executor');
       this.retire();
+    } else if (message.type === 'signalled') {
+      this.#probation.set(SIGTERM_PATIENCE, () => this.#pool.isDraining || this.#condemn('was ended by SIGTERM'));
     } else if (message.type === 'teardown-failed') {
       this.#pool.world.log.warn({ taskName: message.name, reason: message.reason }, 'teardown() threw');
     } else if (message.type === 'ready' && !this.#killed) {
+      this.#probation.clear();
       this.#lastWords = this.#pool.loaded(message.tasks);
       this.ready = !this.#lastWords;
       if (this.ready) this.#pool.available();
@@ -133,7 +162,9 @@ export class PooledExecutor {
     this.worker.send({ type: 'answer', request, error: sealThrown(error) });
   }
 
-  #exited(how: string): void {
+  #exited(exit: string): void {
+    const how = this.#condemnedBecause ?? exit;
+    this.#probation.clear();
     const expected = this.#killed || this.#deadline.isSet;
     this.#deadline.clear();
     const cause = this.#lastWords;

@@ -208,7 +208,9 @@ export class WorkerNode implements LocalNode {
       return;
     }
     const open = this.#sessions.get(originId);
-    const foreignJobs = this.#dispatcher.jobsNotFrom(open);
+    // Without an executor it is as good as full, and origins then take their jobs elsewhere.
+    const blockedSlots = this.#pool.hasReadyExecutor ? 0 : this.#dispatcher.slots;
+    const foreignJobs = this.#dispatcher.jobsNotFrom(open) + blockedSlots;
     const session = {
       openEpoch: open?.link.epoch ?? 0,
       closedEpoch: this.#sessions.closedEpoch(originId),

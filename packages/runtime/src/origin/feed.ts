@@ -92,7 +92,7 @@ export class Feed {
     const run = this.#run;
     this.argBytes += sizeOf(job.sealedArg);
     run.jobs.add(job.index, job);
-    run.placer.add(job);
+    run.placer.pending.add(job);
     if (run.origin.inspects) job.wake();
   }
 
@@ -103,7 +103,7 @@ export class Feed {
 
   #wantsMore(ready: number): boolean {
     const { tally, placer, jobs, journal, stream } = this.#run;
-    if (this.source?.closed || placer.unassigned >= ready) return false;
+    if (this.source?.closed || placer.pending.unassigned >= ready) return false;
     // Without fold every value is kept anyway, so only unfinished jobs count.
     const unconsumed = tally.folds ? this.created - tally.consumed : jobs.size;
     const ahead = unconsumed + (journal?.backlog ?? 0) + (stream?.unread ?? 0);

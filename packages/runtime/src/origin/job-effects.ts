@@ -11,7 +11,7 @@ export function performJobState(job: Job, state: JobState): void {
   if (run.isOver) return;
   try {
     if (state === 'done') retire(job);
-    else if (state === 'pending') run.placer.takeBack(job);
+    else if (state === 'pending') run.placer.pending.takeBack(job);
     else if (state === 'awaitingNodes') run.stranded.push(job);
     else if (state === 'rerouted') reroute(job);
     else if (state === 'skipped') drop(job);
@@ -45,7 +45,7 @@ function reroute(job: Job): void {
   run.emit({ type: 'job.moved', ...move, to: member.node });
   if (run.isOver) return;
   // Jobs that were rejected together would come back together, and be rejected again.
-  if (job.rejections > 0 && !member.hasIdleSlot) run.placer.hold(job, member);
+  if (job.rejections > 0 && !member.hasIdleSlot) run.placer.pending.hold(job, member);
   else run.placer.dispatch(job, member, 'policy');
 }
 

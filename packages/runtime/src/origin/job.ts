@@ -126,11 +126,11 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     const { id, name, kind, placer, world } = this.run;
     this.#offered = kind.topology.nodes;
     return {
-      task: { id, name, usedNodes: placer.usedNodes },
+      task: { id, name, usedNodes: placer.balancer.usedNodes },
       jobResult: this.failure as FailedJobResult,
       attempts: [...this.attempts],
       topology: [...this.#offered],
-      getBalancedNode: (nodes) => placer.balanceAmong(nodes, this),
+      getBalancedNode: (nodes) => placer.balancer.chooseAmong(nodes, this),
       random: world.random,
     };
   }

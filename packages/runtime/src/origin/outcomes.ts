@@ -51,8 +51,7 @@ export function jobFailedOn(member: Member, message: MessageOf<ToOrigin, 'failed
 
 export function jobsReturned(member: Member, tickets: readonly number[]): void {
   member.stalled = true;
-  // The placer takes the last one back first.
-  for (const ticket of tickets.toReversed()) {
+  for (const ticket of tickets) {
     const placement = member.release(ticket);
     if (!placement) continue;
     const { job } = placement;
@@ -62,7 +61,7 @@ export function jobsReturned(member: Member, tickets: readonly number[]): void {
     }
     placement.span?.end();
     job.run.kind.cost.doubt();
-    if (!lostOneCopy(placement)) job.send({ type: 'RETURN' });
+    if (!removeCopy(placement)) job.send({ type: 'RETURN' });
   }
 }
 
@@ -130,7 +129,7 @@ function gaveValue(placement: Placement, sealed: Sealed): void {
 function placementFailed(placement: Placement, failure: JobAttempt, unjudged?: { thief: GridNode | undefined }): void {
   const { job } = placement;
   if (placement.span) endSpan(placement.span, failure.cause, failure.error);
-  if (lostOneCopy(placement)) {
+  if (removeCopy(placement)) {
     job.recordFailure(failure);
   } else if (unjudged) {
     const { thief } = unjudged;
@@ -164,7 +163,7 @@ function noteFailure(job: Job, result: FailedJobResult): void {
 }
 
 /** Takes `placement` off its job, and says whether another copy carries on. */
-function lostOneCopy(placement: Placement): boolean {
+function removeCopy(placement: Placement): boolean {
   const { job } = placement;
   job.placement = job.placement === placement ? job.straggler : job.placement;
   if (job.straggler) job.run.backupCopies--;
@@ -179,7 +178,7 @@ function endRace(winner: Placement): void {
   withdraw([loser]);
   // The backup's attempt number is spent, though it leaves no failure on record.
   if (winner === straggler) winner.job.attempt++;
-  lostOneCopy(loser);
+  removeCopy(loser);
 }
 
 /** A thief may have left by the time its steal is reported. */

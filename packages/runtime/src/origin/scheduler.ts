@@ -80,12 +80,12 @@ export class Scheduler {
   /** Gives the first run its turn, unless no node has room. */
   #serve(kind: TaskKind, deadline: number): boolean {
     const run = kind.queue.at(0) as TaskRun;
-    const wantsTurn = (): boolean => !run.isOver && run.placer.wantsTurn;
+    const { placer } = run;
     // Runs of one class share their nodes, so if one has no room none has.
-    if (wantsTurn() && run.placer.isShutOut()) return false;
-    const isBlocked = wantsTurn() && !run.takeTurn(deadline);
+    if (placer.wantsTurn && placer.isShutOut) return false;
+    const isBlocked = placer.wantsTurn && !run.takeTurn(deadline);
     kind.queue.remove(0);
-    run.awaitsTurn = !isBlocked && wantsTurn();
+    run.awaitsTurn = !isBlocked && placer.wantsTurn;
     if (run.awaitsTurn) kind.queue.add(run, run.rules.priority);
     if (isBlocked) this.#park(run);
     return true;
@@ -93,7 +93,8 @@ export class Scheduler {
 
   #park(run: TaskRun): void {
     const { parked } = run.kind;
-    for (const member of run.placer.awaitedMembers) parked.set(member, (parked.get(member) ?? new Set()).add(run));
+    for (const member of run.placer.pending.awaitedMembers())
+      parked.set(member, (parked.get(member) ?? new Set()).add(run));
     this.#withParkedRuns.add(run.kind);
   }
 

@@ -1,7 +1,7 @@
 import {
   failsOverByDefault,
   GridError,
-  GridTask,
+  hasOwnResult,
   type JobFailure,
   type JobResult,
   JobResultPolicy,
@@ -33,7 +33,6 @@ export interface TallyState {
 }
 
 const NO_VALUE: Waiting = { bytes: 0 };
-const DEFAULT_RESULT = String(GridTask.prototype.result);
 
 /** Runs a task's `result`, `fold` and `reduce`. It does no I/O, so a journal can be replayed through it. */
 export class Tally {
@@ -62,8 +61,7 @@ export class Tally {
 
   constructor(task: TaskInstance, name: string, { input, options }: { input: unknown; options: TaskOptions }) {
     this.task = task;
-    // A second copy of this package has its own, equal, default.
-    this.judges = task.result !== GridTask.prototype.result && String(task.result) !== DEFAULT_RESULT;
+    this.judges = hasOwnResult(task);
     this.folds = task.fold !== undefined;
     this.#name = name;
     this.#inSplitOrder = options.order !== 'arrival';

@@ -14,6 +14,7 @@ import {
 } from '@rekindle/core';
 import type { StateValueFrom } from 'xstate';
 import type { Surroundings } from '../peer/surroundings.js';
+import { onAbort } from '../support/abort-listeners.js';
 import { Emitter } from '../support/emitter.js';
 import { deferred } from '../support/waiting.js';
 import type { Job } from './job.js';
@@ -84,9 +85,8 @@ export abstract class TaskActor extends VirtualActor<typeof taskMachine> impleme
 
   cancelOn(signal: AbortSignal): void {
     const cancel = (): void => this.cancel(signal.reason);
-    signal.addEventListener('abort', cancel, { once: true });
-    this.atEnd(() => signal.removeEventListener('abort', cancel));
     if (signal.aborted) cancel();
+    else this.atEnd(onAbort(signal, cancel));
   }
 
   fail(thrown: unknown): void {

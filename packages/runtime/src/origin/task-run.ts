@@ -121,7 +121,7 @@ export class TaskRun extends TaskActor {
 
   /** Attempts that run, wait on a node or are failing over. */
   get underWay(): number {
-    return this.jobs.size - this.placer.pendingCount + this.backupCopies;
+    return this.jobs.size - this.placer.pending.size + this.backupCopies;
   }
 
   get isUnderCap(): boolean {
