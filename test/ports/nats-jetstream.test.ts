@@ -30,7 +30,7 @@ describe('on one server', () => {
     await expect(store.trim('lasting', 'a')).rejects.toMatchObject(refusal);
   });
 
-  test('a stream is made by the first write to it, and again if it is deleted', async () => {
+  test('both streams are made by the first write, and again if one is deleted', async () => {
     const { url } = await startNatsServer();
     const [{ store }, streams] = await Promise.all([connect({ servers: url, retention: 5000 }), streamsOn(url)]);
     await store.next('expiring', 'a', 0);
@@ -38,6 +38,7 @@ describe('on one server', () => {
     await store.append('expiring', 'a', bytes('x'), 0);
     expect((await streams.list().next()).map((stream) => stream.config)).toMatchObject([
       { name: 'REKINDLE_default_EXPIRING', storage: 'file', discard: 'new', max_age: 5e9, num_replicas: 1 },
+      { name: 'REKINDLE_default_LASTING', storage: 'file', discard: 'new', max_age: 0, num_replicas: 1 },
     ]);
     await streams.delete('REKINDLE_default_EXPIRING');
     expect(await store.append('expiring', 'a', bytes('x'), 0)).toBe(1);
