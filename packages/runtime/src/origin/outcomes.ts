@@ -134,6 +134,7 @@ function placementFailed(placement: Placement, failure: JobAttempt, unjudged?: {
   } else if (unjudged) {
     const { thief } = unjudged;
     if (thief) job.steals++;
+    else job.run.emit({ type: 'job.failed', index: job.index, ...failure, error: failure.error });
     job.failure = { ...failure, index: job.index, arg: job.arg, thief };
     job.recordFailure(failure);
     job.rejections = 0;

@@ -51,7 +51,7 @@ export class PendingJobs {
   }
 
   /** The nodes that held jobs wait for. */
-  awaitedMembers(): Member[] {
+  chosenMembers(): Member[] {
     return [...(this.#held?.keys() ?? [])];
   }
 

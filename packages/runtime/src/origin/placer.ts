@@ -36,10 +36,19 @@ export class Placer {
     return !placesItself && !kind.topology.members.some((member) => kind.hasRoomOn(member));
   }
 
-  /** Whether it holds a job for `member`, which still has no room for it. */
+  /** The nodes on which room would let it go on, once it is blocked. */
+  get awaitedMembers(): readonly Member[] {
+    const { pending } = this;
+    const needsAnyNode = pending.unassigned > 0 && pending.heldCount < MOST_HELD;
+    return [...pending.chosenMembers(), ...(needsAnyNode ? this.#run.kind.topology.members : [])];
+  }
+
+  /** Whether `member` still has no room for the job that it would get. */
   isWaitingFor(member: Member): boolean {
+    const { kind, isOver } = this.#run;
+    if (isOver || kind.topology.mappable.get(member.node.id) !== member) return false;
     const job = this.pending.firstHeldFor(member);
-    return job !== undefined && !this.#fits(job, member);
+    return !(job ? this.#fits(job, member) : kind.hasRoomOn(member));
   }
 
   share(value: Sealed): void {
@@ -87,7 +96,7 @@ export class Placer {
   /** Frees jobs that were waiting for a node that has since left. */
   nodesChanged(): void {
     const { pending } = this;
-    for (const member of pending.awaitedMembers()) {
+    for (const member of pending.chosenMembers()) {
       if (this.#run.kind.topology.mappable.get(member.node.id) === member) continue;
       for (let job = pending.takeHeldFor(member); job; job = pending.takeHeldFor(member)) pending.takeBack(job);
     }
@@ -101,7 +110,7 @@ export class Placer {
 
   #placeHeld(): Member | undefined {
     if (this.pending.heldCount === 0) return undefined;
-    const member = this.pending.awaitedMembers().find((awaited) => !this.isWaitingFor(awaited));
+    const member = this.pending.chosenMembers().find((awaited) => !this.isWaitingFor(awaited));
     return member && this.dispatch(this.pending.takeHeldFor(member) as Job, member);
   }
 

@@ -93,8 +93,7 @@ export class Scheduler {
 
   #park(run: TaskRun): void {
     const { parked } = run.kind;
-    for (const member of run.placer.pending.awaitedMembers())
-      parked.set(member, (parked.get(member) ?? new Set()).add(run));
+    for (const member of run.placer.awaitedMembers) parked.set(member, (parked.get(member) ?? new Set()).add(run));
     this.#withParkedRuns.add(run.kind);
   }
 
