@@ -25,7 +25,7 @@ async function enter(contestant: ContestantName, brokers: Brokers): Promise<[ori
 
 async function runRace(
   race: string,
-  { contestants, ...about }: Race,
+  { contestants, warmUps, ...about }: Race,
   brokers: Brokers,
   repeats: number,
 ): Promise<Result[]> {
@@ -37,6 +37,7 @@ async function runRace(
         () =>
           origin.ask<number>({ type: 'race', race }),
     ),
+    warmUps,
   );
   await Promise.all(teams.flat().map((child) => child.kill()));
   return [{ ...about, figures: Object.fromEntries(contestants.map((name, at) => [name, medians[at] as number])) }];

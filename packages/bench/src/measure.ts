@@ -33,13 +33,14 @@ export function rate(units: number, times: readonly number[]): number {
 export async function interleaved(
   repeats: number,
   measurements: readonly (() => Promise<number>)[],
+  warmUps = 1,
 ): Promise<number[]> {
   const samples = measurements.map((): number[] => []);
-  for (let round = 0; round <= repeats; round++) {
+  for (let round = 0; round < warmUps + repeats; round++) {
     for (let turn = 0; turn < measurements.length; turn++) {
       const at = (turn + round) % measurements.length;
       const figure = await (measurements[at] as () => Promise<number>)();
-      if (round > 0) samples[at]?.push(figure);
+      if (round >= warmUps) samples[at]?.push(figure);
     }
   }
   return samples.map(median);

@@ -11,6 +11,8 @@ export interface Race {
   readonly unit: string;
   readonly contestants: readonly ContestantName[];
   readonly targets: readonly Target[];
+  /** Samples that each contestant discards. Code that runs once a task takes thousands of them to be compiled. */
+  readonly warmUps?: number;
   /** Runs in the contestant's origin process, for a second or more. */
   measure(client: Client): Promise<number>;
 }
@@ -70,6 +72,7 @@ export const RACES: Record<string, Race> = {
   'small-tasks': {
     title: '10-job tasks, 50 in flight',
     unit: 'tasks/s',
+    warmUps: 3,
     contestants: ['Rekindle', 'Moleculer', 'BullMQ queue', 'BullMQ Flows', 'Bare NATS'],
     targets: [twiceMoleculer],
     async measure(client) {
@@ -87,6 +90,7 @@ export const RACES: Record<string, Race> = {
   'round-trip': {
     title: "One job's round trip, p50",
     unit: 'ms',
+    warmUps: 6,
     contestants: ['Rekindle', 'Rekindle inline', 'Moleculer', 'BullMQ queue', 'BullMQ Flows', 'Bare NATS'],
     targets: [
       { of: 'Rekindle', against: 'BullMQ queue', atMost: 1 },

@@ -16,30 +16,35 @@ export function chunk(whole: Uint8Array, size: number): Chunk[] {
   });
 }
 
+/** Like `chunk` of the parts joined, without joining them. */
+export function chunkParts(parts: readonly Uint8Array[], size: number): Chunk[] {
+  const total = parts.reduce((sum, { length }) => sum + length, 0);
+  const chunks: Chunk[] = [];
+  let start = 0;
+  for (const part of parts) {
+    for (const { offset, bytes } of chunk(part, size)) chunks.push({ offset: start + offset, total, bytes });
+    start += part.length;
+  }
+  return chunks;
+}
+
 /** Joins chunks that come in order. A whole with a gap in it is dropped, never delivered. */
 export class Reassembler {
-  #parts: Uint8Array[] = [];
+  #whole: Buffer | undefined;
   #filled = 0;
-  #total = 0;
 
   /** Gives the whole once its last chunk is added. */
   add({ offset, total, bytes }: Chunk): Uint8Array | undefined {
-    const continues = offset === this.#filled && total === this.#total;
-    if (!continues) this.#reset();
-    if (!continues && offset > 0) return undefined;
-    if (bytes.length === total && offset === 0) return bytes;
-    this.#parts.push(bytes);
-    this.#filled += bytes.length;
-    this.#total = total;
-    if (this.#filled < total) return undefined;
-    const whole = this.#filled === total ? Buffer.concat(this.#parts, total) : undefined;
-    this.#reset();
-    return whole;
-  }
-
-  #reset(): void {
-    this.#parts = [];
-    this.#filled = 0;
-    this.#total = 0;
+    const begun = offset === this.#filled && total === this.#whole?.length ? this.#whole : undefined;
+    this.#whole = undefined;
+    if (offset + bytes.length > total || (offset > 0 && !begun)) return undefined;
+    if (bytes.length === total) return bytes;
+    // Copying as they come lets each chunk's memory go at once. Pages that are never filled cost nothing.
+    const whole = begun ?? Buffer.allocUnsafe(total);
+    whole.set(bytes, offset);
+    this.#filled = offset + bytes.length;
+    if (this.#filled === total) return whole;
+    this.#whole = whole;
+    return undefined;
   }
 }

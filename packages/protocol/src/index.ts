@@ -1,3 +1,4 @@
+export * from './channel.js';
 export * from './chunks.js';
 export * from './codec/fingerprint.js';
 export { isPlainObject } from './codec/survey.js';

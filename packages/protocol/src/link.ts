@@ -1,7 +1,7 @@
-import { type Chunk, chunk, Reassembler } from './chunks.js';
+import { type Chunk, chunkParts, Reassembler } from './chunks.js';
 import { Fifo } from './fifo.js';
 import { type Frame, type FrameKind, NO_CHUNK } from './frames.js';
-import { encodeBody } from './messages/body.js';
+import { encodeParts } from './messages/body.js';
 
 /** A batch is closed early once it holds this much. */
 const BATCH_BYTES = 512 * 1024;
@@ -98,11 +98,10 @@ export class Link<TMessage> {
 
   readonly #flush = (): void => {
     if (this.#batch.length === 0) return;
-    const batch = this.#batch;
+    const parts = this.#closed ? [] : encodeParts(this.#batch, this.#batchBytes);
     this.#batch = [];
     this.#batchBytes = 0;
-    if (this.#closed) return;
-    for (const piece of chunk(encodeBody(batch), this.#end.chunkBytes())) this.#outgoing.push(piece);
+    for (const piece of chunkParts(parts, this.#end.chunkBytes())) this.#outgoing.push(piece);
     this.#transmitWaiting();
   };
 

@@ -1,6 +1,7 @@
-import { Packr } from 'msgpackr';
+import { Packr } from 'msgpackr/pack';
 import * as v from 'valibot';
 import { MalformedMessage } from '../frames.js';
+import { BULK_BYTES, packWithBulk, unpackWithBulk } from './bulk.js';
 import { COMMON_SHAPES } from './link-messages.js';
 
 /** Users' values are sealed before they get here, so MessagePack only has to carry our own plain fields. */
@@ -14,6 +15,11 @@ export function encodeBody(body: unknown): Uint8Array {
   return codec.pack(body);
 }
 
+/** For a body whose payloads take `payloadBytes`. Joined, the parts are what `decodeBody` reads. */
+export function encodeParts(body: object, payloadBytes: number): Uint8Array[] {
+  return payloadBytes < BULK_BYTES ? [encodeBody(body)] : packWithBulk(codec, body);
+}
+
 /** Throws `MalformedMessage`, whose text never repeats the message's contents. */
 export function decodeBody<TSchema extends v.GenericSchema>(
   schema: TSchema,
@@ -21,7 +27,7 @@ export function decodeBody<TSchema extends v.GenericSchema>(
 ): v.InferOutput<TSchema> {
   let body: unknown;
   try {
-    body = codec.unpack(bytes);
+    body = unpackWithBulk(codec, bytes);
   } catch {
     throw new MalformedMessage('its body cannot be decoded');
   }

@@ -1,12 +1,14 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { Socket } from 'node:net';
 import { Worker as Thread } from 'node:worker_threads';
-import { sealThrown } from '@rekindle/protocol';
+import { openChannel, sealThrown } from '@rekindle/protocol';
 import { loadConfig, loadTaskModule } from '../grid/load-module.js';
 import { systemClock, systemRandom } from '../support/system.js';
+import { ignore } from '../support/waiting.js';
 import { Executor } from './executor.js';
 import { enterExecutor, loadedForTasks } from './executor-flag.js';
 import type { FromWorker, ToWorker } from './messages.js';
-import { type Launch, OUT_OF_MEMORY, WATCHDOG_FD } from './process-worker.js';
+import { CHANNEL_FD, type Launch, OUT_OF_MEMORY, WATCHDOG_FD } from './process-worker.js';
 import { announceReady, type Program, type WorkerHost } from './program.js';
 import type { RunningJob } from './running-job.js';
 import { trackSubprocesses } from './subprocesses.js';
@@ -15,17 +17,20 @@ import type { WatchdogData } from './watchdog.js';
 
 /* The entry point of a worker process. */
 
-const channel = process.send?.bind(process);
-if (!channel) throw new Error('This file is started by a Rekindle node. Run "rekindle node <module>" instead.');
-// Libraries that find process.send take their parent for a process manager, and talk to it.
-process.send = undefined;
+let program: Program | undefined;
+// If the pipe breaks, the node has died, and the watchdog ends this process.
+const pipe = new Socket({ fd: CHANNEL_FD }).on('error', ignore);
+const channel = openChannel<ToWorker | Launch, FromWorker>(pipe, (message) => {
+  if (message.type === 'launch') void launch(message);
+  else program?.receive(message);
+});
 process.title = 'rekindle executor';
 enterExecutor();
 
 let dying = false;
 
 function send(message: FromWorker, sent?: () => void): void {
-  if (!dying) channel?.(message, undefined, undefined, () => sent?.());
+  if (!dying) channel(message, sent);
 }
 
 const currentJob = new AsyncLocalStorage<RunningJob>();
@@ -38,6 +43,7 @@ function die(error: unknown): void {
   dying = true;
 }
 
+process.on('exit', () => program instanceof Executor && program.cutShort());
 process.on('uncaughtException', die);
 process.on('unhandledRejection', (error) => {
   const job = currentJob.getStore();
@@ -48,7 +54,7 @@ process.on('unhandledRejection', (error) => {
 // A service manager signals every process in the unit. The node decides when its executors end.
 process.on('SIGTERM', () => send({ type: 'signalled' }));
 
-process.once('message', async ({ role, module, config, localSpis, memoryMiB }: Launch) => {
+async function launch({ role, module, config, localSpis, memoryMiB }: Launch): Promise<void> {
   const turnstiles = createTurnstiles();
   const workerData: WatchdogData = { fd: WATCHDOG_FD, turnstiles, memoryMiB, lastWords: OUT_OF_MEMORY };
   new Thread(new URL('./watchdog.js', import.meta.url), { workerData, execArgv: [] });
@@ -68,10 +74,8 @@ process.once('message', async ({ role, module, config, localSpis, memoryMiB }: L
     exit: () => send({ type: 'stopped' }, () => process.exit(0)),
   };
   // Executors start faster without the origin's code.
-  const program: Program = role.coordinator
+  program = role.coordinator
     ? new (await import('../coordinator/coordinator.js')).Coordinator(role.coordinator, host)
     : new Executor(role.node, host);
-  process.on('message', (message: ToWorker) => program.receive(message));
-  if (program instanceof Executor) process.on('exit', () => program.cutShort());
   announceReady(host);
-});
+}

@@ -1,9 +1,12 @@
-import { fork } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
+import { fileURLToPath } from 'node:url';
 import type { GridSpis } from '@rekindle/core';
+import { openChannel } from '@rekindle/protocol';
 import { ignore } from '../support/waiting.js';
-import type { FromWorker, WorkerRole } from './messages.js';
+import type { FromWorker, ToWorker, WorkerRole } from './messages.js';
 import type { SpawnWorker } from './worker.js';
 
 export interface ProcessSettings {
@@ -17,10 +20,12 @@ export interface ProcessSettings {
 
 /** The first message to a worker process. */
 export interface Launch extends ProcessSettings {
+  readonly type: 'launch';
   readonly role: WorkerRole;
 }
 
-const ENTRY = new URL('./executor.js', import.meta.url);
+const ENTRY = fileURLToPath(new URL('./executor.js', import.meta.url));
+export const CHANNEL_FD = 3;
 export const WATCHDOG_FD = 4;
 
 /** What the watchdog thread writes before it ends a process that has outgrown its cap. */
@@ -28,13 +33,11 @@ export const OUT_OF_MEMORY = 'out-of-memory';
 
 export function processWorkers(settings: ProcessSettings): SpawnWorker {
   return (role, listener) => {
-    const child = fork(ENTRY, {
-      // The node's own flags, such as --inspect or -e, are not meant for its executors.
-      execArgv: settings.memoryMiB ? [`--max-old-space-size=${settings.memoryMiB}`] : [],
-      serialization: 'advanced',
+    const flags = settings.memoryMiB ? [`--max-old-space-size=${settings.memoryMiB}`] : [];
+    const child = spawn(process.execPath, [...flags, ENTRY], {
       // A process group of its own: Ctrl-C does not reach it, and one signal ends all that it started.
       detached: true,
-      stdio: ['ignore', settings.stdout === 'stdout' ? 1 : 2, 2, 'ipc', 'pipe'],
+      stdio: ['ignore', settings.stdout === 'stdout' ? 1 : 2, 2, 'pipe', 'pipe'],
     });
     const recalls: ((started: number) => void)[] = [];
     let failure: string | undefined;
@@ -47,7 +50,6 @@ export function processWorkers(settings: ProcessSettings): SpawnWorker {
       }
     };
 
-    child.on('message', (message: FromWorker) => listener.received(message));
     child.on('error', (error) => {
       failure ??= `could not be started (${error.message})`;
     });
@@ -57,24 +59,24 @@ export function processWorkers(settings: ProcessSettings): SpawnWorker {
     });
     child.on('close', (code, signal) => listener.exited(failure ?? describeExit(code, signal)));
 
-    const watchdog = child.stdio?.[WATCHDOG_FD] as Duplex | undefined;
-    if (watchdog) {
-      createInterface(watchdog.on('error', ignore))
-        .on('error', ignore)
-        .on('line', (line) => {
-          if (line === OUT_OF_MEMORY) failure = `ran out of memory (executorMemory is ${settings.memoryMiB} MiB)`;
-          else recalls.shift()?.(Number(line));
-        });
-    }
-    // A failed write means that the process is ending, which `close` reports.
-    const send = (message: object): void => void (child.connected && child.send(message, ignore));
-    send({ ...settings, role } satisfies Launch);
+    // A pipe that fails, or was never made, means that the process is ending, which `close` reports.
+    const pipeAt = (fd: number): Duplex =>
+      ((child.stdio?.[fd] as Duplex | undefined) ?? new Socket().destroy()).on('error', ignore);
+    const watchdog = pipeAt(WATCHDOG_FD);
+    createInterface(watchdog)
+      .on('error', ignore)
+      .on('line', (line) => {
+        if (line === OUT_OF_MEMORY) failure = `ran out of memory (executorMemory is ${settings.memoryMiB} MiB)`;
+        else recalls.shift()?.(Number(line));
+      });
+    const send = openChannel<FromWorker, ToWorker | Launch>(pipeAt(CHANNEL_FD), listener.received);
+    send({ type: 'launch', ...settings, role });
     return {
       pid: child.pid,
       send,
       recall(turnstile, size, answered) {
         recalls.push(answered);
-        watchdog?.write(`${JSON.stringify([turnstile, size])}\n`);
+        watchdog.write(`${JSON.stringify([turnstile, size])}\n`);
       },
       kill,
     };

@@ -22,8 +22,8 @@ import type { Surroundings } from './surroundings.js';
 
 const MAX_NOTICE_BYTES = 16 * 2 ** 20;
 const MAX_PARTIAL_NOTICES = 32;
-/** Larger chunks are no faster, and hold up heartbeats behind them. */
-const MAX_CHUNK_BYTES = 2 ** 20;
+/** The NATS client copies a message that spans two socket reads, so larger chunks are slower. */
+const MAX_CHUNK_BYTES = 16 * 1024;
 
 type NoticeHandler = (notice: never, from: string) => void;
 
