@@ -172,8 +172,8 @@ export class FailureDetector {
     if (!watch || this.#world.clock.now() < this.#distrustProbesUntil) return;
     // An origin that had long been silent is blocked, and the broker has dropped it as a slow consumer.
     const { failureDetectionTimeout } = this.#world.timing;
-    const mayBeBlocked =
-      watch.watcher.patience > failureDetectionTimeout && watch.silence > failureDetectionTimeout / 2;
+    const longSilent = watch.silence > Math.max(failureDetectionTimeout / 2, 2 * LONGEST_TICK);
+    const mayBeBlocked = longSilent && watch.watcher.patience > failureDetectionTimeout;
     if (mayBeBlocked && watch.state === 'alive') return;
     watch.heardSinceProbe = false;
     watch.send({ type: ++watch.misses < MISSES_TO_SUSPECT ? 'UNREACHABLE' : 'STILL_UNREACHABLE' });
