@@ -46,7 +46,8 @@ export async function dev(module: string, given: DevFlags): Promise<void> {
       const page = await openDashboard(flags);
       say(`NATS       ${server}`);
       say(`Dashboard  ${page.url}`);
-      say(`Try        rekindle run ${module} <task> --server ${server}${flags.grid ? ` --grid ${flags.grid}` : ''}`);
+      const grid = flags.grid ? ` --grid ${flags.grid}` : '';
+      say(`Try        npx rekindle run ${module} <task> --server ${server}${grid}`);
       await serve(module, flags, over);
       await page.close();
     }

@@ -28,6 +28,10 @@ export class Fleet {
     for (const flags of this.#plans) {
       const child = this.#newChild();
       fresh.push(child);
+      void child.exited.then(() => {
+        if (this.#stopped || !this.#serving.includes(child)) return;
+        say(`${flags.name} (pid ${child.pid}) has ended. Change ${this.#module} to start a full set of nodes.`);
+      });
       const ready = await child.start({ module: this.#module, flags });
       if (!isLatest()) return;
       if (ready) continue;
