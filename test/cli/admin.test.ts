@@ -2,11 +2,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { connect } from 'nats';
 import { expect, onTestFinished, test } from 'vitest';
-import { failureOf, testCluster } from '../support/grids.js';
+import { failureOf, testCluster, testServer } from '../support/grids.js';
 import { runCli, startCli, startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { Gated, MayNotMove } from './fixtures/tasks.js';
-import { DURABLE_URL, INLINE, TASKS, TASKS_URL, testServer } from './support.js';
+import { DURABLE_URL, INLINE, TASKS, TASKS_URL } from './support.js';
 
 async function cluster(module: URL, names: string[]) {
   const parts = await testCluster(module, names, {}, INLINE);

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { testServer } from '../support/grids.js';
 import { runCli } from '../support/processes.js';
-import { INLINE, moduleGiving, newProject, ONE_EXECUTOR, TASKS, testServer } from './support.js';
+import { INLINE, moduleGiving, newProject, ONE_EXECUTOR, TASKS } from './support.js';
 
 const IMPORT = "import { GridTask, GridTaskName, inExecutor, startGrid } from 'rekindle';";
 const START = 'await startGrid({ tasks: import.meta.url });';

@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findNatsServer } from '@rekindle/tooling';
 import { expect, test } from 'vitest';
-import { isRunning, runCli, startCli } from '../support/processes.js';
-import { moduleGiving, newProject, ONE_EXECUTOR, testServer } from './support.js';
+import { testServer } from '../support/grids.js';
+import { descendantsOf, isRunning, runCli, startCli } from '../support/processes.js';
+import { moduleGiving, newProject, ONE_EXECUTOR } from './support.js';
 
 const FILES = {
   'tasks.js': moduleGiving('answer', "import { answer } from './answer.js';"),
@@ -15,14 +15,6 @@ function startDev(flags: string[] = [], env: Record<string, string> = { NATS_SER
   const cwd = newProject(FILES);
   const args = ['dev', 'tasks.js', '--nats-port', '0', '--port', '0', ...ONE_EXECUTOR, ...flags];
   return { cwd, ...startCli(args, { cwd, env }) };
-}
-
-function descendantsOf(pid: number): number[] {
-  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n');
-  const pairs = rows.map((row) => row.trim().split(/\s+/).map(Number) as [number, number]);
-  const under = (parent: number): number[] =>
-    pairs.filter(([, ppid]) => ppid === parent).flatMap(([child]) => [child, ...under(child)]);
-  return under(pid);
 }
 
 test('serves, survives a broken edit, reloads when an import changes, and leaves no child', async () => {

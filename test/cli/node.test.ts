@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { testCluster } from '../support/grids.js';
+import { testCluster, testServer } from '../support/grids.js';
 import { isRunning, runCli, startCli, startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { Gated } from './fixtures/tasks.js';
-import { INLINE, moduleGiving, newProject, TASKS, TASKS_URL, testServer } from './support.js';
+import { INLINE, moduleGiving, newProject, TASKS, TASKS_URL } from './support.js';
 
 async function busyNode(flags: string[] = []) {
   const trail = newTrail(onTestFinished);

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { root } from '@rekindle/tooling';
 import { onTestFinished } from 'vitest';
-import { startNatsServer } from '../support/nats-server.js';
 
 export const TASKS_URL = new URL('./fixtures/tasks.ts', import.meta.url);
 export const TASKS = fileURLToPath(TASKS_URL);
@@ -34,10 +33,4 @@ export class One extends GridTask {
   execute(input, job) { return ${expression}; }
   reduce([value]) { return value; }
 }`;
-}
-
-export async function testServer(options?: Parameters<typeof startNatsServer>[0]) {
-  const server = await startNatsServer(options);
-  onTestFinished(() => server.stop());
-  return server;
 }

@@ -1,7 +1,8 @@
 import { adaptiveBalancing, fifoCollision, priorityCollision, weightedRandomBalancing } from 'rekindle';
 import { describe, expect, test } from 'vitest';
 import { indexesOf, nodeNamed, picker, waitingJobs } from '../spis/alone.js';
-import { countsOf, range, times, workbench } from '../spis/workbench.js';
+import { countsOf, times, workbench } from '../spis/workbench.js';
+import { range } from '../tasks/inline.js';
 
 /* Each group is named after the Apache Ignite test class that its scenarios come from. */
 

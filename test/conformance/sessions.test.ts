@@ -12,7 +12,8 @@ import {
 import { describe, expect, test } from 'vitest';
 import { fromPromise } from 'xstate';
 import { mapCheckpoints } from '../spis/map-checkpoints.js';
-import { inlineGrid, localNode, range, times } from '../spis/workbench.js';
+import { inlineGrid, localNode, times } from '../spis/workbench.js';
+import { range } from '../tasks/inline.js';
 
 /*
  * Each group is named after the Apache Ignite test class that its scenarios come from. Where Rekindle

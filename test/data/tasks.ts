@@ -40,6 +40,9 @@ const DEEDS = {
     throw new QuotaError('over quota', { cause: Object.assign(new RangeError('too many'), { code: 429 }) });
   },
   'throw an aggregate': () => Promise.any([Promise.reject(new TypeError('first'))]),
+  'throw an aggregate with a function': () =>
+    Promise.any([Promise.reject(Object.assign(new TypeError('first'), { retry() {} }))]),
+  'throw a plain object': () => Promise.reject({ reason: 'no seats' }),
   'throw a string': () => Promise.reject('just text'),
   'throw undefined': () => Promise.reject(undefined),
   'throw a cycle': () => {

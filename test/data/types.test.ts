@@ -1,7 +1,8 @@
 import { GridError } from 'rekindle';
 import { describe, expect, test } from 'vitest';
-import { compiled, gridsServing, range } from '../jobs/served-grids.js';
+import { compiled, gridsServing } from '../jobs/served-grids.js';
 import { failureOf } from '../support/grids.js';
+import { range } from '../tasks/inline.js';
 import { type Deed, Does, Echo, EchoShared, nested } from './tasks.js';
 
 const serve = await gridsServing(await compiled('./tasks.ts', import.meta.url));
@@ -81,6 +82,11 @@ describe.each([
     expect(await thrownBy('throw an aggregate')).toMatchObject({
       name: 'AggregateError',
       errors: [{ name: 'TypeError', message: 'first' }],
+    });
+    expect((await thrownBy('throw an aggregate with a function')).errors).toMatchObject([{ message: 'first' }]);
+    expect(await thrownBy('throw a plain object')).toMatchObject({
+      reason: 'no seats',
+      message: expect.not.stringContaining('[object Object]'),
     });
     expect((await thrownBy('throw a string')).message).toBe('just text');
     expect((await thrownBy('throw undefined')).message).toBe('undefined');

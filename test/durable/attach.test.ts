@@ -1,11 +1,11 @@
 import { fileURLToPath } from 'node:url';
 import type { JobContext } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
-import { failureOf } from '../support/grids.js';
+import { failureOf, testServer } from '../support/grids.js';
 import { runCli, startCli } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
 import { mark } from '../support/trail.js';
-import { halfDone, journalled, newPlan, ownServer, placeOn, quickGrid, sharedServer, TASKS } from './harness.js';
+import { halfDone, journalled, newPlan, placeOn, quickGrid, sharedServer, TASKS } from './harness.js';
 import { lastingKeys, streamInfo } from './raw-store.js';
 import { Numbers, type Step, takeStep, upTo } from './tasks.js';
 
@@ -90,7 +90,7 @@ test('a result is kept for seven days by default', async () => {
 });
 
 test('retention frees an ended id, tells a handle that missed the end, and spares a running task', async () => {
-  const server = await ownServer();
+  const server = await testServer();
   const place = placeOn(server);
   const proxy = await startProxy(server);
   onTestFinished(() => proxy.stop());

@@ -1,7 +1,7 @@
 import { GridTask, GridTaskDurable, type JobContext } from 'rekindle';
 import { expect, test } from 'vitest';
-import { failureOf, testGrid } from '../support/grids.js';
-import { halfDone, journalled, newPlan, ownServer, placeOn, processesOn, quickGrid } from './harness.js';
+import { failureOf, testGrid, testServer } from '../support/grids.js';
+import { halfDone, journalled, newPlan, placeOn, processesOn, quickGrid } from './harness.js';
 import { lastingKeys } from './raw-store.js';
 import { Numbers, type Plan, type Step, stepsOf, takeStep, upTo } from './tasks.js';
 
@@ -24,7 +24,7 @@ class Echo extends GridTask {
 const textOf = (numbers: number) => upTo(numbers).join();
 
 test('with every process and the broker killed, and then restarted on the same store, the task finishes', async () => {
-  const server = await ownServer();
+  const server = await testServer();
   const { options, startNode, startCaller } = processesOn(placeOn(server));
   const { plan, open, starts } = newPlan(10, 4);
   const caller = startCaller(plan, 'task');
@@ -43,7 +43,7 @@ test('with every process and the broker killed, and then restarted on the same s
 });
 
 test('an owner rides out a restart of the broker', async () => {
-  const server = await ownServer();
+  const server = await testServer();
   const { task, open, starts } = await halfDone(placeOn(server), Numbers);
   await server.kill();
   open();
@@ -53,7 +53,7 @@ test('an owner rides out a restart of the broker', async () => {
 });
 
 test('inputs, checkpoints, values and outputs far above a 64 KB payload limit last through adoption', async () => {
-  const place = placeOn(await ownServer({ maxPayload: SMALL_PAYLOAD }));
+  const place = placeOn(await testServer({ maxPayload: SMALL_PAYLOAD }));
   const { grid, addNode } = await quickGrid(place, [Echo]);
   const owner = await addNode();
   const { plan, trail, open, starts } = newPlan(3, 2);
@@ -70,7 +70,7 @@ test('inputs, checkpoints, values and outputs far above a 64 KB payload limit la
 });
 
 test('submissions of one large input under one id, made at the same time, all join', async () => {
-  const place = placeOn(await ownServer({ maxPayload: SMALL_PAYLOAD }));
+  const place = placeOn(await testServer({ maxPayload: SMALL_PAYLOAD }));
   const grids = await Promise.all(upTo(3).map(() => quickGrid(place, [Echo])));
   await grids[0]!.addNode();
   const { plan, starts } = newPlan(1);
@@ -81,7 +81,7 @@ test('submissions of one large input under one id, made at the same time, all jo
 });
 
 test('without JetStream a durable submit fails and names the fix', async () => {
-  const { grid, addNode } = await quickGrid(placeOn(await ownServer({ jetstream: false })), [Numbers]);
+  const { grid, addNode } = await quickGrid(placeOn(await testServer({ jetstream: false })), [Numbers]);
   await addNode();
   const { plan, starts } = newPlan(1);
   const task = grid.submit(Numbers, plan);
@@ -95,7 +95,7 @@ test('without JetStream a durable submit fails and names the fix', async () => {
 });
 
 test('with a full store a durable submit fails, names the fix and leaves nothing behind', async () => {
-  const place = placeOn(await ownServer({ maxPayload: SMALL_PAYLOAD, maxStore: 256 * 1024 }));
+  const place = placeOn(await testServer({ maxPayload: SMALL_PAYLOAD, maxStore: 256 * 1024 }));
   const { grid } = await quickGrid(place, []);
   const task = grid.submit(Echo, { ...newPlan(1).plan, text: textOf(100_000) });
   for (const attempt of [task.accepted, task.result]) {
@@ -117,7 +117,7 @@ test('a task that fills the store stays stored, and finishes once there is room'
       return values.map(Number);
     }
   }
-  const server = await ownServer({ maxStore: 256 * 1024 });
+  const server = await testServer({ maxStore: 256 * 1024 });
   const { grid, addNode } = await quickGrid(placeOn(server), [Wordy]);
   await addNode();
   const task = grid.submit(Wordy, newPlan(6).plan, { id: 'task', window: 1 });

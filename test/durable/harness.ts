@@ -30,12 +30,6 @@ export function sharedServer(): () => Place {
   return () => placeOn(server);
 }
 
-export async function ownServer(options?: Parameters<typeof startNatsServer>[0]) {
-  const server = await startNatsServer(options);
-  onTestFinished(() => server.stop());
-  return server;
-}
-
 export function newPlan(count: number, ...holds: number[]) {
   const trail = newTrail(onTestFinished);
   const plan: Plan = { trail: trail.path, count, holds };

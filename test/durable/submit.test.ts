@@ -1,8 +1,8 @@
 import { GridTaskDurable, GridTaskName, GridTaskVersion } from 'rekindle';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { failureOf } from '../support/grids.js';
+import { failureOf, testServer } from '../support/grids.js';
 import { startProxy } from '../support/proxy.js';
-import { journalled, newPlan, ownServer, placeOn, quickGrid, sharedServer } from './harness.js';
+import { journalled, newPlan, placeOn, quickGrid, sharedServer } from './harness.js';
 import { lastingKeys } from './raw-store.js';
 import { Numbers, upTo } from './tasks.js';
 
@@ -16,7 +16,7 @@ class OtherVersion extends Numbers {}
 
 /** A grid whose link to the server can be tampered with, and one whose link cannot. */
 async function gridsWithProxy() {
-  const server = await ownServer();
+  const server = await testServer();
   const proxy = await startProxy(server);
   onTestFinished(() => proxy.stop());
   const place = placeOn(server);

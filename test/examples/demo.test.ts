@@ -3,9 +3,9 @@ import { mkdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { addFile, EMPTY_TALLY, examine } from '../../packages/examples/src/demo/files.js';
-import { isRunning } from '../support/processes.js';
+import { descendantsOf, isRunning } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
-import { descendantsOf, startExample } from './support.js';
+import { startExample } from './support.js';
 
 /** The demo is told of it as npm would tell it: by a relative name, and INIT_CWD. */
 function newFolder(files: Record<string, string>) {

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { type ProcessOptions, startProcess } from '../support/processes.js';
 
@@ -9,12 +8,4 @@ export function startExample(name: string, args: string[] = [], { env, ...option
     env: { REKINDLE_SERVER: undefined, FORCE_COLOR: undefined, ...env },
     ...options,
   });
-}
-
-export function descendantsOf(ancestor: number): number[] {
-  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n');
-  const processes = rows.map((row) => row.trim().split(/\s+/).map(Number));
-  const under = (parent: number): number[] =>
-    processes.filter(([, ppid]) => ppid === parent).flatMap(([pid]) => [pid, ...under(pid)]);
-  return under(ancestor);
 }

@@ -222,3 +222,15 @@ test.each<[string, (grid: Grid, job: JobContext) => unknown, object]>([
   expect([error.code, ...causesOf(error)]).toEqual(['FAILOVER_REFUSED', cause]);
   expect(starts).toHaveLength(1);
 });
+
+test.each<[string, (grid: Grid, job: JobContext) => unknown, any, RegExp]>([
+  ['never moves a job', moveOn, neverFailover(), /never runs a job twice.*@GridTaskSpis/],
+  ['has tried every node', moveOn, alwaysFailover(), /failed on every live node.*backoffFailover/],
+  ['allows no more failures', moveOn, noAllowance(), /own failures: 1\..*maximumFailoverAttempts/],
+  ['allows no more node losses', loseNode, noAllowance(), /Nodes lost under it: 1\..*maximumNodeLosses/],
+])('a refusal gives the reason and the fix when the policy %s', async (_, fail, failoverSpi, reason) => {
+  const { Task } = taskOf((_, job) => fail(grid, job));
+  const grid: Grid = await inlineGrid(Task, { failoverSpi });
+  const error = await failureOf(grid.execute(Task, [0]));
+  expect(error).toMatchObject({ code: 'FAILOVER_REFUSED', message: expect.stringMatching(reason) });
+});

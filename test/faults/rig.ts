@@ -1,7 +1,7 @@
 import type { Grid, GridOptions } from 'rekindle';
 import { expect, onTestFinished } from 'vitest';
-import { testGrid } from '../support/grids.js';
-import { type NatsServer, startNatsServer } from '../support/nats-server.js';
+import { testGrid, testServer } from '../support/grids.js';
+import type { NatsServer } from '../support/nats-server.js';
 import { startNodeProcess } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
 import { newTrail } from '../support/trail.js';
@@ -14,7 +14,7 @@ export const SHORT_DETECTION_TIMEOUT = 1500;
 
 export type Trail = ReturnType<typeof newTrail>;
 
-export async function testProxy(server: NatsServer) {
+async function testProxy(server: NatsServer) {
   const proxy = await startProxy(server);
   onTestFinished(() => proxy.stop());
   return proxy;
@@ -45,8 +45,7 @@ interface RigOptions {
 /** A nats-server, a node process for each name, and an origin in this process. */
 export async function startRig<const TName extends string>(names: TName[], options: RigOptions = {}) {
   const trail = newTrail(onTestFinished);
-  const server = await startNatsServer({ config: options.serverConfig });
-  onTestFinished(() => server.stop());
+  const server = await testServer({ config: options.serverConfig });
   const proxy = await testProxy(server);
   const urlOf = (name: string) => (name === options.proxied ? proxy.url : server.url);
   const addNode = (name: string) => startNode(urlOf(name), name, options.flags);

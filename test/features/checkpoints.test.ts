@@ -4,10 +4,11 @@ import { connect } from 'nats';
 import { type GridOptions, type JobContext, JobFailoverError } from 'rekindle';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { mapCheckpoints } from '../spis/map-checkpoints.js';
-import { inlineGrid, localNode, networkedGrid, range } from '../spis/workbench.js';
+import { inlineGrid, localNode, networkedGrid } from '../spis/workbench.js';
 import { failureOf } from '../support/grids.js';
 import { type NatsServer, startNatsServer } from '../support/nats-server.js';
 import { startProcess } from '../support/processes.js';
+import { range } from '../tasks/inline.js';
 import { oneJob } from './one-job.js';
 
 let server: NatsServer;

@@ -2,18 +2,21 @@ import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import {
   backoffFailover,
+  type GridNode,
   GridTask,
   GridTaskSpis,
   type JobContext,
   JobFailoverError,
   predicateTopology,
 } from 'rekindle';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { TaskRun } from '../../packages/runtime/src/origin/task-run.js';
 import { Balanced, Placed } from '../spis/steps.js';
-import { benchOn, inlineGrid, localNode, range, STEALING, times, workbench } from '../spis/workbench.js';
+import { benchOn, inlineGrid, localNode, networkedGrid, STEALING, times, workbench } from '../spis/workbench.js';
 import { testGrid } from '../support/grids.js';
 import { startNatsServer } from '../support/nats-server.js';
 import { newTrail } from '../support/trail.js';
+import { range } from '../tasks/inline.js';
 import { oneJob } from './one-job.js';
 
 describe('broadcast', () => {
@@ -122,6 +125,22 @@ describe('a small task overtakes a huge one', () => {
     await second.waitForNodes(1);
     expect(await overtaken(benchOn(first, trail), benchOn(second, trail), {})).toBeLessThan(30);
   });
+});
+
+test('thousands of mapped tasks that wait for one node each take only a few turns of the scheduler', async () => {
+  class Mapped extends GridTask {
+    map = (arg: number, [node]: readonly GridNode[]) => [{ arg, node: node! }];
+    execute = (arg: number) => arg;
+  }
+  // A node that is left idle keeps the origin from seeing the whole grid as full.
+  const { grid } = await networkedGrid([Mapped], ['A', 'B']);
+  const takeTurn = vi.spyOn(TaskRun.prototype, 'takeTurn');
+  onTestFinished(() => takeTurn.mockRestore());
+  const inputs = range(2000);
+  expect((await Promise.all(inputs.map((input) => grid.execute(Mapped, input)))).flat()).toEqual(inputs);
+  const turnsEach = takeTurn.mock.calls.length / inputs.length;
+  expect(turnsEach).toBeGreaterThanOrEqual(1);
+  expect(turnsEach).toBeLessThan(10);
 });
 
 describe('backup copies', () => {

@@ -1,8 +1,9 @@
 import { GridTask, type JobContext } from 'rekindle';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { inlineGrid, networkedGrid, range, times } from '../spis/workbench.js';
+import { inlineGrid, networkedGrid, times } from '../spis/workbench.js';
 import { failureOf, testGrid } from '../support/grids.js';
 import { gate, mark, newTrail } from '../support/trail.js';
+import { range } from '../tasks/inline.js';
 import { Pooled } from './tasks.js';
 
 describe('shared data', () => {

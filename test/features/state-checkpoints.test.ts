@@ -4,6 +4,7 @@ import { assign, createMachine, fromCallback, fromPromise, raise } from 'xstate'
 import { realClock } from '../ports/fixtures.js';
 import { mapCheckpoints } from '../spis/map-checkpoints.js';
 import { networkedGrid } from '../spis/workbench.js';
+import { latch, untilAborted } from '../tasks/inline.js';
 
 /** Machines whose states do named pieces of work, and the story of which attempt did which. */
 function workshop() {
@@ -193,4 +194,22 @@ test('a context that cannot be stored fails the job with its path, before any wo
     /context\.format/,
   );
   expect(story).toEqual([]);
+});
+
+test('a machine whose backup has taken over its checkpoints goes on through its states, and can win', async () => {
+  const { story, work, machine, run } = workshop();
+  const backupStarted = latch();
+  const race = fromPromise(async ({ input: job }: any) => {
+    if (job.attempt === 1) return backupStarted.opened;
+    backupStarted.open();
+    return untilAborted(job);
+  });
+  const states = {
+    slow: { invoke: { src: 'race', input: ({ context }: any) => context.job, onDone: 'render' } },
+    render: work('render', 'upload'),
+    upload: work('upload', 'done'),
+    done: FINAL,
+  };
+  await run(machine({ initial: 'slow', states }, { race }), { checkpointStates: true, backupAfter: 50 });
+  expect(story).toEqual(['render@1', 'upload@1']);
 });

@@ -2,8 +2,9 @@ import { setTimeout } from 'node:timers/promises';
 import { type GridEvent, GridTask, type TaskProgress } from 'rekindle';
 import { describe, expect, test } from 'vitest';
 import { assign, createActor, createMachine, type InspectionEvent, toPromise } from 'xstate';
-import { inlineGrid, localNode, range, times, workbench } from '../spis/workbench.js';
+import { inlineGrid, localNode, times, workbench } from '../spis/workbench.js';
 import { failureOf } from '../support/grids.js';
+import { range } from '../tasks/inline.js';
 import { oneJob } from './one-job.js';
 
 describe('progress', () => {

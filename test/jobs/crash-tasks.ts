@@ -1,4 +1,4 @@
-import { GridTask, type JobContext } from 'rekindle';
+import { GridTask, type JobContext, type JobResult } from 'rekindle';
 import { gate, mark } from '../support/trail.js';
 
 const hoard: unknown[] = [];
@@ -7,6 +7,13 @@ const CRASHES = {
   exit: () => process.exit(7),
   segfault: () => {
     process.kill(process.pid, 'SIGSEGV');
+    for (;;);
+  },
+  SIGTERM: () => {
+    process.kill(process.pid, 'SIGTERM');
+    return new Promise(() => {});
+  },
+  spin: () => {
     for (;;);
   },
   'heap overflow': () => {
@@ -29,6 +36,19 @@ export class Tiny extends GridTask {
   }
   execute(crash: Crash | undefined, job: JobContext) {
     return crash ? CRASHES[crash]() : job.index;
+  }
+}
+
+/** Skips the jobs that fail, and tells which failures `result` was shown. */
+export class Skipping extends Tiny {
+  failed: string[] = [];
+  result({ error, index, cause }: JobResult) {
+    if (!error) return 'WAIT';
+    this.failed.push(`${index} ${cause}`);
+    return 'SKIP';
+  }
+  reduce(values: unknown[]) {
+    return { values, failed: this.failed };
   }
 }
 

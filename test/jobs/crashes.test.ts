@@ -1,10 +1,11 @@
-import { alwaysFailover, type TaskHandle } from 'rekindle';
+import { alwaysFailover, neverFailover, type TaskHandle } from 'rekindle';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { capturedLog } from '../access/captured-log.js';
 import { failureOf, testCluster } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
-import { type Crash, SideBySide, Tiny, Untidy } from './crash-tasks.js';
-import { compiled, eventsOf, gridsServing, range } from './served-grids.js';
+import { range } from '../tasks/inline.js';
+import { type Crash, SideBySide, Skipping, Tiny, Untidy } from './crash-tasks.js';
+import { compiled, eventsOf, gridsServing } from './served-grids.js';
 
 const TASKS = await compiled('./crash-tasks.ts', import.meta.url);
 const serve = await gridsServing(TASKS);
@@ -47,6 +48,47 @@ describe.each<[Crash, RegExp]>([
     expect(await task.result).toEqual([0, 1, 3]);
     expectOnlyCulprit(task, 2, reason);
     expect(grid.nodes().map(({ id }) => id)).toEqual([nodes.a.id]);
+  });
+});
+
+describe('among thousands of tiny jobs', () => {
+  const [count, culprit] = [2000, 1500];
+  const others = range(count).filter((index) => index !== culprit);
+
+  test.each([
+    ['exits', 'exit', 'crashed', {}],
+    ['times out', 'spin', 'timeout', { jobTimeout: 500 }],
+  ] as const)('one that %s is the only failure that result() sees', async (_, crash, cause, options) => {
+    const grid = await serve({ abortGrace: 50 });
+    const output = await grid.execute(Skipping, { count, culprit, crash }, options);
+    expect(output).toEqual({ values: others, failed: [`${culprit} ${cause}`] });
+  });
+
+  test("one that times out under 'never' is the one that is named", async () => {
+    const grid = await serve({ failoverSpi: neverFailover(), abortGrace: 50 });
+    const error = await failureOf(grid.execute(Tiny, { count, culprit, crash: 'spin' }, { jobTimeout: 500 }));
+    expect(error).toMatchObject({ jobId: expect.stringMatching(`/${culprit}$`), attempts: [{ cause: 'timeout' }] });
+  });
+
+  test("one that exits under 'never' is named, or is in the range that is", async () => {
+    const grid = await serve({ failoverSpi: neverFailover() });
+    const { message } = await failureOf(grid.execute(Tiny, { count, culprit, crash: 'exit' }));
+    const [, first, last = first] = /one of jobs (\d+) to (\d+)/.exec(message) ?? /^Job (\d+) .*crashed/.exec(message)!;
+    expect(range(count).slice(Number(first), Number(last) + 1)).toContain(culprit);
+  });
+});
+
+test("under 'never', result() sees exactly the tiny job that exits, and no other is lost", async () => {
+  const grid = await serve({ failoverSpi: neverFailover() });
+  const output = await grid.execute(Skipping, { count: 400, culprit: 399, crash: 'exit' });
+  expect(output).toEqual({ values: range(399), failed: ['399 crashed'] });
+});
+
+test('a job that sends its executor SIGTERM has crashed', async () => {
+  const grid = await serve({ failoverSpi });
+  expect(await failureOf(grid.execute(Tiny, { count: 1, culprit: 0, crash: 'SIGTERM' }))).toMatchObject({
+    attempts: [{ cause: 'crashed' }],
+    cause: { code: 'JOB_CRASHED', message: expect.stringContaining('SIGTERM') },
   });
 });
 

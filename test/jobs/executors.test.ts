@@ -4,7 +4,8 @@ import { testGrid } from '../support/grids.js';
 import { startNatsServer } from '../support/nats-server.js';
 import { isRunning, startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
-import { compiled, eventsOf, gridsServing, range } from './served-grids.js';
+import { inlineGrid, latch, raise, range, taskOf } from '../tasks/inline.js';
+import { compiled, eventsOf, gridsServing } from './served-grids.js';
 import { FailsOnBrokenNodes, Leaky, OneLongJob } from './tasks.js';
 import { Doubles } from './unsteady-module.js';
 
@@ -40,6 +41,22 @@ test('a node that fails every job is rested, and no retry goes back to it', asyn
   expect(failed.filter(({ attempt }) => attempt > 1)).toEqual([]);
   expect(rested[0]).toMatchObject({ node: { name: 'broken' }, taskName: 'FailsOnBrokenNodes', ms: 1000 });
   expect(failed.length).toBeLessThan(20);
+});
+
+test('bad input rests a healthy node once, and not again while no other node succeeds', async () => {
+  const release = latch<string>();
+  const { Task, starts } = taskOf((row) =>
+    row === 'long' ? release.opened : row === 'bad' ? raise(new Error(row)) : row,
+  );
+  const grid = await inlineGrid(Task);
+  const rested = eventsOf(grid, 'node.rested');
+  const long = grid.execute(Task, ['long']);
+  await expect.poll(() => starts).toHaveLength(1);
+  const rows = [...Array(10).fill('bad'), 'good'];
+  expect(await grid.execute(Task, rows, { partialResults: true, timeout: 20_000 })).toEqual(['good']);
+  expect(rested).toMatchObject([{ ms: 1000 }]);
+  release.open('done');
+  expect(await long).toEqual(['done']);
 });
 
 test.each([

@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { failureOf } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
-import { compiled, gridsServing, range } from './served-grids.js';
+import { range } from '../tasks/inline.js';
+import { compiled, gridsServing } from './served-grids.js';
 import { FoldedSummary, type Script, Summary } from './tasks.js';
 
 const serve = await gridsServing(await compiled('./tasks.ts', import.meta.url));

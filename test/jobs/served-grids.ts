@@ -43,5 +43,3 @@ export function eventsOf(grid: Grid, type: GridEvent['type']): any[] {
   grid.on(type, (event) => events.push(event));
   return events;
 }
-
-export const range = (length: number) => Array.from({ length }, (_, index) => index);

@@ -1,3 +1,4 @@
+import { neverFailover } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
 import { failureOf, testGrid } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
@@ -50,4 +51,14 @@ test('endless recursion is refused at the limit of nesting', async () => {
   let error: any = await failureOf(grid.execute(Bottomless, 1));
   while (error.cause) error = error.cause;
   expect(error).toMatchObject({ code: 'INVALID_TASK', message: expect.stringContaining('nested more than 32 deep') });
+});
+
+test('a subtask is refused if it would miss a default SPI that the grid was given in code', async () => {
+  const grid = await serve({ failoverSpi: neverFailover() });
+  const trail = newTrail(onTestFinished);
+  expect((await failureOf(grid.execute(Parent, [{ trail: trail.path, does: 'finish' }]))).cause).toMatchObject({
+    code: 'UNKNOWN_SPI',
+    message: expect.stringMatching(/Subtask "Scripted" .* default failoverSpi.* config module/),
+  });
+  expect(trail.marks()).toEqual([]);
 });

@@ -1,8 +1,9 @@
 import { adaptiveBalancing, type GridNode, keyAffinityBalancing, weightedRandomBalancing } from 'rekindle';
 import { describe, expect, test } from 'vitest';
 import { failureOf } from '../support/grids.js';
+import { range } from '../tasks/inline.js';
 import { nodeNamed, picker } from './alone.js';
-import { countsOf, localNode, range, times, workbench } from './workbench.js';
+import { countsOf, localNode, times, workbench } from './workbench.js';
 
 const NODES = ['A', 'B', 'C'];
 

@@ -1,7 +1,8 @@
 import { type CollisionSpi, fifoCollision, priorityCollision } from 'rekindle';
 import { describe, expect, test } from 'vitest';
+import { range } from '../tasks/inline.js';
 import { indexesOf, waitingJobs } from './alone.js';
-import { range, times, workbench } from './workbench.js';
+import { times, workbench } from './workbench.js';
 
 const HELD = { on: 'A', gate: 'gate' };
 

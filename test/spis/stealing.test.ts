@@ -4,6 +4,7 @@ import { fromPromise } from 'xstate';
 import { realClock } from '../ports/fixtures.js';
 import { testCluster } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
+import { range } from '../tasks/inline.js';
 import { indexesOf, seededRandom } from './alone.js';
 import { Balanced, Placed } from './steps.js';
 import {
@@ -12,7 +13,6 @@ import {
   localNode,
   networkedGrid,
   ROUTE_STEALS,
-  range,
   STEALING,
   STEPS_MODULE,
   times,

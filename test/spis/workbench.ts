@@ -27,7 +27,6 @@ export const ROUTE_STEALS = { failoverSpi: 'jobStealing' } as const;
 type Nodes = readonly (string | NodeOptions)[];
 
 export const times = <TItem>(count: number, item: TItem): TItem[] => Array(count).fill(item);
-export const range = (count: number) => Array.from({ length: count }, (_, index) => index);
 
 export function countsOf(names: readonly string[]): Record<string, number> {
   const counts: Record<string, number> = {};

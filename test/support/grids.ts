@@ -10,10 +10,16 @@ export async function testGrid(options: GridOptions) {
   return grid;
 }
 
+/** A nats-server that stops when the test ends. */
+export async function testServer(options?: Parameters<typeof startNatsServer>[0]) {
+  const server = await startNatsServer(options);
+  onTestFinished(() => server.stop());
+  return server;
+}
+
 /** A nats-server, a `rekindle node` process for each name, and a grid in this process that sees them all. */
 export async function testCluster(module: URL, names: string[], options: GridOptions = {}, flags: string[] = []) {
-  const server = await startNatsServer();
-  onTestFinished(() => server.stop());
+  const server = await testServer();
   const addNode = (name: string, ownFlags = flags) => startNodeProcess(module, server.url, name, ownFlags);
   const started = await Promise.all(names.map((name) => addNode(name)));
   const grid = await testGrid({ servers: server.url, ...options });

@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
@@ -88,4 +88,12 @@ export function isRunning(pid: number): boolean {
   if (state.error) throw state.error;
   // In a container nothing may collect an orphan, which then stays listed as a zombie.
   return /^\s*[^Z\s]/.test(state.stdout);
+}
+
+export function descendantsOf(ancestor: number): number[] {
+  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n');
+  const processes = rows.map((row) => row.trim().split(/\s+/).map(Number));
+  const under = (parent: number): number[] =>
+    processes.filter(([, ppid]) => ppid === parent).flatMap(([pid]) => [pid, ...under(pid)]);
+  return under(ancestor);
 }

@@ -1,9 +1,9 @@
 import { getEventListeners } from 'node:events';
 import { GridError, type JobContext } from 'rekindle';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Actor, createActor, createMachine, toPromise, waitFor } from 'xstate';
 import { failureOf } from '../support/grids.js';
-import { inlineGrid, latch, raise, taskOf, untilAborted } from './inline.js';
+import { inlineGrid, latch, raise, range, taskOf, untilAborted } from './inline.js';
 
 async function sample() {
   const hanging = latch<JobContext>();
@@ -113,6 +113,21 @@ describe('run options', () => {
     expect(starts).toHaveLength(1);
   });
 
+  test('many tasks may share a signal, which gives no warning and cancels all that still run', async () => {
+    const { grid, Task } = await sample();
+    const warn = vi.spyOn(process, 'emitWarning');
+    onTestFinished(() => warn.mockRestore());
+    const controller = new AbortController();
+    const run = (input: unknown[]) => grid.execute(Task, input, { signal: controller.signal });
+    const finishing = run([]);
+    const failures = range(50).map(() => failureOf(run(['hang'])));
+    await finishing;
+    expect(getEventListeners(controller.signal, 'abort')).toHaveLength(1);
+    controller.abort();
+    expect((await Promise.all(failures)).map(({ code }) => code)).toEqual(Array(50).fill('TASK_CANCELLED'));
+    expect(warn).not.toHaveBeenCalled();
+  });
+
   test('a finished task leaves no listener on its signal', async () => {
     const { grid, Task } = await sample();
     const { signal } = new AbortController();
@@ -141,6 +156,14 @@ describe('grid.actor', () => {
     const logic = grid.actor(Task);
     expect(await toPromise(startParent(logic, [1, 2]))).toEqual([2, 4]);
     expect(await toPromise(startParent(logic, ['throw']))).toMatchObject({ code: 'JOB_FAILED' });
+  });
+
+  test('takes the options of each run from a function of its input', async () => {
+    const { grid, Task, starts } = await sample();
+    const logic = grid.actor(Task, ([first]) => ({ id: `from-${first}`, partialResults: first === 1 }));
+    expect(await toPromise(startParent(logic, [1, 'throw']))).toEqual([2]);
+    expect(await toPromise(startParent(logic, [2, 'throw']))).toMatchObject({ code: 'JOB_FAILED' });
+    expect(new Set(starts.map(({ taskId }) => taskId))).toEqual(new Set(['from-1', 'from-2']));
   });
 
   test.each<[string, (parent: any) => void]>([

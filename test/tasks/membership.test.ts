@@ -3,15 +3,13 @@ import { pino } from 'pino';
 import { GridTaskName, JobFailoverError, startNode } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
 import { waitFor } from 'xstate';
-import { failureOf, testGrid } from '../support/grids.js';
-import { startNatsServer } from '../support/nats-server.js';
+import { failureOf, testGrid, testServer } from '../support/grids.js';
 import { inlineGrid, named, raise, range, taskOf } from './inline.js';
 
 const whereItRan = () => taskOf((_, job) => job.node.name).Task;
 
 async function natsUrl() {
-  const server = await startNatsServer({ jetstream: false });
-  onTestFinished(() => server.stop());
+  const server = await testServer({ jetstream: false });
   return server.url;
 }
 

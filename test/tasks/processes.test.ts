@@ -1,15 +1,13 @@
 import { fileURLToPath } from 'node:url';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { failureOf, testGrid } from '../support/grids.js';
-import { startNatsServer } from '../support/nats-server.js';
+import { describe, expect, test } from 'vitest';
+import { failureOf, testGrid, testServer } from '../support/grids.js';
 import { isRunning, startProcess } from '../support/processes.js';
 import { Declined, Echo } from './fixtures/plain.mjs';
 
 const fixture = (name: string) => fileURLToPath(new URL(`./fixtures/${name}`, import.meta.url));
 
 async function serverUrl() {
-  const server = await startNatsServer({ jetstream: false });
-  onTestFinished(() => server.stop());
+  const server = await testServer({ jetstream: false });
   return server.url;
 }
 

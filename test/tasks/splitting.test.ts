@@ -187,6 +187,21 @@ describe('reducing', () => {
     expect(await runBackwards(finishing)).toBe('>ABCD');
   });
 
+  test('initial is given the input, and isEnough ends the task at that value and aborts the rest', async () => {
+    const { Task, starts } = taskOf((x, job) => (x > 4 ? untilAborted(job) : x));
+    class UpTo extends Task {
+      override *split() {
+        for (let x = 1; ; x++) yield x;
+      }
+      initial = (target: number) => ({ target, sum: 0 });
+      fold = ({ target, sum }: any, x: number) => ({ target, sum: sum + x });
+      isEnough = ({ target, sum }: any) => sum >= target;
+    }
+    const grid: any = await inlineGrid(UpTo, { nodes: 1, concurrency: 8 });
+    expect(await grid.execute(UpTo, 5)).toEqual({ target: 5, sum: 6 });
+    await expect.poll(() => starts.filter(({ index, signal }) => index >= 4 && !signal.aborted)).toEqual([]);
+  });
+
   test('an empty task gives reduce no values, and fold its initial accumulator', async () => {
     const { Task } = taskOf((x) => x);
     const tasks: any[] = [reducing(Task), folding(Task)];

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type Chunk, chunk, Reassembler } from './chunks.js';
+import { type Chunk, chunk, chunkParts, Reassembler } from './chunks.js';
 
 fc.configureGlobal({ seed: 20_002, numRuns: 300 });
 
@@ -30,6 +30,17 @@ test('a missing chunk costs its own whole and no other', () => {
       const damaged = whichWhole % sent.length;
       chunks[damaged]!.splice(whichChunk % chunks[damaged]!.length, 1);
       expect(joined(chunks.flat())).toEqual(sent.toSpliced(damaged, 1).map((whole) => [...whole]));
+    }),
+  );
+});
+
+test('parts, empty ones too, are cut into chunks that fit and that join into one whole', () => {
+  const someBytes = wholes.filter((parts) => parts.some(({ length }) => length > 0));
+  fc.assert(
+    fc.property(someBytes, size, (parts, size) => {
+      const chunks = chunkParts(parts, size);
+      expect(Math.max(...chunks.map(({ bytes }) => bytes.length))).toBeLessThanOrEqual(size);
+      expect(joined([...chunks, ...chunks])).toEqual(Array(2).fill([...Buffer.concat(parts)]));
     }),
   );
 });

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeFrame, encodeFrame, type Frame, MalformedMessage, NO_CHUNK, PROTOCOL_VERSION } from './frames.js';
-import { decodeBody, encodeBody } from './messages/body.js';
+import { decodeBody, encodeBody, encodeParts } from './messages/body.js';
+import { BULK_BYTES } from './messages/bulk.js';
 import { toNodeBatch, toOriginBatch } from './messages/link-messages.js';
 import { noticeSchema } from './messages/notices.js';
 import { PEER_ID } from './subjects.js';
@@ -110,6 +111,43 @@ describe.each<[string, any, unknown]>([
       decode,
       changed.map((item) => encodeBody(Array.isArray(message) ? [item] : item)),
     );
+  });
+});
+
+describe('a body with large payloads', () => {
+  const decode = (bytes: Uint8Array) => decodeBody(toOriginBatch, bytes);
+  const payload = fc
+    .tuple(fc.constantFrom(1, BULK_BYTES - 1, BULK_BYTES, 2 * BULK_BYTES + 1), fc.uint8Array({ minLength: 1 }))
+    .map(([length, pattern]) => Buffer.alloc(length, pattern));
+  const payloads = fc.array(payload, { minLength: 1, maxLength: 4 });
+  const partsOf = (values: Buffer[]) =>
+    encodeParts(
+      values.map((value, ticket) => ({ type: 'done', tickets: [ticket], values: [value], ms: 1 })),
+      Buffer.concat(values).length,
+    );
+
+  test('leaves them uncopied, and is decoded as it was encoded', () => {
+    const property = fc.property(payloads, (values) => {
+      const parts = partsOf(values);
+      expect(values.map((value) => parts.includes(value))).toEqual(values.map(({ length }) => length >= BULK_BYTES));
+      const decoded: any[] = decode(Buffer.concat(parts));
+      expect(decoded.map((message, at) => values[at]!.equals(message.values[0]))).toEqual(values.map(() => true));
+    });
+    fc.assert(property, { numRuns: 100 });
+  });
+
+  test('that is cut short anywhere is malformed', () => {
+    const property = fc.property(payloads, fc.nat(), (values, cut) => {
+      const whole = Buffer.concat(partsOf(values));
+      expect(() => decode(whole.subarray(0, cut % whole.length))).toThrow(MalformedMessage);
+    });
+    fc.assert(property, { numRuns: 200 });
+  });
+
+  test('whose head is damaged decodes or is malformed, quickly', () => {
+    const [head, ...bulk] = partsOf([Buffer.alloc(BULK_BYTES, 1), Buffer.alloc(BULK_BYTES, 2)]);
+    const damaged = mutated(fc.constant(head!)).map((bytes) => Buffer.concat([bytes, ...bulk]));
+    expectOnlyMalformed(decode, damaged);
   });
 });
 
