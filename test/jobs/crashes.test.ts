@@ -70,9 +70,15 @@ describe('among thousands of tiny jobs', () => {
     expect(error).toMatchObject({ jobId: expect.stringMatching(`/${culprit}$`), attempts: [{ cause: 'timeout' }] });
   });
 
-  test("one that exits under 'never' is named, or is in the range that is", async () => {
+  test("one that exits under 'never' is the one that is named", async () => {
     const grid = await serve({ failoverSpi: neverFailover() });
-    const { message } = await failureOf(grid.execute(Tiny, { count, culprit, crash: 'exit' }));
+    const error = await failureOf(grid.execute(Tiny, { count, culprit, crash: 'exit' }));
+    expect(error).toMatchObject({ jobId: expect.stringMatching(`/${culprit}$`), attempts: [{ cause: 'crashed' }] });
+  });
+
+  test("one that segfaults under 'never' is named, or is in the range that is", async () => {
+    const grid = await serve({ failoverSpi: neverFailover() });
+    const { message } = await failureOf(grid.execute(Tiny, { count, culprit, crash: 'segfault' }));
     const [, first, last = first] = /one of jobs (\d+) to (\d+)/.exec(message) ?? /^Job (\d+) .*crashed/.exec(message)!;
     expect(range(count).slice(Number(first), Number(last) + 1)).toContain(culprit);
   });

@@ -49,7 +49,7 @@ export const killed: Scenario = async (stage) => {
 };
 
 export const cpuBound: Scenario = async (stage) => {
-  const JOBS = 80;
+  const JOBS = 160;
   const TRIAL = 100_000_000;
   compute(TRIAL);
   const rounds = Math.round((TRIAL * 50) / (await timed(async () => compute(TRIAL))).ms);
