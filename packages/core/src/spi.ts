@@ -54,7 +54,10 @@ export interface NodeLoad {
 export interface BalancingInput {
   readonly task: TaskIdentity;
   readonly job: { readonly index: number; readonly arg: unknown };
-  /** Rises by one with each pick for this task, and starts one further on than for the task before. */
+  /**
+   * Rises by one with each pick for this task, and starts one further on than for the task before.
+   * After a task's first 1,024 jobs, those that take under a millisecond share turns.
+   */
   readonly turn: number;
   /** The nodes to choose from. Never empty. */
   readonly nodes: readonly GridNode[];

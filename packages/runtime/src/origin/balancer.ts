@@ -1,7 +1,12 @@
 import { GridError, type GridNode, messageOf, type NodeLoad, type TaskIdentity, userCodeError } from '@rekindle/core';
 import type { Job } from './job.js';
+import { SLOT_COST } from './job-cost.js';
 import type { Member } from './member.js';
 import type { TaskRun } from './task-run.js';
+
+/** After these, tiny jobs share a turn. Dealt singly to hundreds of nodes, each would need its own message. */
+const JOBS_DEALT_SINGLY = 1024;
+const COST_PER_TURN = SLOT_COST / 16;
 
 /** Asks a run's load-balancing SPI, and checks its answers. */
 export class Balancer {
@@ -41,11 +46,13 @@ export class Balancer {
   #ask(job: Job, nodes: readonly GridNode[], free: readonly GridNode[]): GridNode {
     const { kind, world } = this.#run;
     const { name, spi } = kind.spis.balancer;
+    const turn = Math.floor(this.#turn);
+    this.#turn += job.index < JOBS_DEALT_SINGLY ? 1 : Math.min(1, kind.cost.of(0) / COST_PER_TURN);
     try {
       return spi.pick({
         task: this.#task,
         job,
-        turn: this.#turn++,
+        turn,
         nodes,
         free,
         loadOf: this.#loadOf,
