@@ -31,12 +31,10 @@ const SHOWN_STEPS = 20;
 
 /** Walks a value before it is encoded, to refuse what would not arrive whole and to say where it is. */
 export class Survey {
-  readonly errors: Error[] = [];
+  hasErrors = false;
   readonly #root: string;
   readonly #path: PathStep[] = [];
   readonly #seen = new Set<object>();
-  /** V8 can write an error whose cause leads back to it, but cannot read one. */
-  readonly #awaitingCause: unknown[] = [];
   /** A lower bound, which is enough to refuse a huge value without copying it. */
   #bytes = 0;
 
@@ -49,7 +47,6 @@ export class Survey {
   #visit(value: unknown): void {
     if (typeof value === 'string') this.#bytes += value.length;
     else if (typeof value === 'function' || typeof value === 'symbol') this.#refuse(`it is a ${typeof value}`);
-    else if (this.#awaitingCause.includes(value)) this.#refuse('it is an error that is part of its own cause');
     else if (typeof value === 'object' && value !== null && !this.#seen.has(value)) {
       this.#seen.add(value);
       this.#visitObject(value);
@@ -64,7 +61,7 @@ export class Survey {
     else if (ArrayBuffer.isView(value) || types.isArrayBuffer(value)) this.#bytes += value.byteLength;
     else if (types.isMap(value) || types.isSet(value)) this.#visitCollection(value);
     else if (types.isNativeError(value)) this.#visitError(value);
-    else if (types.isDate(value) || types.isRegExp(value) || types.isBoxedPrimitive(value)) return;
+    else if (isOpaque(value)) return;
     else if (Object.keys(value).length > 0) this.#visitProperties(value);
     else this.#refuse(`it is a ${value.constructor?.name}, whose contents are hidden`);
   }
@@ -91,11 +88,8 @@ export class Survey {
   }
 
   #visitError(error: Error): void {
-    this.errors.push(error);
-    this.#awaitingCause.push(error);
-    this.#visitAt(error.cause, 'cause');
-    this.#awaitingCause.pop();
-    this.#visitProperties(extrasOf(error));
+    this.hasErrors = true;
+    this.#visitProperties(fieldsOf(error));
   }
 
   #refuse(reason: string): never {
@@ -105,8 +99,15 @@ export class Survey {
   }
 }
 
-/** What V8 leaves out when it encodes an error. */
-export function extrasOf(error: Error): Record<string, unknown> {
-  const { name, code, errors } = error as Partial<AggregateError> & { code?: unknown };
-  return { ...error, name, ...(code !== undefined && { code }), ...(errors !== undefined && { errors }) };
+/** Whether V8 encodes it whole, with no other value inside. */
+export function isOpaque(value: object): boolean {
+  const isBytes = ArrayBuffer.isView(value) || types.isArrayBuffer(value);
+  return isBytes || types.isDate(value) || types.isRegExp(value) || types.isBoxedPrimitive(value);
+}
+
+/** All that an error is, including what it hides or inherits. */
+export function fieldsOf(error: Error): Record<string, unknown> {
+  const { name, message, stack, cause, code, errors } = error as Partial<AggregateError> & { code?: unknown };
+  const optional = Object.entries({ cause, code, errors }).filter(([, value]) => value !== undefined);
+  return { ...error, name, message, stack, ...Object.fromEntries(optional) };
 }

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { messageOf, type RemoteError } from '@rekindle/core';
-import { extrasOf, Survey } from './survey.js';
+import { fieldsOf, Survey } from './survey.js';
 import { type Sealed, seal, unseal } from './values.js';
 
 const LONGEST_CAUSE_CHAIN = 32;
@@ -30,7 +30,7 @@ function portableCopy(thrown: unknown, depthLeft: number): Error {
     if (value === undefined || !isSendable(value)) return;
     Object.defineProperty(copy, key, { value, enumerable, writable: true, configurable: true });
   };
-  const { cause: _cause, message: _message, stack: _stack, errors, ...extras } = extrasOf(source as Error);
+  const { cause: _cause, message: _message, stack: _stack, errors, ...extras } = fieldsOf(source as Error);
   for (const [key, value] of Object.entries(extras)) define(key, value, true);
   define('cause', portable(source.cause), false);
   // Only one level of these is copied, since each level would multiply the work.

@@ -1,15 +1,14 @@
 import { DefaultDeserializer, deserialize, serialize } from 'node:v8';
 import { GridError, messageOf } from '@rekindle/core';
+import { withErrors, withStandIns } from './errors.js';
 import { isSmallJson } from './small-json.js';
-import { checkSize, extrasOf, Survey } from './survey.js';
+import { checkSize, Survey } from './survey.js';
 
 /**
  * A user's value, frozen at the moment it was handed over, in a form that nodes pass on unread:
  * a simple primitive as itself, a small plain object as marked JSON text, and all else as V8's bytes.
  */
 export type Sealed = Uint8Array | string | number | boolean | null | undefined;
-
-type ErrorExtras = readonly [error: Error, extras: Record<string, unknown>];
 
 const JSON_MARK = '\0';
 /** Longer text is not worth a node's while to decode. */
@@ -26,8 +25,7 @@ function travelsAsItself(value: unknown): value is Sealed {
 export function seal(value: unknown, root: string): Sealed {
   if (travelsAsItself(value)) return value;
   if (typeof value === 'object' && isSmallJson(value as object)) return JSON_MARK + JSON.stringify(value);
-  const extras = new Survey(value, root).errors.map((error): ErrorExtras => [error, extrasOf(error)]);
-  const bytes = encodeOrRefuse([value, ...extras], root);
+  const bytes = encodeOrRefuse(new Survey(value, root).hasErrors ? withStandIns(value) : [value], root);
   checkSize(bytes.length, root);
   return bytes;
 }
@@ -59,15 +57,7 @@ export function unseal(sealed: Sealed): unknown {
   if (typeof sealed !== 'object' || sealed === null) return sealed;
   const reader = new OwningDeserializer(sealed);
   reader.readHeader();
-  const [value, ...errors] = reader.readValue() as [unknown, ...ErrorExtras[]];
-  for (const [error, extras] of errors) {
-    for (const [key, extra] of Object.entries(extras)) {
-      if (error[key as keyof Error] === extra && extra !== undefined) continue;
-      const enumerable = key !== 'name' && key !== 'errors';
-      Object.defineProperty(error, key, { value: extra, enumerable, writable: true, configurable: true });
-    }
-  }
-  return value;
+  return withErrors(reader.readValue());
 }
 
 const PRIMITIVE_BYTES = 8;
