@@ -1,4 +1,5 @@
 import { deepStrictEqual } from 'node:assert';
+import { deserialize } from 'node:v8';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeBody, encodeBody } from '../messages/body.js';
@@ -73,10 +74,23 @@ describe('the value codec', () => {
     );
   });
 
-  test('refuses an error that its own cause refers to, since V8 could not read it back', () => {
+  test('carries an error that its own cause refers to', () => {
     const error = new Error('round');
     error.cause = { error };
-    expect(() => seal({ error }, 'value')).toThrow(/Cannot send value\.error/);
+    const copy: any = copyOf({ error });
+    expect(copy.error).toBeInstanceOf(Error);
+    expect(copy.error.cause.error).toBe(copy.error);
+  });
+
+  test("leaves no error to V8, whose encoding of one differs between Node's versions", () => {
+    const sealed = seal(new Map([['key', new TypeError('outer', { cause: new Error('inner') })]]), 'value');
+    const [map] = deserialize(sealed as Uint8Array);
+    expect(map.get('key')).toEqual({
+      name: 'TypeError',
+      message: 'outer',
+      stack: expect.any(String),
+      cause: { name: 'Error', message: 'inner', stack: expect.any(String) },
+    });
   });
 
   test('carries the deepest nesting that it accepts, and refuses one level more', () => {
