@@ -8,6 +8,8 @@ import { Kiln, STORED_TASKS, Survey, stage, Tally } from './stored-tasks.js';
 
 /* Records the store for a new format version: npx tsx test/durable/record-store.ts */
 
+// Stack frames would put the paths of the recording machine in the fixture.
+Error.stackTraceLimit = 0;
 stage.recording = true;
 const server = await startNatsServer();
 const place = { servers: server.url, grid: 'recorded' };
