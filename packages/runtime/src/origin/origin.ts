@@ -22,7 +22,7 @@ import { atMost, deferred, ignore } from '../support/waiting.js';
 import { answerCheckpoint } from './checkpoint-desk.js';
 import type { Member } from './member.js';
 import { jobFailedOn, jobsDone, jobsReturned, nodeDeparted } from './outcomes.js';
-import { recallJobsStuckBehindOthers } from './rebalance.js';
+import { recallStuckJobs } from './rebalance.js';
 import { Reporter } from './reporter.js';
 import { Roster } from './roster.js';
 import { RunTable } from './run-table.js';
@@ -88,7 +88,7 @@ export class Origin {
     this.#reporter = new Reporter(this.peer, this.runs);
     this.durable = new DurableTasks(this, host);
     this.peer.on('cancel-task', ({ id }) => this.runs.find(id)?.cancel());
-    this.peer.detector.onTick(() => recallJobsStuckBehindOthers(this.roster.live));
+    this.peer.detector.onTick(() => recallStuckJobs(this.roster.live));
     this.roster.discover();
   }
 
