@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join, posix, sep } from 'node:path';
 import { transformSync } from 'esbuild';
+import { circlesIn } from './circles.mjs';
 import { filesUnder } from './files.mjs';
 
 const PUBLIC = ['rekindle', 'rekindle/testing', '@rekindle/tooling'];
@@ -26,6 +27,23 @@ const ALLOWED = {
   bench: PUBLIC,
   tooling: [],
 };
+
+/** The folders of `runtime`, lowest first. Each may import only those before it. */
+const RUNTIME_FOLDERS = [
+  'support',
+  'loading',
+  'peer',
+  'membership',
+  'placement',
+  'origin',
+  'durable',
+  'ipc',
+  'executor',
+  'coordinator',
+  'node',
+  'worker',
+  'grid',
+];
 
 /** The benchmark measures bare NATS as a peer. */
 const NATS_IMPORTERS = ['nats', 'bench'];
@@ -53,7 +71,8 @@ export function violationsIn(path, source) {
     if (specifier.startsWith('.')) {
       const target = posix.join(posix.dirname(path), specifier);
       const leaves = !target.startsWith(`${owner}/`) && target !== '../package.json';
-      return leaves ? 'import another package by its name' : undefined;
+      if (leaves) return 'import another package by its name';
+      return owner === 'runtime' ? folderProblem(path, target) : undefined;
     }
     if (/^(rekindle($|\/(?!package\.json))|@rekindle\/)/.test(specifier) && !allowed?.includes(specifier)) {
       return `${owner} may import ${allowed?.join(', ') || 'no other package'}`;
@@ -61,12 +80,31 @@ export function violationsIn(path, source) {
     return owner === 'core' && isBuiltin(specifier) ? 'core does no I/O' : undefined;
   }
 
-  const violations = [...source.matchAll(IMPORT)].flatMap(([, specifier = '']) => {
+  const violations = specifiersIn(source).flatMap((specifier) => {
     const problem = problemWith(specifier);
     return problem ? [`${path} imports ${specifier}: ${problem}.`] : [];
   });
   const impurities = owner === 'core' && !isTest ? impureGlobalsIn(source) : [];
   return [...violations, ...impurities.map((name) => `${path} uses ${name}: core is given its clock and randomness.`)];
+}
+
+/** @param {string} source */
+function specifiersIn(source) {
+  return Array.from(source.matchAll(IMPORT), ([, specifier = '']) => specifier);
+}
+
+/**
+ * @param {string} path
+ * @param {string} target
+ */
+function folderProblem(path, target) {
+  // The package's entry files stand above all of its folders.
+  const [from, to] = [path, target].map((file) => /^runtime\/src\/([^/]+)\//.exec(file)?.[1]);
+  if (from === undefined) return undefined;
+  const rank = RUNTIME_FOLDERS.indexOf(from);
+  if (rank < 0) return `the folder ${from} has no place in RUNTIME_FOLDERS`;
+  const allowed = RUNTIME_FOLDERS.slice(0, rank + 1);
+  return to !== undefined && allowed.includes(to) ? undefined : `${from} may import ${allowed.join(', ')}`;
 }
 
 /**
@@ -85,10 +123,26 @@ function impureGlobalsIn(source) {
 
 /** @param {string} packages The folder that holds the packages. */
 export function violationsUnder(packages) {
-  return readdirSync(packages).flatMap((name) =>
+  const sources = readdirSync(packages).flatMap((name) =>
     filesUnder(join(packages, name, 'src'))
       .filter((file) => /\.[cm]?[jt]s$/.test(file))
       .map((file) => join(name, 'src', file))
-      .flatMap((path) => violationsIn(path.replaceAll(sep, '/'), readFileSync(join(packages, path), 'utf8'))),
+      .map((path) => ({ path: path.replaceAll(sep, '/'), source: readFileSync(join(packages, path), 'utf8') })),
   );
+  const imports = new Map(sources.map(({ path, source }) => [path, filesImportedBy(path, source)]));
+  return [
+    ...sources.flatMap(({ path, source }) => violationsIn(path, source)),
+    ...circlesIn(imports).map((circle) => `These files import each other: ${circle.join(' -> ')}.`),
+  ];
+}
+
+/**
+ * Type imports count too.
+ * @param {string} path
+ * @param {string} source
+ */
+function filesImportedBy(path, source) {
+  return specifiersIn(source)
+    .filter((specifier) => specifier.startsWith('.'))
+    .map((specifier) => posix.join(posix.dirname(path), specifier).replace(/\.js$/, '.ts'));
 }

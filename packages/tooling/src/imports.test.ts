@@ -30,10 +30,36 @@ test.each([
   expect(violationsIn(`${owner}/src/file.ts`, source)).toEqual([]);
 });
 
-test('a violation is found at any depth of a package', () => {
+test.each([
+  ['placement/gate.ts', '../origin/run.js', ['placement may import support']],
+  ['origin/run.ts', '../public.js', ['origin may import support']],
+  ['newcomer/file.ts', '../support/waiting.js', ['has no place']],
+  ['origin/run.ts', '../placement/gate.js', []],
+  ['origin/run.ts', './feed.js', []],
+  ['public.ts', './grid/grid.js', []],
+])('in runtime, %s importing %s gives %j', (file, specifier, problems) => {
+  const violations = violationsIn(`runtime/src/${file}`, `import type { A } from '${specifier}';`);
+  expect(violations).toEqual(problems.map((problem) => expect.stringContaining(problem)));
+});
+
+function violationsAmong(files: Record<string, string>) {
   const packages = mkdtempSync(join(tmpdir(), 'rekindle-imports-'));
   onTestFinished(() => rmSync(packages, { recursive: true }));
   mkdirSync(join(packages, 'spi/src/deep'), { recursive: true });
-  writeFileSync(join(packages, 'spi/src/deep/policy.ts'), "import 'rekindle';");
-  expect(violationsUnder(packages)).toEqual([expect.stringContaining('spi/src/deep/policy.ts imports rekindle')]);
+  for (const [path, source] of Object.entries(files)) writeFileSync(join(packages, 'spi/src', path), source);
+  return violationsUnder(packages);
+}
+
+test('a violation is found at any depth of a package', () => {
+  expect(violationsAmong({ 'deep/policy.ts': "import 'rekindle';" })).toEqual([
+    expect.stringContaining('spi/src/deep/policy.ts imports rekindle'),
+  ]);
+});
+
+test('a circle of files is refused, even if only a type closes it', () => {
+  const files = { 'a.ts': "import './b.js';\nimport './deep/c.js';", 'b.ts': "export * from './deep/c.js';" };
+  expect(violationsAmong({ ...files, 'deep/c.ts': '' })).toEqual([]);
+  expect(violationsAmong({ ...files, 'deep/c.ts': "import type { A } from '../a.js';" })).toEqual([
+    'These files import each other: spi/src/a.ts -> spi/src/b.ts -> spi/src/deep/c.ts -> spi/src/a.ts.',
+  ]);
 });
