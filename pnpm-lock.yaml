@@ -30,7 +30,7 @@ importers:
         specifier: ^2.1.6
         version: 2.1.6
       nats:
-        specifier: ^2.29.3
+        specifier: 2.29.3
         version: 2.29.3
       pino:
         specifier: ^10.4.0

@@ -91,7 +91,7 @@ test('malformed, unknown-version and foreign messages on each subject are logged
 
 test('stray link frames, and messages on the probe and store subjects, harm nothing', async () => {
   const { bystander, inboxes, nodeId, expectUnharmed } = await gridAtWork();
-  const stored = ['lasting', 'expiring'].map((shelf) => `${subjects.namespace}.store.${shelf}.stray`);
+  const stored = ['lasting', 'expiring'].map((area) => `${subjects.namespace}.store.${area}.stray`);
   for (const subject of [...inboxes, subjects.nodes, subjects.origins, subjects.probe(nodeId), ...stored]) {
     for (const kind of ['data', 'poll', 'ack', 'resend'] as const) {
       bystander.publish(subject, frame(kind, Buffer.from(CONTENTS)));

@@ -3,11 +3,11 @@ import { connect, type JetStreamManager, type NatsConnection, StorageType } from
 
 /* JetStream as any NATS client sees it. The names and the header are spelled out, since they are the stored format. */
 
-const SHELVES = ['lasting', 'expiring'] as const;
+const AREAS = ['lasting', 'expiring'] as const;
 const HEADER_BYTES = 9;
 
 export interface RawEntry {
-  shelf: (typeof SHELVES)[number];
+  area: (typeof AREAS)[number];
   key: string;
   data: Buffer;
 }
@@ -17,8 +17,8 @@ export interface Place {
   grid: string;
 }
 
-const streamOf = ({ grid }: Place, shelf: string) => `REKINDLE_${grid}_${shelf.toUpperCase()}`;
-const prefixOf = ({ grid }: Place, shelf: string) => `rekindle.${grid}.store.${shelf}.`;
+const streamOf = ({ grid }: Place, area: string) => `REKINDLE_${grid}_${area.toUpperCase()}`;
+const prefixOf = ({ grid }: Place, area: string) => `rekindle.${grid}.store.${area}.`;
 
 async function using<TValue>(
   { servers }: Place,
@@ -32,8 +32,8 @@ async function using<TValue>(
   }
 }
 
-export function streamInfo(place: Place, shelf: RawEntry['shelf']) {
-  return using(place, ({ streams }) => streams.info(streamOf(place, shelf), { subjects_filter: '>' }));
+export function streamInfo(place: Place, area: RawEntry['area']) {
+  return using(place, ({ streams }) => streams.info(streamOf(place, area), { subjects_filter: '>' }));
 }
 
 /** What unfinished tasks have in the store. */
@@ -47,16 +47,16 @@ export async function lastingKeys(place: Place): Promise<string[]> {
 export function readEntries(place: Place): Promise<RawEntry[]> {
   return using(place, async (_, connection) => {
     const entries: RawEntry[] = [];
-    for (const shelf of SHELVES) {
-      const prefix = prefixOf(place, shelf);
+    for (const area of AREAS) {
+      const prefix = prefixOf(place, area);
       for (let seq = 1; ; ) {
         const query = JSON.stringify({ seq, next_by_subj: `${prefix}>` });
-        const reply = await connection.request(`$JS.API.STREAM.MSG.GET.${streamOf(place, shelf)}`, query, {
+        const reply = await connection.request(`$JS.API.STREAM.MSG.GET.${streamOf(place, area)}`, query, {
           timeout: 10_000,
         });
         const { message } = reply.json<{ message?: { subject: string; seq: number; data: string } }>();
         if (!message) break;
-        entries.push({ shelf, key: message.subject.slice(prefix.length), data: Buffer.from(message.data, 'base64') });
+        entries.push({ area, key: message.subject.slice(prefix.length), data: Buffer.from(message.data, 'base64') });
         seq = message.seq + 1;
       }
     }
@@ -66,12 +66,11 @@ export function readEntries(place: Place): Promise<RawEntry[]> {
 
 export function writeEntries(place: Place, entries: readonly RawEntry[]): Promise<void> {
   return using(place, async ({ streams }, connection) => {
-    for (const shelf of SHELVES) {
-      const subjects = [`${prefixOf(place, shelf)}>`];
-      await streams.add({ name: streamOf(place, shelf), subjects, storage: StorageType.File });
+    for (const area of AREAS) {
+      const subjects = [`${prefixOf(place, area)}>`];
+      await streams.add({ name: streamOf(place, area), subjects, storage: StorageType.File });
     }
-    for (const { shelf, key, data } of entries)
-      await connection.jetstream().publish(prefixOf(place, shelf) + key, data);
+    for (const { area, key, data } of entries) await connection.jetstream().publish(prefixOf(place, area) + key, data);
   });
 }
 

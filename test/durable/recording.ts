@@ -15,7 +15,7 @@ const summaryOf = (entry: RawEntry) =>
 /** Refuses to replace a recording. */
 export function saveRecording(version: number, entries: readonly RawEntry[]): void {
   const saved = entries.map((entry) => ({
-    shelf: entry.shelf,
+    area: entry.area,
     key: entry.key,
     shows: summaryOf(entry),
     gzip: gzipSync(entry.data).toString('base64'),
@@ -24,6 +24,13 @@ export function saveRecording(version: number, entries: readonly RawEntry[]): vo
 }
 
 export function loadRecording(version: number): RawEntry[] {
-  const saved: (Omit<RawEntry, 'data'> & { gzip: string })[] = JSON.parse(readFileSync(recordingOf(version), 'utf8'));
-  return saved.map(({ shelf, key, gzip }) => ({ shelf, key, data: gunzipSync(Buffer.from(gzip, 'base64')) }));
+  const saved: (Omit<RawEntry, 'data'> & { gzip: string; shelf: RawEntry['area'] })[] = JSON.parse(
+    readFileSync(recordingOf(version), 'utf8'),
+  );
+  // The first recording has an older name for the area, and recordings are never edited.
+  return saved.map(({ shelf, area = shelf, key, gzip }) => ({
+    area,
+    key,
+    data: gunzipSync(Buffer.from(gzip, 'base64')),
+  }));
 }

@@ -132,7 +132,7 @@ test.each<[string, ConnectionOptions]>([
 
 describe('a user confined to one grid', () => {
   const api = ['INFO', 'CREATE', 'PURGE', 'MSG.GET'].flatMap((operation) =>
-    ['LASTING', 'EXPIRING'].map((shelf) => `$JS.API.STREAM.${operation}.REKINDLE_default_${shelf}`),
+    ['LASTING', 'EXPIRING'].map((area) => `$JS.API.STREAM.${operation}.REKINDLE_default_${area}`),
   );
   const permissions = JSON.stringify({ publish: ['rekindle.default.>', ...api], subscribe: ['rekindle.default.>'] });
   const config = `authorization { users: [{ user: me, password: pw, permissions: ${permissions} }] }`;
@@ -140,7 +140,7 @@ describe('a user confined to one grid', () => {
 
   test('can use all of both ports', async () => {
     const { transport, store, events } = await connect(await login());
-    for (const shelf of ['lasting', 'expiring'] as const) await store.append(shelf, 'a.b', bytes('x'), 0);
+    for (const area of ['lasting', 'expiring'] as const) await store.append(area, 'a.b', bytes('x'), 0);
     expect([await readLog(store, 'a.b'), await store.keys('expiring', 'a')]).toEqual([['x'], ['a.b']]);
     await store.removeAll('lasting', 'a');
     transport.probe('rekindle.default.probe.gone');

@@ -55,7 +55,7 @@ describe.each(Object.keys(stores))('the %s store', (kind) => {
     expect(await readLog(store, 'a')).toEqual(['kept']);
   });
 
-  test('only the expiring shelf loses entries with age', async () => {
+  test('only the expiring area loses entries with age', async () => {
     const store = await open(1000);
     await store.append('lasting', 'a.b', bytes('stays'), 0);
     await store.append('expiring', 'a.b', bytes('goes'), 0);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GridError } from '@rekindle/core';
-import type { Shelf, Store, StoreEntry } from '@rekindle/protocol';
+import type { Store, StoreArea, StoreEntry } from '@rekindle/protocol';
 import { headers, type NatsConnection } from 'nats';
 import { ApiCode, JetStream, unavailable } from './jetstream.js';
 import { ensureStream, type StreamSpec, streamInfo } from './streams.js';
@@ -22,19 +22,19 @@ const SHORTEST_RETENTION_MS = 100;
 const APPEND_TRIES = 4;
 const APPEND_WAIT_MS = 100;
 
-/** The store port on JetStream: a stream for each shelf, a subject for each log. */
+/** The store port on JetStream: a stream for each area, a subject for each log. */
 export class NatsStore implements Store {
   readonly #connection: NatsConnection;
   readonly #transport: NatsTransport;
   readonly #jetStream: JetStream;
-  readonly #streams: Record<Shelf, StreamSpec>;
+  readonly #streams: Record<StoreArea, StreamSpec>;
   #ensured: Promise<void> | undefined;
 
   constructor(connection: NatsConnection, transport: NatsTransport, options: NatsStoreOptions) {
     const { namespace, streamPrefix, retention, replicas } = options;
-    const stream = (shelf: Shelf, maxAge: number): StreamSpec => ({
-      name: `${streamPrefix}_${shelf.toUpperCase()}`,
-      subjectPrefix: `${namespace}.store.${shelf}.`,
+    const stream = (area: StoreArea, maxAge: number): StreamSpec => ({
+      name: `${streamPrefix}_${area.toUpperCase()}`,
+      subjectPrefix: `${namespace}.store.${area}.`,
       maxAge,
       replicas,
     });
@@ -51,7 +51,7 @@ export class NatsStore implements Store {
     return this.#transport.maxPayload - HEADER_BYTES;
   }
 
-  async append(shelf: Shelf, key: string, data: Uint8Array, after: number): Promise<number | undefined> {
+  async append(area: StoreArea, key: string, data: Uint8Array, after: number): Promise<number | undefined> {
     if (data.length > this.maxEntryBytes) {
       throw new GridError(
         'PAYLOAD_TOO_LARGE',
@@ -59,15 +59,15 @@ export class NatsStore implements Store {
       );
     }
     try {
-      return await this.#append(shelf, key, data, after);
+      return await this.#append(area, key, data, after);
     } catch (error) {
       this.#ensured = undefined;
       throw error;
     }
   }
 
-  async next(shelf: Shelf, key: string, after: number): Promise<StoreEntry | undefined> {
-    const { name, subjectPrefix } = this.#streams[shelf];
+  async next(area: StoreArea, key: string, after: number): Promise<StoreEntry | undefined> {
+    const { name, subjectPrefix } = this.#streams[area];
     const answer = await this.#jetStream.call<{ message: { seq: number; data?: string } }>('MSG.GET', name, {
       seq: after + 1,
       next_by_subj: subjectPrefix + key,
@@ -77,13 +77,13 @@ export class NatsStore implements Store {
     throw this.#jetStream.failure(answer.error);
   }
 
-  async trim(shelf: Shelf, key: string, before?: number): Promise<void> {
+  async trim(area: StoreArea, key: string, before?: number): Promise<void> {
     // Nothing is below revision 1, but the server reads a bound of 0 or 1 as no bound at all.
-    if (before === undefined || before > 1) await this.#purge(shelf, key, before);
+    if (before === undefined || before > 1) await this.#purge(area, key, before);
   }
 
-  async keys(shelf: Shelf, prefix: string): Promise<string[]> {
-    const { name, subjectPrefix } = this.#streams[shelf];
+  async keys(area: StoreArea, prefix: string): Promise<string[]> {
+    const { name, subjectPrefix } = this.#streams[area];
     const subjects: string[] = [];
     for (;;) {
       const query = { subjects_filter: `${subjectPrefix}${prefix}.>`, offset: subjects.length };
@@ -95,12 +95,12 @@ export class NatsStore implements Store {
     return subjects.map((subject) => subject.slice(subjectPrefix.length));
   }
 
-  removeAll(shelf: Shelf, prefix: string): Promise<void> {
-    return this.#purge(shelf, `${prefix}.>`);
+  removeAll(area: StoreArea, prefix: string): Promise<void> {
+    return this.#purge(area, `${prefix}.>`);
   }
 
-  async #append(shelf: Shelf, key: string, data: Uint8Array, after: number): Promise<number | undefined> {
-    const stream = this.#streams[shelf];
+  async #append(area: StoreArea, key: string, data: Uint8Array, after: number): Promise<number | undefined> {
+    const stream = this.#streams[area];
     const expectation = headers();
     expectation.set('Nats-Expected-Last-Subject-Sequence', String(after));
     for (let tries = 1; tries <= APPEND_TRIES; tries++) {
@@ -124,8 +124,8 @@ export class NatsStore implements Store {
     for (const stream of Object.values(this.#streams)) await ensureStream(this.#jetStream, this.#connection, stream);
   }
 
-  async #purge(shelf: Shelf, keyFilter: string, before?: number): Promise<void> {
-    const { name, subjectPrefix } = this.#streams[shelf];
+  async #purge(area: StoreArea, keyFilter: string, before?: number): Promise<void> {
+    const { name, subjectPrefix } = this.#streams[area];
     const { error } = await this.#jetStream.call('PURGE', name, { filter: subjectPrefix + keyFilter, seq: before });
     if (error && error.err_code !== ApiCode.noStream) throw this.#jetStream.failure(error);
   }

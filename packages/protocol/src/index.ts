@@ -1,6 +1,7 @@
 export * from './channel.js';
 export * from './chunks.js';
 export * from './codec/fingerprint.js';
+export { STORE_FORMAT_VERSION } from './codec/records.js';
 export { isPlainObject } from './codec/survey.js';
 export * from './codec/thrown.js';
 export * from './codec/values.js';
@@ -10,6 +11,7 @@ export * from './link.js';
 export * from './messages/body.js';
 export * from './messages/link-messages.js';
 export * from './messages/notices.js';
-export * from './ports.js';
 export * from './record-log.js';
+export * from './store.js';
 export * from './subjects.js';
+export * from './transport.js';

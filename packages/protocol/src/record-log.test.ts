@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Store, StoreEntry } from './ports.js';
 import { RecordLog } from './record-log.js';
+import type { Store, StoreEntry } from './store.js';
 
 fc.configureGlobal({ seed: 20_006, numRuns: 200 });
 
@@ -13,7 +13,7 @@ class FaultyStore {
   losesAcknowledgements = false;
   #revision = 0;
 
-  async append(_shelf: string, _key: string, data: Uint8Array, after: number) {
+  async append(_area: string, _key: string, data: Uint8Array, after: number) {
     if (this.appendsLeft-- <= 0) throw new Error('the writer died');
     if (data.length > this.maxEntryBytes) throw new RangeError('the entry is too long');
     if (after !== this.#revision) return undefined;
@@ -21,11 +21,11 @@ class FaultyStore {
     return this.losesAcknowledgements ? undefined : this.#revision;
   }
 
-  async next(_shelf: string, _key: string, after: number) {
+  async next(_area: string, _key: string, after: number) {
     return this.entries.find(({ revision }) => revision > after);
   }
 
-  async trim(_shelf: string, _key: string, before = Number.POSITIVE_INFINITY) {
+  async trim(_area: string, _key: string, before = Number.POSITIVE_INFINITY) {
     this.entries = this.entries.filter(({ revision }) => revision >= before);
   }
 

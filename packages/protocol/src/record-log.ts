@@ -1,10 +1,6 @@
-import { deserialize, serialize } from 'node:v8';
-import { GridError } from '@rekindle/core';
 import { type Chunk, chunk, Reassembler } from './chunks.js';
-import type { Shelf, Store, StoreEntry } from './ports.js';
-
-/** The first byte of every stored entry. A change to any stored record raises it and adds a migration. */
-export const STORE_FORMAT_VERSION = 1;
+import { decodeRecord, encodeRecord, refuseUnknownFormat, STORE_FORMAT_VERSION } from './codec/records.js';
+import type { Store, StoreArea, StoreEntry } from './store.js';
 
 const AT = { offset: 1, total: 5 } as const;
 const HEADER_BYTES = 9;
@@ -21,16 +17,16 @@ export interface StoredRecord<TRecord> {
  */
 export class RecordLog<TRecord> {
   readonly #store: Store;
-  readonly #shelf: Shelf;
+  readonly #area: StoreArea;
   readonly #key: string;
   readonly #incoming = new Reassembler();
   #revision = 0;
   #recordStart = 0;
   #endsMidRecord = false;
 
-  constructor(store: Store, shelf: Shelf, key: string) {
+  constructor(store: Store, area: StoreArea, key: string) {
     this.#store = store;
-    this.#shelf = shelf;
+    this.#area = area;
     this.#key = key;
   }
 
@@ -46,10 +42,7 @@ export class RecordLog<TRecord> {
 
   /** Whether an append would succeed now. */
   async isUpToDate(): Promise<boolean> {
-    const [own, later] = await Promise.all([
-      this.#store.next(this.#shelf, this.#key, this.#revision - 1),
-      this.#next(),
-    ]);
+    const [own, later] = await Promise.all([this.#store.next(this.#area, this.#key, this.#revision - 1), this.#next()]);
     return own?.revision === this.#revision && !later;
   }
 
@@ -62,7 +55,8 @@ export class RecordLog<TRecord> {
       if (piece.offset === 0) this.#recordStart = entry.revision;
       const body = this.#incoming.add(piece);
       this.#endsMidRecord = !body;
-      if (body) records.push({ record: deserialize(body), revision: this.#recordStart });
+      if (body)
+        records.push({ record: decodeRecord(body, entry.data[0] as number) as TRecord, revision: this.#recordStart });
     }
     return records;
   }
@@ -70,10 +64,10 @@ export class RecordLog<TRecord> {
   /** Gives the record's revision, or `undefined` if another writer got in first. */
   async append(record: TRecord): Promise<number | undefined> {
     let start: number | undefined;
-    for (const piece of chunk(serialize(record), this.#store.maxEntryBytes - HEADER_BYTES)) {
+    for (const piece of chunk(encodeRecord(record), this.#store.maxEntryBytes - HEADER_BYTES)) {
       const data = format(piece);
       const revision =
-        (await this.#store.append(this.#shelf, this.#key, data, this.#revision)) ?? (await this.#find(data));
+        (await this.#store.append(this.#area, this.#key, data, this.#revision)) ?? (await this.#find(data));
       if (revision === undefined) return undefined;
       this.#revision = revision;
       this.#endsMidRecord = piece.offset + piece.bytes.length < piece.total;
@@ -84,11 +78,11 @@ export class RecordLog<TRecord> {
 
   /** Removes what comes before `revision`, or everything. */
   trim(revision?: number): Promise<void> {
-    return this.#store.trim(this.#shelf, this.#key, revision);
+    return this.#store.trim(this.#area, this.#key, revision);
   }
 
   #next(): Promise<StoreEntry | undefined> {
-    return this.#store.next(this.#shelf, this.#key, this.#revision);
+    return this.#store.next(this.#area, this.#key, this.#revision);
   }
 
   /** A write that was retried after its acknowledgement got lost conflicts with itself. */
@@ -99,13 +93,7 @@ export class RecordLog<TRecord> {
 
   #parse(bytes: Uint8Array): Chunk {
     const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-    if (data[0] !== STORE_FORMAT_VERSION || data.length < HEADER_BYTES) {
-      throw new GridError(
-        'STORE_FORMAT',
-        `The stored record "${this.#key}" has format version ${data[0]}, and this release reads ${STORE_FORMAT_VERSION}. ` +
-          'Upgrade Rekindle here.',
-      );
-    }
+    refuseUnknownFormat(data.length < HEADER_BYTES ? undefined : data[0], this.#key);
     return {
       offset: data.readUInt32BE(AT.offset),
       total: data.readUInt32BE(AT.total),

@@ -55,11 +55,11 @@ export {
   withTraits,
 } from '@rekindle/core';
 export * from '@rekindle/spi';
-export { inExecutor } from './executor/executor-flag.js';
 export type { BrokerReport, Diagnosis, GridAdmin } from './grid/admin.js';
 export { loadConfig, loadTasks, startGrid, startNode } from './grid/entry-points.js';
 export type { Grid } from './grid/grid.js';
 export type { GridOptions, NodeOptions } from './grid/options.js';
+export { inExecutor } from './loading/executor-flag.js';
 export type { LocalNode, NodeState } from './node/local-node.js';
 export type { StreamedResult } from './origin/result-stream.js';
 export type { TaskHandle } from './origin/task-handle.js';

@@ -11,8 +11,8 @@ export const PUBLIC_SOURCES = {
 
 const NODE_ENTRIES = {
   index: PUBLIC_SOURCES.rekindle,
-  executor: 'packages/runtime/src/executor/main.ts',
-  watchdog: 'packages/runtime/src/executor/watchdog.ts',
+  executor: 'packages/runtime/src/worker/main.ts',
+  watchdog: 'packages/runtime/src/worker/watchdog.ts',
   cli: 'packages/cli/src/main.ts',
   testing: PUBLIC_SOURCES['rekindle/testing'],
 };

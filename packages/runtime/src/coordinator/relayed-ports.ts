@@ -1,5 +1,6 @@
-import type { Store, Transport, TransportEvent } from '@rekindle/protocol';
-import type { CoordinatorSettings, FromCoordinator, StoreMethod, ToWorker } from '../executor/messages.js';
+import { forwardingStore, type Store, type Transport, type TransportEvent } from '@rekindle/protocol';
+import type { CoordinatorSettings, FromCoordinator } from '../ipc/coordinator-messages.js';
+import type { ToWorker } from '../ipc/worker-messages.js';
 import { PendingCalls } from '../support/calls.js';
 
 /** The node's transport and store, as seen from its coordinator, which has no connection of its own. */
@@ -31,18 +32,10 @@ export class RelayedPorts {
       flush,
       close: flush,
     };
-    const relay =
-      (method: StoreMethod) =>
-      (...args: unknown[]) =>
-        this.#calls.make((request) => send({ type: 'store', request, method, args })) as Promise<never>;
-    this.store = {
-      maxEntryBytes,
-      append: relay('append'),
-      next: relay('next'),
-      trim: relay('trim'),
-      keys: relay('keys'),
-      removeAll: relay('removeAll'),
-    };
+    this.store = forwardingStore(
+      () => maxEntryBytes,
+      (method, args) => this.#calls.make((request) => send({ type: 'store', request, method, args })),
+    );
   }
 
   receive(message: ToWorker): void {

@@ -1,5 +1,5 @@
 import { hasCode } from '@rekindle/core';
-import type { Store } from '@rekindle/protocol';
+import { forwardingStore, type Store } from '@rekindle/protocol';
 import type { Surroundings } from '../peer/surroundings.js';
 import { delay } from '../support/waiting.js';
 
@@ -18,14 +18,8 @@ export function patientStore({ store, clock }: Surroundings, hasGivenUp: () => b
       }
     }
   }
-  return {
-    get maxEntryBytes() {
-      return store.maxEntryBytes;
-    },
-    append: (...call) => persist(() => store.append(...call)),
-    next: (...call) => persist(() => store.next(...call)),
-    trim: (...call) => persist(() => store.trim(...call)),
-    keys: (...call) => persist(() => store.keys(...call)),
-    removeAll: (...call) => persist(() => store.removeAll(...call)),
-  };
+  return forwardingStore(
+    () => store.maxEntryBytes,
+    (method, args) => persist(() => Reflect.apply(store[method], store, args)),
+  );
 }

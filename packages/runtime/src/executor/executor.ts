@@ -1,8 +1,8 @@
 import { type GridNode, messageOf, type TaskDefinition, type TaskInstance } from '@rekindle/core';
 import { type Sealed, unseal, unsealThrown } from '@rekindle/protocol';
+import type { ToWorker } from '../ipc/worker-messages.js';
 import { PendingCalls } from '../support/calls.js';
 import { SerialMap } from '../support/serial-map.js';
-import type { ToWorker } from './messages.js';
 import type { Program, WorkerHost } from './program.js';
 import { RunningBatch } from './running-batch.js';
 

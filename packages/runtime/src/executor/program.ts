@@ -1,5 +1,5 @@
 import type { Clock, GridSpis, Random, TaskDefinition } from '@rekindle/core';
-import type { FromWorker, ToWorker } from './messages.js';
+import type { FromWorker, ToWorker } from '../ipc/worker-messages.js';
 import type { RunningJob } from './running-job.js';
 
 /** What a worker's code gets from the process, or the node, that it runs in. */

@@ -1,12 +1,12 @@
 import { GridError, type TaskInstance } from '@rekindle/core';
 import { type MessageOf, type Sealed, seal, sealThrown, unseal } from '@rekindle/protocol';
+import type { FromExecutor, JobGroup, ToExecutor } from '../ipc/executor-messages.js';
+import { pass } from '../ipc/turnstiles.js';
 import { inTrace } from '../support/trace-context.js';
 import { isThenable } from '../support/waiting.js';
 import { runActor } from './actor-job.js';
 import type { Executor } from './executor.js';
-import type { FromExecutor, JobGroup, ToExecutor } from './messages.js';
 import { RunningJob } from './running-job.js';
-import { pass } from './turnstiles.js';
 
 type Order = MessageOf<ToExecutor, 'run'>;
 

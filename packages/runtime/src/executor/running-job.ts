@@ -9,7 +9,7 @@ import {
   type TaskOptions,
 } from '@rekindle/core';
 import { type Sealed, seal, unseal } from '@rekindle/protocol';
-import type { CheckpointCall, JobGroup, SubtaskCall } from './messages.js';
+import type { CheckpointCall, JobGroup, SubtaskCall } from '../ipc/executor-messages.js';
 import type { RunningBatch } from './running-batch.js';
 
 /** Past this many reports in a window, only a job's latest is sent. */

@@ -1,5 +1,5 @@
 import type { TaskClass } from '@rekindle/core';
-import { loadedForTasks, refuseGridWhileLoading, refuseNodeInsideExecutor } from '../executor/executor-flag.js';
+import { loadedForTasks, refuseGridWhileLoading, refuseNodeInsideExecutor } from '../loading/executor-flag.js';
 import type { LocalNode } from '../node/local-node.js';
 import type { Grid } from './grid.js';
 import type { GridOptions } from './options.js';
@@ -21,13 +21,13 @@ export async function startNode(options: GridOptions): Promise<LocalNode> {
 
 /** The tasks that a TypeScript or JavaScript module exports, by task name. */
 export async function loadTasks(module: string | URL): Promise<Map<string, TaskClass>> {
-  const { loadTaskModule, locateModule } = await import('./load-module.js');
+  const { loadTaskModule, locateModule } = await import('../loading/load-module.js');
   const definitions = await loadedForTasks(() => loadTaskModule(locateModule(module, 'task module')));
   return new Map([...definitions].map(([name, { taskClass }]) => [name, taskClass]));
 }
 
 /** The options that a config module exports. */
 export async function loadConfig(module: string | URL): Promise<GridOptions> {
-  const loader = await import('./load-module.js');
+  const loader = await import('../loading/load-module.js');
   return loader.loadConfig(loader.locateModule(module, 'config module'));
 }

@@ -9,13 +9,13 @@ import {
   settingsCheck,
 } from '@rekindle/core';
 import { fifoCollision, jobStealingCollision, priorityCollision } from '@rekindle/spi';
-import { inlineWorkers } from '../executor/inline-worker.js';
-import { processWorkers } from '../executor/process-worker.js';
-import type { SpawnWorker } from '../executor/worker.js';
+import type { SpawnWorker } from '../ipc/worker.js';
+import { loadTaskModule, locateModule } from '../loading/load-module.js';
 import { WorkerNode } from '../node/worker-node.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import type { Emitter } from '../support/emitter.js';
-import { loadTaskModule, locateModule } from './load-module.js';
+import { inlineWorkers } from '../worker/inline-worker.js';
+import { processWorkers } from '../worker/process-worker.js';
 import type { ResolvedOptions } from './resolve-options.js';
 
 const COLLISION_SPIS = { fifo: fifoCollision, priority: priorityCollision, 'job-stealing': jobStealingCollision };

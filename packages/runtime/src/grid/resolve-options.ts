@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { type ConnectionOptions, type GridSpis, overlay, setting, settingsCheck } from '@rekindle/core';
+import { loadConfig, locateModule } from '../loading/load-module.js';
 import { DEFAULT_TIMING, type Timing } from '../peer/surroundings.js';
-import { loadConfig, locateModule } from './load-module.js';
 import type { GridOptions, NodeOptions } from './options.js';
 
 const isText = (value: unknown): boolean => typeof value === 'string' && value !== '';
@@ -124,7 +124,7 @@ export async function resolveOptions(caller: string, given: GridOptions, env: En
 }
 
 async function configuredIn(path: string): Promise<GridOptions> {
-  const options = await loadConfig(path);
+  const options: GridOptions = await loadConfig(path);
   checkGridOptions(`The config module ${path}`, options);
   const { tasks } = options;
   return typeof tasks === 'string' && !tasks.startsWith('file:')

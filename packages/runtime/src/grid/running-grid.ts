@@ -12,7 +12,7 @@ import {
   type TaskOptions,
 } from '@rekindle/core';
 import { fromPromise } from 'xstate';
-import { refuseNodeInsideExecutor } from '../executor/executor-flag.js';
+import { refuseNodeInsideExecutor } from '../loading/executor-flag.js';
 import type { LocalNode } from '../node/local-node.js';
 import { discovered } from '../origin/discovery.js';
 import { Origin } from '../origin/origin.js';

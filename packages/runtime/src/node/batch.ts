@@ -1,7 +1,7 @@
 import { GridError } from '@rekindle/core';
 import { type MessageOf, type Sealed, sealThrown, sizeOf } from '@rekindle/protocol';
-import type { FromExecutor, SubtaskCall } from '../executor/messages.js';
-import type { Turnstile } from '../executor/turnstiles.js';
+import type { FromExecutor, SubtaskCall } from '../ipc/executor-messages.js';
+import type { Turnstile } from '../ipc/turnstiles.js';
 import { answerOf } from '../support/calls.js';
 import { Alarm } from '../support/waiting.js';
 import type { Dispatcher } from './dispatcher.js';

@@ -1,8 +1,9 @@
 import { JobFailoverError, messageOf, type RemoteError } from '@rekindle/core';
 import { unsealThrown } from '@rekindle/protocol';
 import { levels } from 'pino';
-import type { FromWorker, ToCoordinator } from '../executor/messages.js';
-import type { Worker, WorkerListener } from '../executor/worker.js';
+import type { ToCoordinator } from '../ipc/coordinator-messages.js';
+import type { Worker, WorkerListener } from '../ipc/worker.js';
+import type { FromWorker } from '../ipc/worker-messages.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { answerOf, PendingCalls } from '../support/calls.js';
 import { deferred } from '../support/waiting.js';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { GridError, type GridNode, type RemoteError } from '@rekindle/core';
-import type { CatalogEntry } from '../executor/messages.js';
-import type { SpawnWorker } from '../executor/worker.js';
+import type { SpawnWorker } from '../ipc/worker.js';
+import type { CatalogEntry } from '../ipc/worker-messages.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Alarm, deferred } from '../support/waiting.js';
 import { PooledExecutor } from './pooled-executor.js';

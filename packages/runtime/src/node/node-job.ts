@@ -1,6 +1,6 @@
 import type { TaskIdentity, WaitingJob } from '@rekindle/core';
 import type { JobsMessage, Sealed } from '@rekindle/protocol';
-import type { JobGroup } from '../executor/messages.js';
+import type { JobGroup } from '../ipc/executor-messages.js';
 import type { Session, SharedData } from './session.js';
 
 /** What the jobs of one message have in common. */

@@ -1,8 +1,8 @@
 import { GridError, messageOf, type RemoteError } from '@rekindle/core';
 import { sealThrown, unsealThrown } from '@rekindle/protocol';
-import type { FromWorker } from '../executor/messages.js';
-import { TURNSTILE_COUNT, type Turnstile } from '../executor/turnstiles.js';
-import type { Worker } from '../executor/worker.js';
+import { TURNSTILE_COUNT, type Turnstile } from '../ipc/turnstiles.js';
+import type { Worker } from '../ipc/worker.js';
+import type { FromWorker } from '../ipc/worker-messages.js';
 import { SerialMap } from '../support/serial-map.js';
 import { Alarm } from '../support/waiting.js';
 import type { Batch } from './batch.js';

@@ -1,5 +1,5 @@
 import type { Sealed } from '@rekindle/protocol';
-import type { SubtaskCall } from '../executor/messages.js';
+import type { SubtaskCall } from '../ipc/executor-messages.js';
 import type { CoordinatorLink } from './coordinator-link.js';
 import type { NodeJob } from './node-job.js';
 

@@ -10,7 +10,7 @@ import {
 } from '@rekindle/core';
 import { newPeerId } from '@rekindle/protocol';
 import { type Actor, createActor } from 'xstate';
-import type { SpawnWorker } from '../executor/worker.js';
+import type { SpawnWorker } from '../ipc/worker.js';
 import { TaskHistory } from '../origin/task-history.js';
 import { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';

@@ -1,5 +1,5 @@
 import type { CheckpointScope, CheckpointSpi } from '@rekindle/core';
-import { RecordLog, type Shelf, type Store, toToken } from '@rekindle/protocol';
+import { RecordLog, type Store, type StoreArea, toToken } from '@rekindle/protocol';
 import { RecentMap } from '../support/recent-map.js';
 import { checkpointRefused } from './checkpoint-desk.js';
 
@@ -12,7 +12,7 @@ interface CheckpointRecord {
 export const CHECKPOINTS = 'checkpoint';
 const OPEN_LOGS = 4096;
 
-const shelfOf = ({ durable }: CheckpointScope): Shelf => (durable ? 'lasting' : 'expiring');
+const areaOf = ({ durable }: CheckpointScope): StoreArea => (durable ? 'lasting' : 'expiring');
 const prefixOf = ({ id }: CheckpointScope): string => `${CHECKPOINTS}.${toToken(id)}`;
 const keyOf = (scope: CheckpointScope, jobIndex: number, key: string): string =>
   `${prefixOf(scope)}.${jobIndex}.${toToken(key)}`;
@@ -22,7 +22,7 @@ export function storedCheckpoints(store: Store): CheckpointSpi {
   // A log that we wrote last needs no read before the next write.
   const written = new RecentMap<string, RecordLog<CheckpointRecord>>(OPEN_LOGS);
   const open = (scope: CheckpointScope, logKey: string) =>
-    new RecordLog<CheckpointRecord>(store, shelfOf(scope), logKey);
+    new RecordLog<CheckpointRecord>(store, areaOf(scope), logKey);
   return {
     async save(scope, jobIndex, key, data) {
       const logKey = keyOf(scope, jobIndex, key);
@@ -42,6 +42,6 @@ export function storedCheckpoints(store: Store): CheckpointSpi {
     async load(scope, jobIndex, key) {
       return (await open(scope, keyOf(scope, jobIndex, key)).read()).at(-1)?.record.data;
     },
-    clear: (scope) => store.removeAll(shelfOf(scope), prefixOf(scope)),
+    clear: (scope) => store.removeAll(areaOf(scope), prefixOf(scope)),
   };
 }

@@ -31,36 +31,3 @@ export interface Transport {
   flush(): Promise<void>;
   close(): Promise<void>;
 }
-
-/** Entries on the `lasting` shelf stay until removed. Those on `expiring` also go with age. */
-export type Shelf = 'lasting' | 'expiring';
-
-export interface StoreEntry {
-  /** Above 0, and higher than that of every earlier entry on the shelf. */
-  readonly revision: number;
-  readonly data: Uint8Array;
-}
-
-/**
- * Append-only logs, named by keys of dot-separated subject tokens.
- *
- * Calls reject with a `GridError`: only `STORE_UNAVAILABLE` may pass by itself, and after it a write
- * may or may not have happened. Others, such as `NO_JETSTREAM` and `STORE_FULL`, need an operator.
- */
-export interface Store {
-  /** The most bytes that one `append` takes. */
-  readonly maxEntryBytes: number;
-  /**
-   * Appends if the log's last revision is `after` (0 for an empty log), and gives the new revision.
-   * Gives `undefined` if the log has moved on.
-   */
-  append(shelf: Shelf, key: string, data: Uint8Array, after: number): Promise<number | undefined>;
-  /** The log's first entry with a revision above `after`. */
-  next(shelf: Shelf, key: string, after: number): Promise<StoreEntry | undefined>;
-  /** Removes the log's entries with a revision below `before`, or all of them. */
-  trim(shelf: Shelf, key: string, before?: number): Promise<void>;
-  /** The keys of the logs that hold entries and start with `prefix` and a dot. */
-  keys(shelf: Shelf, prefix: string): Promise<string[]>;
-  /** Removes every log that `keys` would list. */
-  removeAll(shelf: Shelf, prefix: string): Promise<void>;
-}

@@ -1,7 +1,7 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
-import type { RunningJob } from './running-job.js';
+import type { RunningJob } from '../executor/running-job.js';
 
 /** Returns a function that resolves once every subprocess that a job started has ended. */
 export function trackSubprocesses(currentJob: AsyncLocalStorage<RunningJob>): (job: RunningJob) => Promise<unknown> {

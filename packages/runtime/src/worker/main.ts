@@ -2,17 +2,17 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { Socket } from 'node:net';
 import { Worker as Thread } from 'node:worker_threads';
 import { openChannel, sealThrown } from '@rekindle/protocol';
-import { loadConfig, loadTaskModule } from '../grid/load-module.js';
+import { Executor } from '../executor/executor.js';
+import { announceReady, type Program, type WorkerHost } from '../executor/program.js';
+import type { RunningJob } from '../executor/running-job.js';
+import { createTurnstiles } from '../ipc/turnstiles.js';
+import type { FromWorker, ToWorker } from '../ipc/worker-messages.js';
+import { enterExecutor, loadedForTasks } from '../loading/executor-flag.js';
+import { loadConfig, loadTaskModule } from '../loading/load-module.js';
 import { systemClock, systemRandom } from '../support/system.js';
 import { ignore } from '../support/waiting.js';
-import { Executor } from './executor.js';
-import { enterExecutor, loadedForTasks } from './executor-flag.js';
-import type { FromWorker, ToWorker } from './messages.js';
 import { CHANNEL_FD, type Launch, OUT_OF_MEMORY, WATCHDOG_FD } from './process-worker.js';
-import { announceReady, type Program, type WorkerHost } from './program.js';
-import type { RunningJob } from './running-job.js';
 import { trackSubprocesses } from './subprocesses.js';
-import { createTurnstiles } from './turnstiles.js';
 import type { WatchdogData } from './watchdog.js';
 
 /* The entry point of a worker process. */

@@ -5,9 +5,9 @@ import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { GridSpis } from '@rekindle/core';
 import { openChannel } from '@rekindle/protocol';
+import type { SpawnWorker } from '../ipc/worker.js';
+import type { FromWorker, ToWorker, WorkerRole } from '../ipc/worker-messages.js';
 import { ignore } from '../support/waiting.js';
-import type { FromWorker, ToWorker, WorkerRole } from './messages.js';
-import type { SpawnWorker } from './worker.js';
 
 export interface ProcessSettings {
   /** Absolute paths. */

@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { findTasks, GridError, isTaskClass, messageOf, type TaskDefinition } from '@rekindle/core';
 import { isPlainObject } from '@rekindle/protocol';
-import type { GridOptions } from './options.js';
 
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 
@@ -56,7 +55,7 @@ export async function loadTaskModule(path: string): Promise<Map<string, TaskDefi
   throw new GridError('MODULE_FAILED', `The module ${path} exports no task. Export a class that extends GridTask.`);
 }
 
-export async function loadConfig(path: string): Promise<GridOptions> {
+export async function loadConfig(path: string): Promise<object> {
   const config = (await importModule(path, 'config module')).default;
   if (typeof config === 'object' && config !== null && !Array.isArray(config)) return config;
   throw new GridError('MODULE_FAILED', `The config module ${path} has no options. End it with "export default { … }".`);

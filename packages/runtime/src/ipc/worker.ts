@@ -1,5 +1,5 @@
-import type { FromWorker, ToWorker, WorkerRole } from './messages.js';
 import type { Turnstile } from './turnstiles.js';
+import type { FromWorker, ToWorker, WorkerRole } from './worker-messages.js';
 
 /** A process that has loaded the task module, or a stand-in for one on the node's own thread. */
 export interface Worker {

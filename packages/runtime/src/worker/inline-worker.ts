@@ -1,8 +1,8 @@
 import { Coordinator } from '../coordinator/coordinator.js';
-import { Executor } from './executor.js';
-import { announceReady, type Program, type WorkerHost } from './program.js';
-import { createTurnstiles, shut } from './turnstiles.js';
-import type { SpawnWorker } from './worker.js';
+import { Executor } from '../executor/executor.js';
+import { announceReady, type Program, type WorkerHost } from '../executor/program.js';
+import { createTurnstiles, shut } from '../ipc/turnstiles.js';
+import type { SpawnWorker } from '../ipc/worker.js';
 
 /** Runs job code on the node's own thread. A kill can only abort its jobs and stop listening to them. */
 export function inlineWorkers(given: Pick<WorkerHost, 'tasks' | 'spis' | 'clock' | 'random'>): SpawnWorker {

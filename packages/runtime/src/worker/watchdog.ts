@@ -1,7 +1,7 @@
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { workerData } from 'node:worker_threads';
-import { shut, type Turnstile } from './turnstiles.js';
+import { shut, type Turnstile } from '../ipc/turnstiles.js';
 
 /* A thread in each worker process. It stays responsive whatever the job on the main thread does. */
 

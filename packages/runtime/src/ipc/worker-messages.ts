@@ -1,0 +1,25 @@
+import type { GridNode, ServedTask } from '@rekindle/core';
+import type { Sealed } from '@rekindle/protocol';
+import type { CoordinatorSettings, FromCoordinator, ToCoordinator } from './coordinator-messages.js';
+import type { FromExecutor, ToExecutor } from './executor-messages.js';
+
+export interface CatalogEntry extends ServedTask {
+  readonly durable: boolean;
+}
+
+/** With `coordinator` the worker is the origin of a node's subtasks and adopted tasks. Otherwise it runs jobs. */
+export interface WorkerRole {
+  readonly node: GridNode;
+  readonly coordinator?: CoordinatorSettings;
+}
+
+export type ToWorker = ToExecutor | ToCoordinator;
+
+export type FromWorker =
+  | FromExecutor
+  | FromCoordinator
+  | { readonly type: 'ready'; readonly tasks: readonly CatalogEntry[] }
+  /** Its last words. Once they are written, so is all that came before. */
+  | { readonly type: 'stopped' }
+  /** `leftBy` is the id of a job that has already been reported, if the error came from its code. */
+  | { readonly type: 'fatal' | 'stray-rejection'; readonly error: Sealed; readonly leftBy: string | undefined };
