@@ -1,7 +1,7 @@
 import type { Chunk } from './chunks.js';
 import { PEER_ID, PEER_ID_LENGTH } from './subjects.js';
 
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 const KINDS = ['notice', 'data', 'poll', 'ack', 'resend'] as const;
 export type FrameKind = (typeof KINDS)[number];
