@@ -23,6 +23,7 @@ export type GridErrorCode =
   | 'MODULE_FAILED'
   | 'NOT_SENDABLE'
   | 'PAYLOAD_TOO_LARGE'
+  | 'UNKNOWN_TYPE'
   | 'CONNECTION_FAILED'
   | 'ACCESS_DENIED'
   | 'NO_JETSTREAM'
@@ -38,6 +39,7 @@ export interface GridErrorDetails {
   readonly cause?: unknown;
   readonly jobId?: string;
   readonly attempts?: readonly JobAttempt[];
+  readonly sending?: string;
 }
 
 /** Every failure that Rekindle reports. Branch on `code`; the message names the cause and the fix. */
@@ -48,11 +50,13 @@ export class GridError extends Error {
   declare readonly jobId?: string;
   /** That job's failed attempts, oldest first. */
   declare readonly attempts?: readonly JobAttempt[];
+  /** What was refused, for `NOT_SENDABLE` and `PAYLOAD_TOO_LARGE`: `'arg'`, `'value'`, `'shared'` and so on. */
+  declare readonly sending?: string;
 
-  constructor(code: GridErrorCode, message: string, { cause, ...job }: GridErrorDetails = {}) {
+  constructor(code: GridErrorCode, message: string, { cause, ...details }: GridErrorDetails = {}) {
     super(message, cause === undefined ? undefined : { cause });
     this.code = code;
-    Object.assign(this, job);
+    Object.assign(this, details);
   }
 }
 
@@ -77,6 +81,14 @@ function recognise(base: object, matches: (error: Error) => boolean): void {
 
 export function hasCode(error: unknown, code: GridErrorCode): boolean {
   return error instanceof GridError && error.code === code;
+}
+
+/**
+ * Whether a job failed because its return value could not be sent, or its executor lacks a registered type.
+ * Either is a mistake in the program, unlike an error that the job's own code threw.
+ */
+export function isUnsendableValue(error: unknown): boolean {
+  return error instanceof GridError && (error.sending === 'value' || error.code === 'UNKNOWN_TYPE');
 }
 
 const MESSAGE_EXCERPT = 500;

@@ -9,6 +9,7 @@ export * from './environment.js';
 export * from './errors.js';
 export * from './events.js';
 export * from './grid-task.js';
+export * from './job-context.js';
 export * from './job-errors.js';
 export * from './job-result.js';
 export * from './reports.js';

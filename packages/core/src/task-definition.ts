@@ -1,7 +1,8 @@
 import type { AnyActorLogic, AnyStateMachine } from 'xstate';
 import { isTaskClass, type TaskTraits, traitsOf } from './decorators.js';
 import { GridError, userCodeError } from './errors.js';
-import type { GridTask, JobContext } from './grid-task.js';
+import type { GridTask } from './grid-task.js';
+import type { JobContext } from './job-context.js';
 import type { GridNode, JobFailure } from './job-result.js';
 import type { TaskClass } from './task-types.js';
 

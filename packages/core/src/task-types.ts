@@ -1,7 +1,14 @@
 import type { AnyActorLogic, InputFrom, OutputFrom } from 'xstate';
-import type { GridTask, JobInput, MappedJob } from './grid-task.js';
+import type { GridTask } from './grid-task.js';
+import type { GridNode } from './job-result.js';
 
 export type TaskClass = new () => GridTask;
+
+/** What `map` yields. */
+export interface MappedJob<TArg> {
+  readonly arg: TArg;
+  readonly node: GridNode;
+}
 
 type Yielded<TSource> =
   Awaited<TSource> extends AsyncIterable<infer TItem>
@@ -67,7 +74,7 @@ interface Mistake<TText extends string> {
 type BodyCheck<TTask> = TTask extends { execute: unknown }
   ? unknown
   : TTask extends { actor: infer TLogic extends AnyActorLogic }
-    ? JobInput<never, never> extends InputFrom<TLogic>
+    ? { arg: never; job: never } extends InputFrom<TLogic>
       ? unknown
       : Mistake<'the input of its actor must be { arg, job }'>
     : Mistake<'give it execute(arg) or an actor'>;
