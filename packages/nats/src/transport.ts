@@ -73,6 +73,25 @@ export class NatsTransport implements Transport {
     });
   }
 
+  /**
+   * Calls `onOverdue` once the server has had a request that was just sent for `ms`, and all that it sent in that time
+   * has arrived. So time on a slow link does not count, however large the request or its reply. Returns the function
+   * that cancels it.
+   */
+  deadline(ms: number, onOverdue: () => void): () => void {
+    let cancelled = false;
+    let timer: NodeJS.Timeout;
+    const flushAfter = (wait: number, next: () => void) => {
+      timer = setTimeout(() => void this.flush().then(() => cancelled || next()), wait);
+    };
+    // Most replies come before the first flush, and then cost none.
+    flushAfter(ms / 4, () => (this.#connected ? flushAfter(ms, onOverdue) : onOverdue()));
+    return () => {
+      cancelled = true;
+      clearTimeout(timer);
+    };
+  }
+
   close(): Promise<void> {
     this.#closing ??= this.#flushAndClose();
     return this.#closing;
