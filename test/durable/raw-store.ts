@@ -1,4 +1,4 @@
-import { deserialize } from 'node:v8';
+import { decodeRecord } from '@rekindle/protocol';
 import { connect, type JetStreamManager, type NatsConnection, StorageType } from 'nats';
 
 /* JetStream as any NATS client sees it. The names and the header are spelled out, since they are the stored format. */
@@ -76,7 +76,7 @@ export function writeEntries(place: Place, entries: readonly RawEntry[]): Promis
 
 /** Only for a record that fits one entry. */
 export function recordIn({ data }: RawEntry): any {
-  return deserialize(data.subarray(HEADER_BYTES));
+  return decodeRecord(data.subarray(HEADER_BYTES), data[0] as number);
 }
 
 export async function journalOf(place: Place, id: string): Promise<any[]> {

@@ -1,4 +1,7 @@
 import type { JobAttempt } from './job-result.js';
+import { messageOf } from './reasons.js';
+
+export { messageOf };
 
 /** Every code that a `GridError` can carry. */
 export type GridErrorCode =
@@ -89,14 +92,6 @@ export function hasCode(error: unknown, code: GridErrorCode): boolean {
  */
 export function isUnsendableValue(error: unknown): boolean {
   return error instanceof GridError && (error.sending === 'value' || error.code === 'UNKNOWN_TYPE');
-}
-
-const MESSAGE_EXCERPT = 500;
-
-/** The message of anything thrown, cut to a length fit for a log line or another message. */
-export function messageOf(thrown: unknown): string {
-  const message = String((thrown as Partial<Error> | null | undefined)?.message ?? thrown);
-  return message.length > MESSAGE_EXCERPT ? `${message.slice(0, MESSAGE_EXCERPT)}…` : message;
 }
 
 /** Names the user's method that threw. Rekindle's own errors already say enough, and pass through. */

@@ -12,6 +12,8 @@ export * from './grid-task.js';
 export * from './job-context.js';
 export * from './job-errors.js';
 export * from './job-result.js';
+export * from './redact.js';
+export * from './registered-types.js';
 export * from './reports.js';
 export * from './settings.js';
 export * from './spi.js';

@@ -1,10 +1,10 @@
 export * from './channel.js';
 export * from './chunks.js';
+export { isPlainObject } from './codec/classes.js';
 export * from './codec/fingerprint.js';
-export { STORE_FORMAT_VERSION } from './codec/records.js';
-export { isPlainObject } from './codec/survey.js';
+export { decodeRecord, STORE_FORMAT_VERSION, sealedFromBytes, sealedToBytes } from './codec/records.js';
 export * from './codec/thrown.js';
-export * from './codec/values.js';
+export { type Sealed, seal, sizeOf, unseal } from './codec/values.js';
 export * from './fifo.js';
 export * from './frames.js';
 export * from './link.js';

@@ -1,12 +1,14 @@
 import { createHash } from 'node:crypto';
+import { URL } from 'node:url';
 import { types } from 'node:util';
-import { isPlainObject } from './survey.js';
+import { registeredTypeOf } from '@rekindle/core';
+import { isPlainObject } from './classes.js';
 
 const TEXT_PER_UPDATE = 16_384;
 
 /**
  * A running hash of values that depends on their contents alone. Encoded bytes would not do: they
- * vary with how V8 happens to hold a number, a string or an array. Stored journals rely on this format.
+ * vary with the order of keys and with the codec. Stored journals rely on this format.
  */
 export class Fingerprint {
   readonly #hash = createHash('sha256');
@@ -41,8 +43,10 @@ export class Fingerprint {
 
   #writeObject(value: object): void {
     this.#seen.set(value, this.#seen.size);
-    const parts = isPlainObject(value) ? undefined : partsOf(value);
-    this.#text += parts ? `${Object.prototype.toString.call(value)}(` : '(';
+    const isPlain = isPlainObject(value);
+    const type = isPlain ? undefined : registeredTypeOf(value);
+    const parts = isPlain ? undefined : type ? [type.name, type.encode(value)] : partsOf(value);
+    this.#text += parts ? `${type ? 'registered' : Object.prototype.toString.call(value)}(` : '(';
     if (parts instanceof Uint8Array) {
       this.#text += `${parts.length}:`;
       this.#flush();
@@ -70,5 +74,5 @@ function partsOf(value: object): Iterable<unknown> | undefined {
   if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
   if (types.isArrayBuffer(value)) return new Uint8Array(value);
   if (types.isDate(value) || types.isBoxedPrimitive(value)) return [value.valueOf()];
-  return types.isRegExp(value) || types.isNativeError(value) ? [String(value)] : undefined;
+  return types.isRegExp(value) || types.isNativeError(value) || value instanceof URL ? [String(value)] : undefined;
 }

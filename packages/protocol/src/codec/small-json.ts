@@ -1,11 +1,11 @@
 import { types } from 'node:util';
 
-const MOST_VALUES = 64;
+const MOST_VALUES = 24;
 const LONGEST_STRING = 1024;
 
 /**
- * Whether JSON gives back exactly this value, and it is so small that setting up V8's serializer
- * would cost several times more than encoding it. Most job arguments are.
+ * Whether JSON gives back exactly this value, and it is so small that JSON text takes half the time of encoded
+ * bytes. Most job arguments are.
  */
 export function isSmallJson(root: object): boolean {
   const objects = [root];
@@ -15,6 +15,7 @@ export function isSmallJson(root: object): boolean {
     const prototype = Object.getPrototypeOf(object);
     const length = prototype === Array.prototype ? (object as unknown[]).length : undefined;
     if (length === undefined ? prototype !== Object.prototype : length > MOST_VALUES) return false;
+    if ('toJSON' in object) return false;
     const items = Object.values(object);
     values += items.length;
     if (values > MOST_VALUES || (length !== undefined && !isDense(object as unknown[], items))) return false;

@@ -1,27 +1,57 @@
 import { deepStrictEqual } from 'node:assert';
-import { deserialize } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeBody, encodeBody } from '../messages/body.js';
 import { sealedColumn } from '../messages/fields.js';
 import { Fingerprint } from './fingerprint.js';
-import { MAX_NESTING } from './survey.js';
+import { MAX_NESTING } from './flatten.js';
+import { decodeRecord, encodeRecord, sealedFromBytes, sealedToBytes } from './records.js';
 import { sealThrown, unsealThrown } from './thrown.js';
-import { seal, sealedFromBytes, sealedToBytes, unseal } from './values.js';
+import { seal, unseal } from './values.js';
 
 fc.configureGlobal({ seed: 20_001, numRuns: 300 });
 
+const AWKWARD_TEXT = [
+  '\ud800',
+  '\0',
+  '\ufeff',
+  `\ufeff${'x'.repeat(99)}`,
+  `\ufeff${'火'.repeat(5000)}`,
+  'x\udc00'.repeat(3000),
+];
+const AWKWARD_KEYS = [
+  '__proto__',
+  'constructor',
+  'hasOwnProperty',
+  'toJSON',
+  '$rekindle',
+  'data',
+  '',
+  '7',
+  ...AWKWARD_TEXT,
+];
 const leaves = [
   fc.double(),
   fc.integer(),
   fc.bigInt(),
   fc.boolean(),
   fc.string({ unit: 'binary' }),
-  fc.constantFrom(null, undefined, '\ud800', /a+/gu),
+  fc.constantFrom<unknown>(null, undefined, -0, /a+/gu, Object(-0), Object('text'), Object(1n), ...AWKWARD_TEXT),
   fc.date({ noInvalidDate: true }),
   fc.uint8Array().map((bytes) => Buffer.from(bytes)),
+  fc.uint8Array().map((bytes) => bytes.buffer),
+  fc.uint8Array().map((bytes) => new DataView(bytes.buffer)),
 ];
-const anyValue = fc.anything({ values: leaves, maxDepth: 3, withMap: true, withSet: true, withTypedArray: true });
+const anyValue = fc.anything({
+  values: leaves,
+  key: fc.oneof(fc.string(), fc.constantFrom(...AWKWARD_KEYS)),
+  maxDepth: 3,
+  withMap: true,
+  withSet: true,
+  withTypedArray: true,
+  withSparseArray: true,
+});
 const copyOf = (value: unknown): any => unseal(sealedFromBytes(sealedToBytes(seal(value, 'value'))));
 
 describe('the value codec', () => {
@@ -30,7 +60,10 @@ describe('the value codec', () => {
   });
 
   test('gives it back from a message too', () => {
-    const plain = fc.jsonValue({ maxDepth: 2, stringUnit: fc.constantFrom('a', '\0', '\ud800', '__proto__', '😀') });
+    const plain = fc.jsonValue({
+      maxDepth: 2,
+      stringUnit: fc.constantFrom('a', '\0', '\ufeff', '\ud800', '__proto__', '😀'),
+    });
     fc.assert(
       fc.property(fc.oneof(anyValue, plain, fc.maxSafeInteger(), ...leaves), (value) => {
         const [sealed] = decodeBody(sealedColumn, encodeBody([seal(value, 'value')]));
@@ -65,7 +98,7 @@ describe('the value codec', () => {
       ['.get("key")', (inner) => new Map([['key', inner]])],
       ['.cause', (inner) => new Error('outer', { cause: inner })],
     );
-    const unsendable = fc.constantFrom(() => {}, Symbol('s'), new WeakMap(), Promise.resolve(), new URL('file:///'));
+    const unsendable = fc.constantFrom(() => {}, Symbol('s'), new WeakMap(), Promise.resolve(), new Proxy({}, {}));
     fc.assert(
       fc.property(fc.array(step, { maxLength: 8 }), unsendable, (steps, culprit) => {
         const value = steps.reduceRight((inner: unknown, [, wrap]) => wrap(inner), culprit);
@@ -82,15 +115,61 @@ describe('the value codec', () => {
     expect(copy.error.cause.error).toBe(copy.error);
   });
 
-  test("leaves no error to V8, whose encoding of one differs between Node's versions", () => {
-    const sealed = seal(new Map([['key', new TypeError('outer', { cause: new Error('inner') })]]), 'value');
-    const [map] = deserialize(sealed as Uint8Array);
-    expect(map.get('key')).toEqual({
-      name: 'TypeError',
-      message: 'outer',
-      stack: expect.any(String),
-      cause: { name: 'Error', message: 'inner', stack: expect.any(String) },
-    });
+  test('keeps the identity of any object, among any others', () => {
+    const objects = anyValue.filter((value) => typeof value === 'object' && value !== null);
+    fc.assert(
+      fc.property(fc.array(objects, { maxLength: 5 }), (items) => {
+        const copy = copyOf({ items, again: new Map(items.map((item, at) => [at, item])) });
+        deepStrictEqual(copy.items, items);
+        expect(copy.items.every((item: unknown, at: number) => item === copy.again.get(at))).toBe(true);
+      }),
+    );
+  });
+
+  test('keeps cycles through every kind of container', () => {
+    const [map, set, sparse] = [new Map(), new Set(), new Array(9)];
+    const dictionary: any = JSON.parse('{ "__proto__": 1 }');
+    map.set(map, set.add(set).add(sparse));
+    sparse[3] = Object.assign(dictionary, { dictionary, sparse, map });
+    deepStrictEqual(copyOf(map), map);
+  });
+
+  test.each<[string, unknown]>([
+    ['a match, with its named properties', 'abc'.match(/b/)],
+    ['an array with as many names as holes', Object.assign(new Array(1), { name: 1 })],
+    ['a dictionary', Object.fromEntries(Array.from({ length: 70_000 }, (_, at) => [`key ${at}`, at]))],
+    [
+      'more shapes than msgpackr has ids',
+      Array.from({ length: 400 }, (_, at) => ({ [`k${at % 90}`]: { [`j${at}`]: at } })),
+    ],
+    ['a URL', new URL('https://example.org/a?b#c')],
+    ['a huge bigint', -(7n ** 30_000n)],
+  ])('carries %s', (_, value) => deepStrictEqual(copyOf(value), value));
+
+  test('carries an invalid date', () => {
+    expect(copyOf(new Date(Number.NaN)).getTime()).toBeNaN();
+  });
+
+  test("carries objects from another realm, as Node's own are under Jest", () => {
+    const source =
+      '[{ list: [1, 2] }, new Map([[1, new Set([2])]]), new Date(3), /a/, Int8Array.of(4), new ArrayBuffer(1)]';
+    deepStrictEqual(copyOf(runInNewContext(source)), new Function(`return ${source}`)());
+    expect(copyOf(runInNewContext('new RangeError("far")'))).toBeInstanceOf(RangeError);
+  });
+
+  test('leaves the original as it was, and is not changed by what is sealed later', () => {
+    fc.assert(
+      fc.property(anyValue, anyValue, (value, later) => {
+        const before = Fingerprint.of(value);
+        const sealed = seal(value, 'value');
+        encodeBody([seal(later, 'value')]);
+        expect([Fingerprint.of(value), Fingerprint.of(unseal(sealed))]).toEqual([before, before]);
+      }),
+    );
+  });
+
+  test('stores any value as a record', () => {
+    fc.assert(fc.property(anyValue, (value) => deepStrictEqual(decodeRecord(encodeRecord(value), 2), value)));
   });
 
   test('carries the deepest nesting that it accepts, and refuses one level more', () => {

@@ -1,0 +1,246 @@
+import { types } from 'node:util';
+import { messageOf, type RegisteredType, registeredTypeOf } from '@rekindle/core';
+import { builtInClassOf, hasBehaviour, isError, isPlainObject } from './classes.js';
+import { fieldsOf } from './error-fields.js';
+import { Refusal } from './refusal.js';
+import { KIND_KEY, Kind, type StandIn, survivesPacking } from './stand-ins.js';
+
+export const MAX_NESTING = 500;
+/** Longer text is copied once as an attachment, and not twice through msgpackr's buffer. */
+const LONGEST_PACKED_TEXT = 2048;
+/** msgpackr remembers each list of keys as a shape, which is wasted on a dictionary. */
+const MOST_RECORD_KEYS = 128;
+
+export type Attachment = Uint8Array | { readonly text: string; readonly encoding: 'utf8' | 'utf16le' };
+
+type Fields = Record<string, unknown>;
+
+/** msgpackr renames the first of these keys, and takes the second for the object's own method. */
+function isOrdinaryKey(key: string): boolean {
+  return key !== '__proto__' && key !== 'hasOwnProperty' && key !== KIND_KEY && survivesPacking(key);
+}
+
+/**
+ * Turns one value into a tree that MessagePack carries exactly, or throws a `Refusal`. Plain data is its own
+ * tree: only the containers on the way to a stand-in are copied.
+ */
+export class Flattener {
+  hasStandIns = false;
+  readonly attachments: Attachment[] = [];
+  attachedBytes = 0;
+  /** With `attachedBytes`, a lower bound on the size, which is enough to refuse a huge value without copying it. */
+  packedCharacters = 0;
+  readonly #numbers = new Map<object, number>();
+  readonly #ordinaryKeys: (readonly string[])[] = [];
+  /** The registered instances whose encoded forms are being flattened. */
+  #encoding: Set<object> | undefined;
+
+  flatten(value: unknown, depth: number): unknown {
+    if (typeof value === 'string') return this.#text(value);
+    if (typeof value === 'number') return Object.is(value, -0) ? this.#standIn(Kind.negativeZero, 0) : value;
+    if (typeof value === 'object') return value === null ? value : this.#object(value, depth + 1);
+    if (typeof value === 'function' || typeof value === 'symbol') throw new Refusal(`it is a ${typeof value}`);
+    return value;
+  }
+
+  #standIn(kind: Kind, data: unknown): StandIn {
+    this.hasStandIns = true;
+    return { [KIND_KEY]: kind, data };
+  }
+
+  #text(text: string): unknown {
+    if (text.length <= LONGEST_PACKED_TEXT && survivesPacking(text)) {
+      this.packedCharacters += text.length;
+      return text;
+    }
+    const encoding = text.isWellFormed() ? 'utf8' : 'utf16le';
+    const length = this.#attach({ text, encoding }, Buffer.byteLength(text, encoding));
+    return this.#standIn(encoding === 'utf8' ? Kind.utf8 : Kind.utf16, length);
+  }
+
+  #attach(attachment: Attachment, length: number): number {
+    this.attachments.push(attachment);
+    this.attachedBytes += length;
+    return length;
+  }
+
+  #object(value: object, depth: number): unknown {
+    const number = this.#numbers.get(value);
+    if (number !== undefined) {
+      if (this.#encoding?.has(value))
+        throw new Refusal('it is part of its own encoded form', 'Leave it out in encode().');
+      return this.#standIn(Kind.reference, number);
+    }
+    this.#numbers.set(value, this.#numbers.size);
+    if (depth > MAX_NESTING) throw new Refusal(`it is nested more than ${MAX_NESTING} deep`);
+    if (types.isProxy(value)) throw new Refusal('it is a Proxy');
+    const prototype = Object.getPrototypeOf(value);
+    // msgpackr goes by `constructor`, which an own property can hide.
+    if (prototype === Object.prototype && value.constructor === Object) return this.#record(value as Fields, depth);
+    if (prototype === Array.prototype && Array.isArray(value)) return this.#array(value, depth);
+    return this.#instance(value, depth);
+  }
+
+  #record(record: Fields, depth: number): unknown {
+    const keys = Object.keys(record);
+    if (keys.length > MOST_RECORD_KEYS || !this.#areOrdinary(keys, depth)) {
+      return this.#standIn(Kind.object, this.#entries(record, depth, []));
+    }
+    let tree = record;
+    let at = 0;
+    try {
+      // V8 reads properties fastest in this kind of loop. Own keys come first, in the same order.
+      for (const key in record) {
+        if (at === keys.length) break;
+        const item = record[key];
+        const flat = this.flatten(item, depth);
+        at++;
+        if (typeof flat !== 'object' || flat === item) continue;
+        if (tree === record) tree = { ...record };
+        tree[key] = flat;
+      }
+    } catch (thrown) {
+      throw Refusal.from(thrown).underKey(keys[at] as string);
+    }
+    return tree;
+  }
+
+  /** Objects of one shape tend to follow each other, so the last keys that passed at each depth are not checked again. */
+  #areOrdinary(keys: readonly string[], depth: number): boolean {
+    const known = this.#ordinaryKeys[depth];
+    for (let at = 0; at < keys.length; at++) {
+      if (keys[at] !== known?.[at] && !isOrdinaryKey(keys[at] as string)) return false;
+    }
+    this.#ordinaryKeys[depth] = keys;
+    return true;
+  }
+
+  #array(array: unknown[], depth: number): unknown {
+    if (!isDense(array)) return this.#standIn(Kind.array, this.#entries(array, depth, [array.length]));
+    let tree = array;
+    let at = 0;
+    try {
+      for (; at < array.length; at++) {
+        const item = array[at];
+        const flat = this.flatten(item, depth);
+        if (typeof flat !== 'object' || flat === item) continue;
+        if (tree === array) tree = array.slice();
+        tree[at] = flat;
+      }
+    } catch (thrown) {
+      throw Refusal.from(thrown).underKey(at);
+    }
+    return tree;
+  }
+
+  /** Adds the object's keys and values to `list`, in turn. */
+  #entries(object: object, depth: number, list: unknown[]): unknown[] {
+    for (const key of Object.keys(object)) {
+      try {
+        list.push(this.#text(key), this.flatten((object as Fields)[key], depth));
+      } catch (thrown) {
+        throw Refusal.from(thrown).underKey(key);
+      }
+    }
+    return list;
+  }
+
+  #instance(value: object, depth: number): unknown {
+    const type = registeredTypeOf(value);
+    if (type) return this.#registered(type, value, depth);
+    const builtIn = builtInClassOf(value);
+    if (builtIn === undefined && isError(value)) {
+      return this.#standIn(Kind.error, this.#entries(fieldsOf(value), depth, [this.#text(String(value.name))]));
+    }
+    if (hasBehaviour(value, builtIn)) throw Refusal.ofClass(value, 'whose methods and accessors would be lost');
+    if (builtIn !== undefined) return this.#builtIn(builtIn, value, depth);
+    if (!isPlainObject(value) && Object.keys(value).length === 0) {
+      throw Refusal.ofClass(value, 'whose contents are hidden');
+    }
+    const fields: Fields = { ...value };
+    const hidesConstructor = fields.constructor !== Object;
+    return hidesConstructor
+      ? this.#standIn(Kind.object, this.#entries(fields, depth, []))
+      : this.#record(fields, depth);
+  }
+
+  #builtIn(name: string, value: object, depth: number): unknown {
+    if (ArrayBuffer.isView(value)) return this.#binary(name, value.buffer, value.byteOffset, value.byteLength);
+    switch (name) {
+      case 'Date':
+        return this.#standIn(Kind.date, (value as Date).getTime());
+      case 'Map':
+        return this.#standIn(Kind.map, this.#mapEntries(value as Map<unknown, unknown>, depth));
+      case 'Set':
+        return this.#standIn(Kind.set, this.#setItems(value as Set<unknown>, depth));
+      case 'Array':
+        return this.#array(Object.assign(new Array((value as unknown[]).length), value), depth);
+      case 'ArrayBuffer':
+        return this.#binary(name, value as ArrayBuffer, 0, (value as ArrayBuffer).byteLength);
+      case 'RegExp':
+        return this.#standIn(Kind.regExp, [this.#text((value as RegExp).source), (value as RegExp).flags]);
+      case 'URL':
+        return this.#standIn(Kind.url, (value as URL).href);
+      default:
+        return this.#standIn(Kind.boxed, this.flatten(value.valueOf(), depth));
+    }
+  }
+
+  #binary(name: string, buffer: ArrayBufferLike, offset: number, length: number): StandIn {
+    return this.#standIn(Kind.binary, [name, this.#attach(new Uint8Array(buffer, offset, length), length)]);
+  }
+
+  #mapEntries(map: Map<unknown, unknown>, depth: number): unknown[] {
+    const list: unknown[] = [];
+    for (const [key, item] of map) {
+      try {
+        list.push(this.flatten(key, depth));
+        list.push(this.flatten(item, depth));
+      } catch (thrown) {
+        const position = Math.floor(list.length / 2);
+        const toItem = typeof key === 'string' ? `.get(${JSON.stringify(key)})` : `.values()[${position}]`;
+        throw Refusal.from(thrown).under(list.length % 2 === 0 ? `.keys()[${position}]` : toItem);
+      }
+    }
+    return list;
+  }
+
+  #setItems(set: Set<unknown>, depth: number): unknown[] {
+    const list: unknown[] = [];
+    try {
+      for (const item of set) list.push(this.flatten(item, depth));
+    } catch (thrown) {
+      throw Refusal.from(thrown).under(`.keys()[${list.length}]`);
+    }
+    return list;
+  }
+
+  #registered(type: RegisteredType, instance: object, depth: number): StandIn {
+    let encoded: unknown;
+    try {
+      encoded = type.encode(instance);
+    } catch (cause) {
+      throw new Refusal(`encode() of the type "${type.name}" threw: ${messageOf(cause)}`, 'Correct encode().', cause);
+    }
+    this.#encoding ??= new Set();
+    this.#encoding.add(instance);
+    try {
+      const data = [type.name, this.flatten(encoded, depth)];
+      if (isError(instance)) {
+        for (const text of [instance.name, instance.message, instance.stack]) data.push(this.#text(String(text)));
+      }
+      return this.#standIn(Kind.registered, data);
+    } catch (thrown) {
+      throw Refusal.from(thrown).under(`<encoded as ${type.name}>`);
+    } finally {
+      this.#encoding.delete(instance);
+    }
+  }
+}
+
+/** With no holes and no named properties. */
+function isDense(array: unknown[]): boolean {
+  if (Object.values(array).length !== array.length) return false;
+  // There could be as many named properties as holes.
+  return !array.includes(undefined) || array.findIndex((_, at) => !(at in array)) < 0;
+}
