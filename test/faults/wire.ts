@@ -8,6 +8,6 @@ const batch = v.array(v.object({ type: v.string() }));
 export function carries({ subject, payload }: ProxiedMessage, type: 'jobs' | 'done' | 'cancel'): boolean {
   if (!subject.includes('.peer.') || payload.length === 0) return false;
   const { kind, chunk } = decodeFrame(payload);
-  if (kind !== 'data' || chunk.bytes.length < chunk.total) return false;
+  if (!kind.endsWith('data') || chunk.bytes.length < chunk.total) return false;
   return decodeBody(batch, chunk.bytes).some((message) => message.type === type);
 }

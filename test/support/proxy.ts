@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createConnection, createServer, type Socket } from 'node:net';
+import { type LinkSpeed, Throttle } from './throttle.js';
 
 export interface ProxiedMessage {
   /** `PUB` goes from a client to the server, and `MSG` the other way. Both cover their forms with headers. */
@@ -8,22 +9,38 @@ export interface ProxiedMessage {
   readonly payload: Buffer;
 }
 
-const HOST = '127.0.0.1';
+export interface ProxyOptions extends LinkSpeed {
+  /** The connections are encrypted, so the proxy cannot read them and `drop` has no effect. */
+  readonly tls?: boolean;
+}
 
-/** A loopback TCP proxy in front of a NATS server, for faults on the links of some clients only. It cannot carry TLS. */
+const HOST = '127.0.0.1';
+/** A slow link stops reading once this much waits for it, so that senders feel it. */
+const LONGEST_BACKLOG_MS = 250;
+
+/** A loopback TCP proxy in front of a NATS server, for faults on the links of some clients only. */
 export class NatsProxy {
   /** Messages for which this returns true are lost. */
   drop?: (message: ProxiedMessage) => boolean;
   /** How many messages `drop` has chosen. */
   dropped = 0;
+  /** How many connections it has let through. */
+  connections = 0;
+  /** New connections go to each of these in turn, as through a load balancer. */
+  serverPorts: readonly number[];
   readonly #listener = createServer({ noDelay: true }, (client) => this.#link(client));
-  readonly #serverPort: number;
+  readonly #tls: boolean;
+  readonly #up = new Throttle();
+  readonly #down = new Throttle();
   readonly #sockets = new Set<Socket>();
   /** What waits for the partition to heal, if there is one. */
   #held?: (() => void)[];
+  #isCut = false;
 
-  constructor(serverPort: number) {
-    this.#serverPort = serverPort;
+  constructor(serverPort: number, { tls = false, ...speed }: ProxyOptions = {}) {
+    this.serverPorts = [serverPort];
+    this.#tls = tls;
+    this.throttle(speed);
   }
 
   get port(): number {
@@ -47,13 +64,26 @@ export class NatsProxy {
     }
   }
 
+  /** All connections share the link. `{}` takes the limits away. */
+  throttle(speed: LinkSpeed): void {
+    this.#up.speed = speed;
+    this.#down.speed = speed;
+  }
+
+  /** Breaks every link, and each new one until `heal`. Both sides are told. */
+  cut(): void {
+    this.#isCut = true;
+    this.reset();
+  }
+
   /** Lets nothing through, not even the end of a connection, so each side sees only silence. */
   partition(): void {
     this.#held ??= [];
   }
 
-  /** Delivers what the partition held back, as TCP would. */
+  /** Ends a cut or a partition, and delivers what that held back, as TCP would. */
   heal(): void {
+    this.#isCut = false;
     const held = this.#held ?? [];
     this.#held = undefined;
     for (const step of held) step();
@@ -65,16 +95,43 @@ export class NatsProxy {
   }
 
   #link(client: Socket): void {
-    const server = createConnection({ host: HOST, port: this.#serverPort, noDelay: true });
-    this.#forward(client, server);
-    this.#forward(server, client);
+    if (this.#isCut) return void client.resetAndDestroy();
+    const port = this.serverPorts[this.connections++ % this.serverPorts.length];
+    this.#sockets.add(client);
+    client.on('error', () => client.destroy());
+    // Loopback has skipped TCP's handshake. The server hears of the connection after three crossings.
+    const cross = (way: Throttle, next: () => void) => way.carry(Buffer.alloc(0), () => queueMicrotask(next));
+    const connect = () => {
+      if (client.destroyed) return void this.#sockets.delete(client);
+      const server = createConnection({ host: HOST, port, noDelay: true });
+      this.#forward(client, server, this.#up);
+      this.#forward(server, client, this.#down);
+    };
+    cross(this.#up, () => cross(this.#down, () => cross(this.#up, connect)));
   }
 
-  #forward(from: Socket, to: Socket): void {
+  #forward(from: Socket, to: Socket, way: Throttle): void {
     const pass = (step: () => void) => (this.#held ? this.#held.push(step) : step());
-    let unread: Buffer = Buffer.alloc(0);
+    const filter = this.#tls ? (chunk: Buffer) => chunk : this.#newFilter();
     this.#sockets.add(from);
     from.on('data', (chunk) => {
+      const kept = filter(chunk);
+      pass(() => way.carry(kept, (piece) => to.destroyed || to.write(piece)));
+      if (way.backlogMs <= LONGEST_BACKLOG_MS) return;
+      from.pause();
+      setTimeout(() => from.resume(), way.backlogMs - LONGEST_BACKLOG_MS).unref();
+    });
+    from.on('error', () => from.destroy());
+    from.on('close', () => {
+      this.#sockets.delete(from);
+      pass(() => way.carry(Buffer.alloc(0), () => to.end()));
+    });
+  }
+
+  /** Takes the bytes of one direction, and gives the whole frames among them that are not dropped. */
+  #newFilter(): (chunk: Buffer) => Buffer {
+    let unread: Buffer = Buffer.alloc(0);
+    return (chunk) => {
       unread = Buffer.concat([unread, chunk]);
       const kept: Buffer[] = [];
       for (let frame = readFrame(unread); frame; frame = readFrame(unread)) {
@@ -82,18 +139,13 @@ export class NatsProxy {
         else kept.push(unread.subarray(0, frame.length));
         unread = unread.subarray(frame.length);
       }
-      pass(() => to.write(Buffer.concat(kept)));
-    });
-    from.on('error', () => from.destroy());
-    from.on('close', () => {
-      this.#sockets.delete(from);
-      pass(() => to.end());
-    });
+      return Buffer.concat(kept);
+    };
   }
 }
 
-export function startProxy(server: { readonly port: number }): Promise<NatsProxy> {
-  return new NatsProxy(server.port).listen();
+export function startProxy(server: { readonly port: number }, options?: ProxyOptions): Promise<NatsProxy> {
+  return new NatsProxy(server.port, options).listen();
 }
 
 /** The first protocol frame in `bytes`, once all of it has arrived. */

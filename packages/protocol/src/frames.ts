@@ -3,7 +3,8 @@ import { PEER_ID, PEER_ID_LENGTH } from './subjects.js';
 
 export const PROTOCOL_VERSION = 2;
 
-const KINDS = ['notice', 'data', 'poll', 'ack', 'resend'] as const;
+/** `timed-data` is data that the receiver acknowledges at once. */
+const KINDS = ['notice', 'data', 'poll', 'ack', 'resend', 'timed-data'] as const;
 export type FrameKind = (typeof KINDS)[number];
 
 /** One broker message. A `notice` stands alone; the other kinds belong to a link. */

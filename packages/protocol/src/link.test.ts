@@ -13,6 +13,7 @@ function newEnd(chunkBytes: number) {
   const link = new Link<string>({
     from: 'abcdef012345',
     epoch: 1,
+    now: () => 0,
     chunkBytes: () => chunkBytes,
     transmit: (frame) => wire.push(encodeFrame(frame)),
     deliver: (body) => received.push(...decodeBody(v.array(v.string()), body)),
@@ -82,11 +83,11 @@ test('the messages of one turn share a frame', () => {
 
 test('a frozen peer is sent one window and no more, and gets the rest when it thaws', () => {
   const MIB = 2 ** 20;
-  const [a, b] = [newEnd(MIB), newEnd(MIB)];
+  const [a, b] = [newEnd(MIB / 64), newEnd(MIB / 64)];
   a.send(20 * MIB);
   for (let count = 0; count < 50; count++) a.link.poll();
   expect(a.link.congested).toBe(true);
-  expect(Buffer.concat(a.wire).length).toBeLessThan(10 * MIB);
+  expect(Buffer.concat(a.wire).length).toBeLessThan(MIB / 8);
   deliverAll(a, b);
   expect(b.received.map(({ length }) => length)).toEqual([20 * MIB]);
 });

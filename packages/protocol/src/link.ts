@@ -2,18 +2,28 @@ import { type Chunk, chunkParts, Reassembler } from './chunks.js';
 import { Fifo } from './fifo.js';
 import { type Frame, type FrameKind, NO_CHUNK } from './frames.js';
 import { encodeParts } from './messages/body.js';
+import { SendWindow } from './send-window.js';
 
 /** A batch is closed early once it holds this much. */
 const BATCH_BYTES = 512 * 1024;
-/** Unacknowledged bytes on the wire. It keeps the broker from dropping a slow consumer. */
-const WINDOW_BYTES = 8 * 2 ** 20;
-const ACK_AFTER_BYTES = WINDOW_BYTES / 8;
-/** Counted for every frame, so that the window also bounds how many there are. */
-const FRAME_WEIGHT = 512;
+/** With this much unacknowledged, messages that can be done without should be. */
+const CONGESTED_BYTES = 8 * 2 ** 20;
+/** So many frames in each window are timed. Their acknowledgements also keep the window moving. */
+const TIMED_PER_WINDOW = 4;
+/** Counted for every frame: its header, and the broker's. */
+const FRAME_WEIGHT = 128;
+
+/** A frame whose acknowledgement will tell how fast the path is. */
+interface TimedFrame {
+  readonly sequence: number;
+  readonly sentAt: number;
+  readonly bytesOnWire: number;
+}
 
 export interface LinkEnd {
   readonly from: string;
   readonly epoch: number;
+  now(): number;
   chunkBytes(): number;
   transmit(frame: Frame): void;
   /** Takes each batch exactly once, in the order sent. */
@@ -37,10 +47,14 @@ export class Link<TMessage> {
   #acked = 0;
   #sent = 0;
   #bytesOnWire = 0;
+  #backlogBytes = 0;
+  readonly #window = new SendWindow();
+  #timed: TimedFrame[] = [];
+  /** The first frame is timed, so that the round trip is known early. */
+  #bytesSinceTimed = Number.POSITIVE_INFINITY;
 
   readonly #incoming = new Reassembler();
   #received = 0;
-  #bytesSinceAck = 0;
   #askedAfter = -1;
   #closed = false;
 
@@ -57,9 +71,19 @@ export class Link<TMessage> {
     return this.#batch.length === 0 && this.#outgoing.size === 0;
   }
 
-  /** Whether messages are queueing behind a full window. */
+  /** Whether a great deal is waiting to be sent or acknowledged. */
   get congested(): boolean {
-    return this.#bytesOnWire >= WINDOW_BYTES;
+    return this.#backlogBytes >= CONGESTED_BYTES;
+  }
+
+  /** The time to the other end and back when nothing queues. 0 until it has been measured. */
+  get roundTripMs(): number {
+    return this.#window.roundTripMs;
+  }
+
+  /** How many frames the other end has acknowledged. While this rises, bytes are moving. */
+  get progress(): number {
+    return this.#acked;
   }
 
   /** Queues a message, whose payloads take `bytes`, for the end of this turn. */
@@ -80,7 +104,7 @@ export class Link<TMessage> {
   receive(frame: Frame): void {
     if (this.#closed) return;
     this.#acknowledged(frame.ack);
-    if (frame.kind === 'data') this.#receiveData(frame);
+    if (frame.kind === 'data' || frame.kind === 'timed-data') this.#receiveData(frame);
     else if (frame.kind === 'poll') this.#signal(frame.sequence > this.#received ? 'resend' : 'ack');
     else if (frame.kind === 'resend' && frame.ack === this.#acked) this.#rewind();
     this.#transmitWaiting();
@@ -98,38 +122,60 @@ export class Link<TMessage> {
 
   readonly #flush = (): void => {
     if (this.#batch.length === 0) return;
+    this.#window.expire(this.#end.now());
     const parts = this.#closed ? [] : encodeParts(this.#batch, this.#batchBytes);
     this.#batch = [];
     this.#batchBytes = 0;
-    for (const piece of chunkParts(parts, this.#end.chunkBytes())) this.#outgoing.push(piece);
+    for (const piece of chunkParts(parts, this.#end.chunkBytes())) {
+      this.#outgoing.push(piece);
+      this.#backlogBytes += weightOf(piece);
+    }
     this.#transmitWaiting();
   };
 
   #transmitWaiting(): void {
-    while (!this.congested && !this.#closed) {
+    while (!this.#closed) {
       const next = this.#outgoing.at(this.#sent - this.#acked);
       if (!next) return;
+      const weight = weightOf(next);
+      const room = this.#window.bytes - this.#bytesOnWire - weight;
+      // With no timed frame on its way no acknowledgement is due, so one goes even if it does not fit.
+      if (room < 0 && this.#timed.length > 0) return;
       this.#sent++;
-      this.#bytesOnWire += weightOf(next);
-      this.#signal('data', next);
+      this.#bytesOnWire += weight;
+      this.#bytesSinceTimed += weight;
+      if (room < weight || this.#bytesSinceTimed * TIMED_PER_WINDOW >= this.#window.bytes) this.#transmitTimed(next);
+      else this.#signal('data', next);
     }
+  }
+
+  #transmitTimed(piece: Chunk): void {
+    this.#bytesSinceTimed = 0;
+    this.#timed.push({ sequence: this.#sent, sentAt: this.#end.now(), bytesOnWire: this.#bytesOnWire });
+    this.#signal('timed-data', piece);
   }
 
   #acknowledged(ack: number): void {
     while (this.#acked < ack && this.#outgoing.size > 0) {
       const piece = this.#outgoing.shift() as Chunk;
       this.#acked++;
+      this.#backlogBytes -= weightOf(piece);
       if (this.#acked <= this.#sent) this.#bytesOnWire -= weightOf(piece);
       else this.#sent = this.#acked;
+    }
+    while (this.#timed[0] && this.#timed[0].sequence <= this.#acked) {
+      const { sentAt, bytesOnWire } = this.#timed.shift() as TimedFrame;
+      this.#window.delivered(bytesOnWire, sentAt, this.#end.now());
     }
   }
 
   #rewind(): void {
     this.#sent = this.#acked;
     this.#bytesOnWire = 0;
+    this.#timed = [];
   }
 
-  #receiveData({ sequence, chunk: piece }: Frame): void {
+  #receiveData({ kind, sequence, chunk: piece }: Frame): void {
     if (sequence <= this.#received) return;
     if (sequence > this.#received + 1) {
       // One request covers the gap. If that is lost too, the next poll repeats it.
@@ -138,8 +184,7 @@ export class Link<TMessage> {
       return;
     }
     this.#received = sequence;
-    this.#bytesSinceAck += weightOf(piece);
-    if (this.#bytesSinceAck >= ACK_AFTER_BYTES) this.#signal('ack');
+    if (kind === 'timed-data') this.#signal('ack');
     const body = this.#incoming.add(piece);
     if (body) this.#end.deliver(body);
   }
@@ -147,7 +192,6 @@ export class Link<TMessage> {
   #signal(kind: FrameKind, piece: Chunk = NO_CHUNK): void {
     if (this.#closed) return;
     const { from, epoch } = this.#end;
-    this.#bytesSinceAck = 0;
     this.#end.transmit({ kind, from, epoch, sequence: this.#sent, ack: this.#received, chunk: piece });
   }
 }

@@ -95,6 +95,7 @@ export class Peer {
     return new Link<TOut>({
       from: this.id,
       epoch,
+      now: () => this.world.clock.now(),
       chunkBytes: () => this.#chunkBytes(),
       transmit: (frame) => this.#publish(inbox, frame),
       atTurnEnd: (callback) => this.atTurnEnd(callback),

@@ -1,0 +1,59 @@
+const SMALLEST = 8 * 1024;
+const INITIAL = 16 * 1024;
+/** It keeps the broker from dropping a blocked receiver as a slow consumer. */
+const LARGEST = 8 * 2 ** 20;
+/** A long path may hold more: as much as fills a gigabit link, up to this. */
+const LARGEST_ON_LONG_PATH = 32 * 2 ** 20;
+const GIGABIT_BYTES_PER_MS = 125_000;
+const FASTEST_GROWTH = 4;
+/** How long the sender's bytes may queue on the path. Heartbeats wait behind them. */
+const QUEUE_MS = 250;
+const LONGEST_ROUND_TRIP_MS = 1500;
+/** How long a trip may become while the window is still looking for the path's limit. */
+const SEARCH_TRIP_MS = 900;
+const EXPIRY_MS = 2000;
+
+/**
+ * How many bytes a sender may have on their way: enough to fill the path, and a short queue besides.
+ *
+ * Sockets and the broker would take megabytes more without complaint, and on a slow link every heartbeat would then
+ * wait for them. So, as in TCP Vegas, the window follows delay and not loss. Senders that share a link all see its
+ * queue, and so share the allowance.
+ */
+export class SendWindow {
+  #bytes = INITIAL;
+  #shortestTrip: number | undefined;
+  #measuredAt = 0;
+
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  /** Without queueing. 0 until it has been measured. */
+  get roundTripMs(): number {
+    return this.#shortestTrip ?? 0;
+  }
+
+  /** Something was acknowledged. When it was sent, `bytesOnWire` were on their way, itself included. */
+  delivered(bytesOnWire: number, sentAt: number, now: number): void {
+    const trip = Math.max(now - sentAt, Number.EPSILON);
+    // A trip that stays long under the smallest window is a longer path, as after a move to another server.
+    const known = this.#bytes === SMALLEST ? trip : (this.#shortestTrip ?? trip);
+    const shortest = Math.min(known, trip, LONGEST_ROUND_TRIP_MS);
+    // Until a queue shows, the path may hold far more. At worst the trip grows as much as the window does.
+    const target = QUEUE_MS + (trip < shortest * 1.25 ? Math.max(shortest, SEARCH_TRIP_MS) : shortest);
+    const factor = Math.min(FASTEST_GROWTH, target / trip);
+    // A quick trip with little on the wire says nothing against a larger window.
+    const wanted =
+      factor < 1 ? Math.min(this.#bytes, bytesOnWire * factor) : Math.max(this.#bytes, bytesOnWire * factor);
+    const largest = Math.min(LARGEST_ON_LONG_PATH, Math.max(LARGEST, shortest * GIGABIT_BYTES_PER_MS));
+    this.#bytes = Math.max(SMALLEST, Math.min(largest, wanted));
+    this.#shortestTrip = shortest;
+    this.#measuredAt = now;
+  }
+
+  /** Call it before sending more. A window that has lain unused starts again, since others may now share the path. */
+  expire(now: number): void {
+    if (now - this.#measuredAt > EXPIRY_MS + this.roundTripMs) this.#bytes = Math.min(this.#bytes, INITIAL);
+  }
+}
