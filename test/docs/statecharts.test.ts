@@ -1,4 +1,4 @@
-import { jobMachine, nodeMachine, peerMachine, taskMachine } from 'rekindle';
+import { executorMachine, jobMachine, nodeMachine, peerMachine, taskMachine } from 'rekindle';
 import { expect, test } from 'vitest';
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 
@@ -48,6 +48,7 @@ test('the statechart diagrams are those of the machines', async () => {
     section('Job', '`jobMachine` runs on the origin. `failingOver` invokes the failover policy.', jobMachine),
     section('Task', '`taskMachine` is the actor that `grid.submit` returns.', taskMachine),
     section('Node', "`nodeMachine` is a node's own life.", nodeMachine),
+    section('Executor', "`executorMachine` is an executor's life, as its node sees it.", executorMachine),
     section('Peer', '`peerMachine` is what one process believes about another.', peerMachine),
   ];
   await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/statecharts.md');

@@ -1,3 +1,4 @@
+export * from './charts/executor-machine.js';
 export * from './charts/job-machine.js';
 export * from './charts/node-machine.js';
 export * from './charts/peer-machine.js';
@@ -9,6 +10,7 @@ export * from './environment.js';
 export * from './errors.js';
 export * from './events.js';
 export * from './grid-task.js';
+export * from './isolation.js';
 export * from './job-context.js';
 export * from './job-errors.js';
 export * from './job-result.js';

@@ -6,6 +6,8 @@ export interface TaskOptions {
   readonly timeout?: number;
   /** Stops one attempt that has run this long. Time spent waiting does not count. */
   readonly jobTimeout?: number;
+  /** How long `setup()` may take in an executor. The jobs that wait for it then fail over. Default: 60,000. */
+  readonly setupTimeout?: number;
   /** Finish without the jobs that fail for good, and list them for `reduce`, `finish` and the handle. */
   readonly partialResults?: boolean;
   /** The most jobs of one run that may be under way across the whole grid. */
@@ -36,6 +38,7 @@ export interface RunOptions extends TaskOptions {
 const TASK_OPTION_RULES = {
   timeout: setting.milliseconds(1),
   jobTimeout: setting.milliseconds(1),
+  setupTimeout: setting.milliseconds(1),
   partialResults: setting.flag,
   maxConcurrentJobs: setting.count(1),
   window: setting.count(1),

@@ -7,6 +7,7 @@ export {
   type CollisionSpi,
   type ConnectionOptions,
   encodedForm,
+  executorMachine,
   type FailedJobResult,
   type FailoverInput,
   type FailoverSpi,

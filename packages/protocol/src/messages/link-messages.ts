@@ -7,10 +7,11 @@ const jobRules = v.object({
   kind: count,
   name: v.string(),
   jobTimeout: v.optional(v.number()),
+  setupTimeout: v.optional(v.number()),
   priority: v.number(),
   stealable: v.boolean(),
-  /** Whose jobs may queue with these in an executor, where a crash would lose their results. */
-  batchWith: v.picklist(['any', 'own-task', 'none']),
+  /** Whether a job may start again after it is interrupted. */
+  repeatable: v.boolean(),
   checkpointStates: v.boolean(),
   /** How many tasks this one is nested in. */
   depth: count,
@@ -27,8 +28,8 @@ const jobs = v.object({
   ticket: count,
   /** `ahead` jobs only hide latency, so the node hands them back if they have to wait. */
   ahead: v.boolean(),
-  /** The job needs an executor to itself, to find out whether it is the one that crashes. */
-  alone: v.boolean(),
+  /** The latest `isolation` that a node reported for these jobs, or 0. */
+  isolation: count,
   attempt: count,
   steals: count,
   trace: v.optional(v.record(v.string(), v.string())),
@@ -68,9 +69,9 @@ export const toOriginBatch = v.array(
       ticket: count,
       cause: v.picklist(['exception', 'crashed', 'timeout', 'rejected', 'interrupted']),
       error: sealed,
-      /** The executor died under it and others, so its next attempt runs alone. */
-      suspect: v.optional(v.boolean()),
-      /** It only queued in an executor with a job that ended it, which is nothing for `result()` to judge. */
+      /** From now on, the most jobs that may be in its executor. The origin only passes it back. */
+      isolation: v.optional(count),
+      /** It was interrupted for what may be another job's fault, which is nothing for `result()` to judge. */
       bystander: v.optional(v.boolean()),
       thief: v.optional(peerId),
     }),

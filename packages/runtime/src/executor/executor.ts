@@ -1,32 +1,36 @@
-import { type GridNode, messageOf, type TaskDefinition, type TaskInstance } from '@rekindle/core';
-import { type Sealed, unseal, unsealThrown } from '@rekindle/protocol';
+import { type GridNode, messageOf } from '@rekindle/core';
+import { type MessageOf, type Sealed, unseal, unsealThrown } from '@rekindle/protocol';
+import type { ToExecutor } from '../ipc/executor-messages.js';
+import { BATCH_GATE, pass, shut } from '../ipc/start-gates.js';
 import type { ToWorker } from '../ipc/worker-messages.js';
 import { PendingCalls } from '../support/calls.js';
 import { SerialMap } from '../support/serial-map.js';
 import type { Program, WorkerHost } from './program.js';
-import { RunningBatch } from './running-batch.js';
+import { type BatchServices, RunningBatch } from './running-batch.js';
+import { TaskInstances } from './task-instances.js';
 
 /** Runs jobs, and holds what they share: each task's instance and each run's shared data. */
-export class Executor implements Program {
+export class Executor implements Program, BatchServices {
   readonly node: GridNode;
   readonly host: WorkerHost;
+  readonly instances: TaskInstances;
   readonly calls = new PendingCalls<unknown>();
   readonly #batches = new SerialMap<RunningBatch>();
-  /** A promise while `setup()` is under way. */
-  readonly #instances = new Map<string, TaskInstance | Promise<TaskInstance>>();
   readonly #shared = new Map<number, { sealed: Sealed } | { value: unknown }>();
+  /** The batch that has the process to itself. */
+  #reservedBy: number | undefined;
 
   constructor(node: GridNode, host: WorkerHost) {
     this.node = node;
     this.host = host;
+    this.instances = new TaskInstances(host.tasks, host.clock);
   }
 
   receive(message: ToWorker): void {
-    if (message.type === 'run') {
-      const batch = new RunningBatch(this, message, () => this.#batches.take(message.batch));
-      this.#batches.add(message.batch, batch);
-      void batch.run();
-    } else if (message.type === 'abort') this.#batches.get(message.batch)?.abort(unsealThrown(message.reason));
+    if (message.type === 'run') this.#run(message);
+    else if (message.type === 'abort') this.#batches.get(message.batch)?.abort(unsealThrown(message.reason));
+    else if (message.type === 'kill-subprocesses') this.#batches.get(message.batch)?.killSubprocesses();
+    else if (message.type === 'ping') this.host.send({ type: 'pong' });
     else if (message.type === 'shared') this.#shared.set(message.key, { sealed: message.value });
     else if (message.type === 'forget-shared') this.#shared.delete(message.key);
     else if (message.type === 'answer') this.calls.answer(message.request, message);
@@ -50,37 +54,34 @@ export class Executor implements Program {
     return value;
   }
 
-  instanceOf(name: string): TaskInstance | Promise<TaskInstance> {
-    const known = this.#instances.get(name);
-    if (known) return known;
-    const task = (this.host.tasks.get(name) as TaskDefinition).create();
-    const instance = task.setup ? this.#setUp(name, task) : task;
-    this.#instances.set(name, instance);
-    return instance;
+  reserve(batch: number): boolean {
+    if (this.#batches.size > 1) return false;
+    if (this.#reservedBy !== batch) this.host.send({ type: 'reserved', batch });
+    this.#reservedBy = batch;
+    return true;
   }
 
-  /** One that fails is tried afresh by the next job. */
-  #setUp(name: string, task: TaskInstance): Promise<TaskInstance> {
-    return Promise.resolve()
-      .then(() => task.setup?.())
-      .then(
-        () => this.#instances.set(name, task) && task,
-        (error) => {
-          this.#instances.delete(name);
-          throw error;
-        },
-      );
+  ended(batch: number): void {
+    this.#batches.take(batch);
+    if (this.#reservedBy === batch) this.#reservedBy = undefined;
+  }
+
+  #run(order: MessageOf<ToExecutor, 'run'>): void {
+    const { gates } = this.host;
+    if (pass(gates, BATCH_GATE, order.batch) && this.#reservedBy === undefined) {
+      const batch = new RunningBatch(this, order);
+      this.#batches.add(order.batch, batch);
+      void batch.run();
+      return;
+    }
+    if (order.gate) shut(gates, order.gate, order.size);
+    this.host.send({ type: 'declined', batch: order.batch });
   }
 
   async #tearDown(): Promise<void> {
-    const tearDowns = [...this.#instances].map(async ([name, instance]) => {
-      try {
-        await (await instance).teardown?.();
-      } catch (error) {
-        this.host.send({ type: 'teardown-failed', name, reason: messageOf(error) });
-      }
-    });
-    await Promise.all(tearDowns);
+    await this.instances.tearDown((name, error) =>
+      this.host.send({ type: 'teardown-failed', name, reason: messageOf(error) }),
+    );
     this.host.exit();
   }
 }

@@ -1,6 +1,14 @@
 import type { Clock, GridSpis, Random, TaskDefinition } from '@rekindle/core';
+import type { OutcomeLog } from '../ipc/outcome-log.js';
 import type { FromWorker, ToWorker } from '../ipc/worker-messages.js';
 import type { RunningJob } from './running-job.js';
+
+export interface JobSubprocesses {
+  /** Resolves once every subprocess that the job started has ended. */
+  ended(job: RunningJob): Promise<unknown>;
+  /** Kills them, and any that it starts later. */
+  kill(job: RunningJob): void;
+}
 
 /** What a worker's code gets from the process, or the node, that it runs in. */
 export interface WorkerHost {
@@ -8,15 +16,18 @@ export interface WorkerHost {
   readonly spis: GridSpis;
   /** Kinds of SPI that the node was given in code, which `spis` therefore lacks. */
   readonly missingSpis: readonly (keyof GridSpis)[];
-  readonly turnstiles: Int32Array;
+  readonly gates: Int32Array;
+  /** Absent where there is no second thread to read it. */
+  readonly outcomeLog?: OutcomeLog;
+  readonly subprocesses: JobSubprocesses;
   readonly clock: Clock;
   readonly random: Random;
-  send(message: FromWorker): void;
+  /** `sent` is called once the message would survive the death of this process. */
+  send(message: FromWorker, sent?: () => void): void;
   /** Runs `callback` after the current run of synchronous jobs. */
   soon(callback: () => void): void;
   /** Marks `body`, and all that it sets off, as the work of `job`. */
   within<TValue>(job: RunningJob, body: () => TValue): TValue;
-  subprocessesEnded(job: RunningJob): Promise<unknown>;
   exit(): void;
 }
 

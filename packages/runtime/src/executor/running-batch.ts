@@ -1,26 +1,36 @@
-import { GridError, type TaskInstance } from '@rekindle/core';
+import { GridError, type GridNode, type TaskInstance } from '@rekindle/core';
 import { type MessageOf, type Sealed, seal, sealThrown, unseal } from '@rekindle/protocol';
 import type { FromExecutor, JobGroup, ToExecutor } from '../ipc/executor-messages.js';
-import { pass } from '../ipc/turnstiles.js';
+import { pass } from '../ipc/start-gates.js';
 import { inTrace } from '../support/trace-context.js';
 import { isThenable } from '../support/waiting.js';
 import { runActor } from './actor-job.js';
-import type { Executor } from './executor.js';
-import { RunningJob } from './running-job.js';
+import type { WorkerHost } from './program.js';
+import { type JobOwner, type JobServices, RunningJob } from './running-job.js';
+import { Setup, type TaskInstances } from './task-instances.js';
 
 type Order = MessageOf<ToExecutor, 'run'>;
 
+/** What a batch needs of its executor. */
+export interface BatchServices extends JobServices {
+  readonly node: GridNode;
+  readonly host: WorkerHost;
+  readonly instances: Pick<TaskInstances, 'get'>;
+  ended(batch: number): void;
+}
+
 /** Runs a batch's jobs one after another, and reports their outcomes together. */
-export class RunningBatch {
-  readonly executor: Executor;
+export class RunningBatch implements JobOwner {
+  readonly services: BatchServices;
   readonly id: number;
   /** How many outcomes the node has been sent. */
   reported = 0;
   readonly #order: Order;
-  readonly #onEnd: () => void;
   #current: RunningJob | undefined;
   #halted = false;
   #runsActors = false;
+  /** Whether each outcome leaves the process before the next job starts. */
+  #reportsEach: boolean;
 
   #values: Sealed[] = [];
   #threw: number[] | undefined;
@@ -28,22 +38,24 @@ export class RunningBatch {
   #timedTo: number | undefined;
   #end: MessageOf<FromExecutor, 'outcomes'>['end'];
   #reportIsDue = false;
+  #onReported: (() => void) | undefined;
 
-  constructor(executor: Executor, order: Order, onEnd: () => void) {
-    this.executor = executor;
+  constructor(services: BatchServices, order: Order) {
+    this.services = services;
     this.id = order.batch;
     this.#order = order;
-    this.#onEnd = onEnd;
-    this.#timedFrom = executor.host.clock.now();
+    this.#reportsEach = order.reportsEach;
+    this.#timedFrom = services.host.clock.now();
   }
 
   async run(): Promise<void> {
-    const { turnstile, groups } = this.#order;
-    const { turnstiles, clock } = this.executor.host;
+    const { gate, groups, size } = this.#order;
+    const { host } = this.services;
+    if (gate) host.outcomeLog?.clear(gate.cell);
     let position = 0;
     jobs: for (const group of groups) {
-      for (let at = 0; at < group.args.length; at++, position++) {
-        if (this.#halted || (turnstile && !pass(turnstiles, turnstile, position))) break jobs;
+      for (let at = 0; at < group.args.length; at++) {
+        if (this.#halted || (gate && !pass(host.gates, gate, position))) break jobs;
         const job = new RunningJob(this, group, group.indexes[at] as number, position);
         this.#current = job;
         let outcome: Sealed;
@@ -55,66 +67,85 @@ export class RunningBatch {
           outcome = sealThrown(error);
           threw = true;
         }
-        // An aborted job has not ended while its subprocesses run. If they go on, the node kills them and us.
-        if (job.wasAborted) await this.executor.host.subprocessesEnded(job);
+        // An aborted job has not ended while its subprocesses run. If they go on, the node has them killed.
+        if (job.wasAborted) await host.subprocesses.ended(job);
         job.finish();
         this.#add(outcome, threw);
+        if (++position < size && !this.#logged(outcome, threw)) await this.#nextReport();
       }
     }
-    this.#timedTo = clock.now();
+    this.#timedTo = host.clock.now();
     this.#end = this.#howItEnded();
     this.#reportSoon();
   }
 
-  /** The node has shut the turnstile first, so the current job is the batch's last. */
+  /** Aborts the current job, and starts no other. */
   abort(reason: Error): void {
+    this.#halted = true;
     if (!this.#end) this.#current?.abort(reason);
+  }
+
+  killSubprocesses(): void {
+    if (this.#current) this.services.host.subprocesses.kill(this.#current);
   }
 
   /** Reports what has finished and what has started, so that the job which ends the process is known. */
   cutShort(): void {
-    const started = this.reported + this.#values.length + 1;
+    const started = this.reported + this.#values.length + (this.#current?.isOver ? 0 : 1);
     this.#report();
-    if (!this.#end) this.executor.host.send({ type: 'cut-short', batch: this.id, started });
+    if (!this.#end) this.services.host.send({ type: 'cut-short', batch: this.id, started });
   }
 
   halt(): void {
-    this.#halted = true;
     this.abort(new GridError('JOB_INTERRUPTED', 'Its executor was stopped.'));
   }
 
   #start(job: RunningJob, group: JobGroup, arg: Sealed): unknown {
-    const task = this.executor.instanceOf(this.#order.name);
-    if (task instanceof Promise) return this.#awaitSetup(task, job).then(() => this.#start(job, group, arg));
+    const task = this.services.instances.get(this.#order.name);
+    if (task instanceof Setup) return this.#awaitSetup(task, job).then(() => this.#start(job, group, arg));
     if (group.trace) return inTrace(group.trace, () => this.#callBody(task, job, group, arg));
     return this.#callBody(task, job, group, arg);
   }
 
   #callBody(task: TaskInstance, job: RunningJob, group: JobGroup, arg: Sealed): unknown {
-    const { host } = this.executor;
+    const { host } = this.services;
     const { actor } = task;
     if (!actor) return host.within(job, () => task.execute?.(unseal(arg), job));
     this.#runsActors = true;
     return host.within(job, () => runActor(actor, { arg: unseal(arg), job }, host.clock, group.checkpointStates));
   }
 
-  /** Set-up counts neither against `jobTimeout` nor as the job's duration. */
-  async #awaitSetup(setup: Promise<unknown>, job: RunningJob): Promise<void> {
-    const { host } = this.executor;
-    host.send({ type: 'setup', batch: this.id, underWay: true });
+  /** Set-up counts neither against `jobTimeout` nor as the job's duration. An abort ends the wait, and not the set-up. */
+  async #awaitSetup(setup: Setup, job: RunningJob): Promise<void> {
+    const { host } = this.services;
+    host.send({ type: 'setup', batch: this.id, elapsed: host.clock.now() - setup.startedAt });
     try {
-      await setup;
+      await setup.wait(job.signal);
     } finally {
-      host.send({ type: 'setup', batch: this.id, underWay: false });
+      host.send({ type: 'setup', batch: this.id, elapsed: undefined });
       this.#timedFrom = host.clock.now();
     }
-    if (job.wasAborted) throw job.signal.reason;
+    job.signal.throwIfAborted();
   }
 
   #howItEnded(): 'finished' | 'aborted' | 'messy' {
     if (!this.#current?.wasAborted) return 'finished';
     // A stopped actor cannot say whether the promises that it invoked have ended.
     return this.#runsActors ? 'messy' : 'aborted';
+  }
+
+  /** Whether the outcome can reach the node even if the next job blocks the thread. */
+  #logged(outcome: Sealed, threw: boolean): boolean {
+    const { outcomeLog } = this.services.host;
+    const { gate } = this.#order;
+    if (outcomeLog && gate && !this.#reportsEach) this.#reportsEach = !outcomeLog.add(gate.cell, outcome, threw);
+    return !this.#reportsEach;
+  }
+
+  #nextReport(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onReported = resolve;
+    });
   }
 
   #add(outcome: Sealed, threw: boolean): void {
@@ -129,20 +160,24 @@ export class RunningBatch {
   #reportSoon(): void {
     if (this.#reportIsDue) return;
     this.#reportIsDue = true;
-    this.executor.host.soon(this.#report);
+    this.services.host.soon(this.#report);
   }
 
   readonly #report = (): void => {
-    const { host } = this.executor;
+    const { host } = this.services;
     const now = this.#timedTo ?? host.clock.now();
     const values = this.#values;
     const ms = (now - this.#timedFrom) / Math.max(1, values.length);
-    host.send({ type: 'outcomes', batch: this.id, values, threw: this.#threw, ms, end: this.#end });
+    host.send(
+      { type: 'outcomes', batch: this.id, from: this.reported, values, threw: this.#threw, ms, end: this.#end },
+      this.#onReported,
+    );
     this.reported += values.length;
     this.#values = [];
     this.#threw = undefined;
     this.#timedFrom = now;
     this.#reportIsDue = false;
-    if (this.#end) this.#onEnd();
+    this.#onReported = undefined;
+    if (this.#end) this.services.ended(this.id);
   };
 }

@@ -1,6 +1,8 @@
 import {
+  type Clock,
   checkTaskOptions,
   defineTask,
+  GridError,
   type GridNode,
   type JobContext,
   setting,
@@ -9,14 +11,32 @@ import {
   type TaskOptions,
 } from '@rekindle/core';
 import { type Sealed, seal, unseal } from '@rekindle/protocol';
-import type { CheckpointCall, JobGroup, SubtaskCall } from '../ipc/executor-messages.js';
-import type { RunningBatch } from './running-batch.js';
+import type { CheckpointCall, FromExecutor, JobGroup, JobTrace, SubtaskCall } from '../ipc/executor-messages.js';
+import type { PendingCalls } from '../support/calls.js';
 
 /** Past this many reports in a window, only a job's latest is sent. */
 const REPORTS_PER_WINDOW = 64;
 const REPORT_WINDOW = 50;
 
 const checkCheckpoint = settingsCheck({ key: setting.text() });
+
+/** What a job needs of its executor. */
+export interface JobServices {
+  readonly node: GridNode;
+  readonly host: { readonly clock: Clock; send(message: FromExecutor): void };
+  readonly calls: Pick<PendingCalls<unknown>, 'make'>;
+  sharedData(key: number | undefined): unknown;
+  /** Keeps other batches out until this one ends. Fails if any is running. */
+  reserve(batch: number): boolean;
+}
+
+/** What a job needs of its batch. */
+export interface JobOwner {
+  readonly id: number;
+  readonly services: JobServices;
+  /** How many of its outcomes the node has been sent. */
+  readonly reported: number;
+}
 
 interface Reports {
   windowEnd: number;
@@ -27,13 +47,15 @@ interface Reports {
 /** The `job` that a job's body is given. It builds nothing until asked, since most bodies never ask. */
 export class RunningJob implements JobContext {
   readonly index: number;
-  readonly #batch: RunningBatch;
+  readonly #batch: JobOwner;
   readonly #group: JobGroup;
   readonly #position: number;
   #controller: AbortController | undefined = undefined;
   #reports: Reports | undefined = undefined;
+  #undoSteps: (() => void)[] | undefined = undefined;
+  #isOver = false;
 
-  constructor(batch: RunningBatch, group: JobGroup, index: number, position: number) {
+  constructor(batch: JobOwner, group: JobGroup, index: number, position: number) {
     this.index = index;
     this.#batch = batch;
     this.#group = group;
@@ -53,7 +75,7 @@ export class RunningJob implements JobContext {
   }
 
   get node(): GridNode {
-    return this.#batch.executor.node;
+    return this.#batch.services.node;
   }
 
   get signal(): AbortSignal {
@@ -62,11 +84,23 @@ export class RunningJob implements JobContext {
   }
 
   get shared(): unknown {
-    return this.#batch.executor.sharedData(this.#group.sharedKey);
+    return this.#batch.services.sharedData(this.#group.sharedKey);
   }
 
   get wasAborted(): boolean {
     return this.#controller?.signal.aborted ?? false;
+  }
+
+  get isOver(): boolean {
+    return this.#isOver;
+  }
+
+  get batchId(): number {
+    return this.#batch.id;
+  }
+
+  get trace(): JobTrace {
+    return { id: this.id, batch: this.#batch.id, position: this.#position };
   }
 
   get wasReported(): boolean {
@@ -101,8 +135,25 @@ export class RunningJob implements JobContext {
     this.#controller.abort(reason);
   }
 
+  /** Call it before the job changes `what`, which the whole process shares. Beside other jobs it throws, and the node reruns this one alone. */
+  reserveProcess(what: string): void {
+    const { services, id: batch } = this.#batch;
+    if (this.#isOver) throw new GridError('JOB_INTERRUPTED', `Job ${this.id} has ended, so it cannot change ${what}.`);
+    if (services.reserve(batch)) return;
+    services.host.send({ type: 'needs-own-executor', batch, position: this.#position, what });
+    throw new GridError('JOB_INTERRUPTED', `A job cannot change ${what} while others run in its executor.`);
+  }
+
+  /** The steps run in reverse order. */
+  atEnd(undo: () => void): void {
+    this.#undoSteps ??= [];
+    this.#undoSteps.push(undo);
+  }
+
   finish(): void {
+    this.#isOver = true;
     if (this.#reports) this.#sendHeldReport();
+    if (this.#undoSteps) for (const undo of this.#undoSteps.reverse()) undo();
   }
 
   toJSON(): object {
@@ -116,15 +167,15 @@ export class RunningJob implements JobContext {
   }
 
   async #call(call: SubtaskCall | CheckpointCall): Promise<unknown> {
-    const { executor, id: batch } = this.#batch;
-    const answer = await executor.calls.make((request) =>
-      executor.host.send({ type: 'call', request, batch, position: this.#position, call }),
+    const { services, id: batch } = this.#batch;
+    const answer = await services.calls.make((request) =>
+      services.host.send({ type: 'call', request, batch, position: this.#position, call }),
     );
     return unseal(answer as Sealed);
   }
 
   #report(data: Sealed): void {
-    const { clock } = this.#batch.executor.host;
+    const { clock } = this.#batch.services.host;
     const now = clock.now();
     if (!this.#reports || now >= this.#reports.windowEnd) this.#reports = { windowEnd: now + REPORT_WINDOW, sent: 0 };
     const reports = this.#reports;
@@ -136,8 +187,8 @@ export class RunningJob implements JobContext {
   #sendHeldReport(): void {
     const reports = this.#reports as Reports;
     if (!reports.held) return;
-    const { executor, id: batch } = this.#batch;
-    executor.host.send({ type: 'progress', batch, position: this.#position, data: reports.held.data });
+    const { services, id: batch } = this.#batch;
+    services.host.send({ type: 'progress', batch, position: this.#position, data: reports.held.data });
     reports.held = undefined;
   }
 }

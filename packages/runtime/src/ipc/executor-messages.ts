@@ -2,7 +2,7 @@ import type { TaskOptions } from '@rekindle/core';
 import type { Sealed } from '@rekindle/protocol';
 import type { Answer } from '../support/calls.js';
 import type { TraceHeaders } from '../support/trace-context.js';
-import type { Turnstile } from './turnstiles.js';
+import type { StartGate } from './start-gates.js';
 
 /* What a node and its executors say to each other. Both ends are the same build, on one machine. */
 
@@ -15,6 +15,13 @@ export interface JobGroup {
   readonly trace: TraceHeaders | undefined;
   readonly indexes: number[];
   readonly args: Sealed[];
+}
+
+/** The job that started some code, which may have outlived it. */
+export interface JobTrace {
+  readonly id: string;
+  readonly batch: number;
+  readonly position: number;
 }
 
 export interface SubtaskCall {
@@ -38,10 +45,17 @@ export type ToExecutor =
       readonly type: 'run';
       readonly batch: number;
       readonly name: string;
-      readonly turnstile: Turnstile | undefined;
+      readonly size: number;
+      /** A batch of one job needs none. */
+      readonly gate: StartGate | undefined;
+      /** Each outcome must leave the process before the next job starts, so that a crash loses none. */
+      readonly reportsEach: boolean;
       readonly groups: readonly JobGroup[];
     }
   | { readonly type: 'abort'; readonly batch: number; readonly reason: Sealed }
+  /** For a job that an abort did not stop. It covers those that the job starts later, too. */
+  | { readonly type: 'kill-subprocesses'; readonly batch: number }
+  | { readonly type: 'ping' }
   | { readonly type: 'shared'; readonly key: number; readonly value: Sealed }
   | { readonly type: 'forget-shared'; readonly key: number }
   | ({ readonly type: 'answer'; readonly request: number } & Answer<unknown>)
@@ -51,7 +65,9 @@ export type FromExecutor =
   | {
       readonly type: 'outcomes';
       readonly batch: number;
-      /** The next jobs' values, in order. At the positions in `threw` it is an error. */
+      /** The position in the batch of the first value. */
+      readonly from: number;
+      /** The jobs' values, in order. At the positions in `threw` it is an error. */
       readonly values: Sealed[];
       readonly threw: number[] | undefined;
       readonly ms: number;
@@ -60,7 +76,17 @@ export type FromExecutor =
     }
   /** The process is exiting, so no more of the batch's jobs will start. */
   | { readonly type: 'cut-short'; readonly batch: number; readonly started: number }
-  | { readonly type: 'setup'; readonly batch: number; readonly underWay: boolean }
+  /** None of the batch's jobs started, and none will. */
+  | { readonly type: 'declined'; readonly batch: number }
+  /** The batch waits for a `setup()` that began `elapsed` ms ago. `undefined` ends the wait. */
+  | { readonly type: 'setup'; readonly batch: number; readonly elapsed: number | undefined }
+  /** A job has changed the whole process, so the executor declines other batches until this one ends. */
+  | { readonly type: 'reserved'; readonly batch: number }
+  /** A job could not change `what`, since other jobs are running. */
+  | { readonly type: 'needs-own-executor'; readonly batch: number; readonly position: number; readonly what: string }
+  | { readonly type: 'pong' }
+  /** `process.exit` was called. */
+  | { readonly type: 'exiting'; readonly by: JobTrace | undefined }
   | { readonly type: 'signalled' }
   | { readonly type: 'teardown-failed'; readonly name: string; readonly reason: string }
   | { readonly type: 'progress'; readonly batch: number; readonly position: number; readonly data: Sealed }

@@ -1,7 +1,7 @@
 import type { GridNode, ServedTask } from '@rekindle/core';
 import type { Sealed } from '@rekindle/protocol';
 import type { CoordinatorSettings, FromCoordinator, ToCoordinator } from './coordinator-messages.js';
-import type { FromExecutor, ToExecutor } from './executor-messages.js';
+import type { FromExecutor, JobTrace, ToExecutor } from './executor-messages.js';
 
 export interface CatalogEntry extends ServedTask {
   readonly durable: boolean;
@@ -21,5 +21,5 @@ export type FromWorker =
   | { readonly type: 'ready'; readonly tasks: readonly CatalogEntry[] }
   /** Its last words. Once they are written, so is all that came before. */
   | { readonly type: 'stopped' }
-  /** `leftBy` is the id of a job that has already been reported, if the error came from its code. */
-  | { readonly type: 'fatal' | 'stray-rejection'; readonly error: Sealed; readonly leftBy: string | undefined };
+  /** An uncaught error. Only a `stray-rejection`, which a finished job left behind, lets the process go on. */
+  | { readonly type: 'fatal' | 'stray-rejection'; readonly error: Sealed; readonly by: JobTrace | undefined };

@@ -1,12 +1,12 @@
-import type { Turnstile } from './turnstiles.js';
+import type { WatchdogAnswer, WatchdogQuestion } from './watchdog-messages.js';
 import type { FromWorker, ToWorker, WorkerRole } from './worker-messages.js';
 
 /** A process that has loaded the task module, or a stand-in for one on the node's own thread. */
 export interface Worker {
   readonly pid: number | undefined;
   send(message: ToWorker): void;
-  /** Works while the worker is blocked. `answered` gets the number of the batch's jobs that started. */
-  recall(turnstile: Turnstile, size: number, answered: (started: number) => void): void;
+  /** Works while the worker is blocked. */
+  ask(question: WatchdogQuestion, answered: (answer: WatchdogAnswer) => void): void;
   /** Ends it and its subprocesses. `exited` follows. */
   kill(): void;
 }

@@ -1,206 +1,290 @@
-import { GridError } from '@rekindle/core';
-import { type MessageOf, type Sealed, sealThrown, sizeOf } from '@rekindle/protocol';
+import { ALONE, type Clock, NOT_ISOLATED, narrowed } from '@rekindle/core';
+import { type MessageOf, type Sealed, sealThrown } from '@rekindle/protocol';
 import type { FromExecutor, SubtaskCall } from '../ipc/executor-messages.js';
-import type { Turnstile } from '../ipc/turnstiles.js';
+import { decodeOutcomes } from '../ipc/outcome-log.js';
+import type { StartGate } from '../ipc/start-gates.js';
+import { NO_BATCH } from '../ipc/watchdog-messages.js';
 import { answerOf } from '../support/calls.js';
 import { Alarm } from '../support/waiting.js';
-import type { Dispatcher } from './dispatcher.js';
-import type { NodeJob, StopOrder } from './node-job.js';
-import type { Death, PooledExecutor } from './pooled-executor.js';
-import { Subtasks } from './subtasks.js';
+import type { BatchSizes } from './batch-sizes.js';
+import type { BatchHost, BatchMessage, HostedBatch } from './hosted-batch.js';
+import type { JobReports } from './job-reports.js';
+import { JobTimer } from './job-timer.js';
+import type { JobRunner, NodeJob, StopOrder } from './node-job.js';
+import { heldUpTooLong, jobTimedOut, lateCall, needsOwnExecutor, setupTimedOut } from './stop-orders.js';
+import { type SubtaskRunner, Subtasks } from './subtasks.js';
+import { type Block, STALLED_AFTER } from './thread-monitor.js';
 
 /** A batch should take a few ms. One that is still running after this has met a long job. */
 const RECALL_AFTER = 25;
+const DEFAULT_SETUP_TIMEOUT = 60_000;
 
-type Outcomes = MessageOf<FromExecutor, 'outcomes'>;
+type Outcomes = Omit<MessageOf<FromExecutor, 'outcomes'>, 'type' | 'batch'>;
 
-function timedOut(ms: number): StopOrder {
-  return { cause: 'timeout', error: new GridError('JOB_TIMEOUT', `It ran past its jobTimeout of ${ms} ms.`) };
+/** What a batch needs of its node. */
+export interface BatchSurroundings {
+  readonly clock: Clock;
+  readonly abortGrace: number;
+  readonly reports: JobReports;
+  readonly sizes: Pick<BatchSizes, 'observe' | 'expectedMs'>;
+  readonly subtasks: SubtaskRunner;
+  /** Takes jobs that an executor was sent and did not start. */
+  putBack(jobs: readonly NodeJob[]): void;
+  /** A batch has taken a slot, given one up, or ended without one. */
+  slotsChanged(change: number): void;
 }
 
 /**
- * Jobs from one origin that an executor runs in a row, in one slot.
+ * Jobs that an executor runs in a row, in one slot.
  *
- * While the batch is open, the node does not know which of them is running. To time or stop a job
- * it first recalls those that have not started; the last one left is then the one that runs.
+ * While the batch is `open`, the node does not know which of them is running. To time or stop a job
+ * it first recalls those that have not started; once `closed`, the last one left is the one that
+ * runs. A batch is `abandoned` if its jobs were reported while one still ran, and `withdrawn` if all
+ * were taken back. Either way it holds no slot, and only waits for the executor's last message.
  */
-export class Batch {
+export class Batch implements HostedBatch, JobRunner {
   readonly id: number;
-  readonly #dispatcher: Dispatcher;
-  readonly #executor: PooledExecutor;
+  readonly #node: BatchSurroundings;
+  readonly #executor: BatchHost;
   readonly #jobs: NodeJob[];
   readonly #size: number;
-  readonly #turnstile: Turnstile | undefined;
+  readonly #gate: StartGate | undefined;
+  readonly #reportsEach: boolean;
+  readonly #startedAt: number;
+  /** Times the recall, `setup()` or the abort's grace. */
   readonly #alarm: Alarm;
-  #phase: 'open' | 'recalling' | 'closed' | 'aborting' | 'ended';
+  #timer: JobTimer | undefined;
+  #phase: 'open' | 'recalling' | 'closed' | 'aborting' | 'abandoned' | 'withdrawn' | 'ended';
   #reported = 0;
-  #inSetup = false;
+  /** Set while it waits for `setup()`. */
+  #setupStartedAt: number | undefined;
   #holdsSlot = false;
   #subtasks: Subtasks | undefined;
 
-  constructor(id: number, dispatcher: Dispatcher, executor: PooledExecutor, jobs: NodeJob[]) {
-    this.id = id;
-    this.#dispatcher = dispatcher;
+  constructor(node: BatchSurroundings, executor: BatchHost, jobs: NodeJob[]) {
+    const { rules, isolation } = (jobs[0] as NodeJob).task;
+    this.id = executor.nextBatchId();
+    this.#node = node;
     this.#executor = executor;
     this.#jobs = jobs;
     this.#size = jobs.length;
-    this.#alarm = new Alarm(dispatcher.world.clock);
-    this.#turnstile = jobs.length > 1 ? executor.takeTurnstile() : undefined;
-    this.#phase = this.#turnstile ? 'open' : 'closed';
-    executor.batches.add(id, this);
+    this.#reportsEach = !rules.repeatable || isolation !== NOT_ISOLATED;
+    this.#startedAt = node.clock.now();
+    this.#alarm = new Alarm(node.clock);
+    this.#gate = jobs.length > 1 ? executor.takeGate() : undefined;
+    this.#phase = this.#gate ? 'open' : 'closed';
+    for (const job of jobs) job.runner = this;
     this.#holdSlot(true);
-    executor.run(id, jobs, this.#turnstile);
-    if (this.#turnstile) this.#alarm.set(RECALL_AFTER, () => this.recall());
+    executor.run(this, jobs, this.#gate, this.#reportsEach);
+    if (this.#gate) this.#alarm.set(RECALL_AFTER, () => this.recall());
     else this.#watchRunningJob();
   }
 
-  get unreported(): NodeJob[] {
-    return this.#jobs.slice(this.#reported);
+  get isAbandoned(): boolean {
+    return this.#phase === 'abandoned';
   }
 
-  /** Takes back the jobs that have not started. */
+  unreportedAt(position = this.#jobs.length - 1): NodeJob | undefined {
+    return position >= this.#reported ? this.#jobs[position] : undefined;
+  }
+
   recall(): void {
-    if (this.#phase !== 'open' || !this.#turnstile) return;
+    if (this.#phase !== 'open' || !this.#gate) return;
     this.#phase = 'recalling';
     this.#alarm.clear();
-    this.#executor.worker.recall(this.#turnstile, this.#size, (started) => {
-      if (this.#phase === 'recalling') this.#close(started);
+    this.#executor.shut(this.#gate, this.#size, ({ started, outcomes }) => {
+      if (this.#phase !== 'recalling') return;
+      const ms = this.#node.sizes.expectedMs((this.#jobs[0] as NodeJob).task.name) ?? 0;
+      this.#report({ from: 0, ...decodeOutcomes(outcomes), ms, end: undefined });
+      this.#close(started);
     });
   }
 
-  stop(isMeant: (job: NodeJob) => boolean, order: StopOrder): void {
-    const meant = this.unreported.filter(isMeant);
-    for (const job of meant) if (!job.stop || order.cause === 'cancelled') job.stop = order;
-    if (meant.length === 0) return;
-    this.recall();
-    if (this.#jobs.at(-1)?.stop) this.#watchRunningJob();
+  withdrawn(): void {
+    if (!this.#isAwaited) return;
+    this.#putBackFrom(0);
+    this.#release('withdrawn');
   }
 
-  received(message: Extract<FromExecutor, { batch: number }>): void {
+  stop(job: NodeJob, order: StopOrder): void {
+    if (!job.stop || order.cause === 'cancelled') job.stop = order;
+    this.recall();
+    if (job === this.#jobs.at(-1)) this.#watchRunningJob();
+  }
+
+  received(message: BatchMessage): void {
     if (message.type === 'outcomes') this.#takeOutcomes(message);
     else if (message.type === 'call') this.#answerCall(message);
-    else if (message.type === 'cut-short') this.#close(message.started);
+    else if (message.type === 'declined') this.#end(0);
+    else if (message.type === 'cut-short') this.#putBackFrom(message.started);
     else if (message.type === 'setup') {
-      this.#inSetup = message.underWay;
+      this.#setupStartedAt = message.elapsed === undefined ? undefined : this.#node.clock.now() - message.elapsed;
       this.#watchRunningJob();
     } else {
-      const job = this.#unfinishedAt(message.position);
-      if (!job || job.task.session.link.congested) return;
-      job.task.session.link.send({ type: 'progress', ticket: job.ticket, data: message.data }, sizeOf(message.data));
+      const job = this.#wantedAt(message.position);
+      if (job && message.type === 'progress') this.#node.reports.progress(job, message.data);
+      if (job && message.type === 'needs-own-executor') this.stop(job, needsOwnExecutor(message.what));
     }
   }
 
-  executorDied({ deliberate, solitary, serial, how, cause }: Death): void {
-    const crashed = solitary && !deliberate;
-    const { unreported } = this;
-    const during = serial
-      ? `during one of jobs ${unreported[0]?.index} to ${unreported.at(-1)?.index}`
-      : 'with other jobs in it';
-    const interruption = deliberate
-      ? 'Its executor was killed to stop another job.'
-      : `Its executor ${how}, ${during}.`;
-    const error = sealThrown(
-      crashed
-        ? new GridError('JOB_CRASHED', `Its executor ${how}.`, { cause })
-        : new GridError('JOB_INTERRUPTED', interruption),
-    );
-    // The job that was being stopped goes first, so that a task which fails names it.
-    for (const job of unreported) if (job.stop) this.#dispatcher.reportStopped(job, job.stop);
-    const details = { suspect: !deliberate, bystander: serial && !crashed };
-    for (const job of unreported) {
-      if (!job.stop) this.#dispatcher.reportFailure(job, crashed ? 'crashed' : 'interrupted', error, details);
-    }
-    this.#end();
+  heldUp({ holder, ms }: Block, suspects: number): void {
+    const job = this.unreportedAt();
+    // A job that waits for a subtask or for `setup()` is not held up yet.
+    if (!job || !this.#holdsSlot || this.#phase === 'aborting' || this.#setupStartedAt !== undefined) return;
+    const { rules, isolation } = job.task;
+    const isUnknown = holder === NO_BATCH;
+    // Moving a job loses what it has done, so it first waits for as long as it had run.
+    const ran = this.#node.clock.now() - this.#startedAt - ms;
+    const isWorthMoving = rules.repeatable && (suspects > 1 || !isUnknown) && ms >= Math.max(STALLED_AFTER, ran);
+    // It may be the culprit itself, in which case nothing else would end the block.
+    const mayHaveTimedOut = isUnknown && ms >= (rules.jobTimeout ?? Infinity) + this.#node.abortGrace;
+    if (!isWorthMoving && !mayHaveTimedOut) return;
+    const order = heldUpTooLong(ms, narrowed({ suspects, isolation }));
+    for (const unreported of this.#jobs.slice(this.#reported)) unreported.stop ??= order;
+    this.#abort(order);
+    this.#abandon();
+  }
+
+  executorDied(): NodeJob[] {
+    // Such a batch starts a job only once the outcome of the one before is on its way here.
+    if (this.#reportsEach) this.#putBackFrom(this.#reported + 1);
+    const lost = this.#jobs.slice(this.#reported);
+    this.#end(this.#jobs.length);
+    return lost;
+  }
+
+  get #isAwaited(): boolean {
+    return this.#phase !== 'abandoned' && this.#phase !== 'withdrawn' && this.#phase !== 'ended';
   }
 
   #close(started: number): void {
     this.#phase = 'closed';
-    this.#dispatcher.putBack(this.#jobs.splice(started));
+    if (started === 0) this.withdrawn();
+    else this.#putBackFrom(started);
     this.#watchRunningJob();
+  }
+
+  #putBackFrom(position: number): void {
+    const from = Math.max(position, this.#reported);
+    if (from >= this.#jobs.length) return;
+    const unstarted = this.#jobs.splice(from);
+    for (const job of unstarted) job.runner = undefined;
+    this.#node.putBack(unstarted);
   }
 
   /** Once it is known which job runs, either stops that job or times it. */
   #watchRunningJob(): void {
-    const job = this.#jobs.at(-1);
+    const job = this.unreportedAt();
     if (this.#phase !== 'closed' || !job) return;
-    const { jobTimeout } = job.task.rules;
-    if (job.stop) this.#abort(job.stop);
-    else if (jobTimeout === undefined || this.#inSetup) this.#alarm.clear();
-    else this.#alarm.set(jobTimeout, () => this.stop((other) => other === job, timedOut(jobTimeout)));
+    const { clock } = this.#node;
+    const { jobTimeout, setupTimeout = DEFAULT_SETUP_TIMEOUT } = job.task.rules;
+    this.#stopTiming();
+    if (job.stop) {
+      this.#abort(job.stop);
+    } else if (this.#setupStartedAt !== undefined) {
+      this.#alarm.set(Math.max(0, this.#setupStartedAt + setupTimeout - clock.now()), () => {
+        this.stop(job, setupTimedOut(setupTimeout));
+        this.#executor.taint();
+      });
+    } else if (jobTimeout !== undefined) {
+      const ranOut = () => this.stop(job, jobTimedOut(jobTimeout));
+      this.#timer = new JobTimer(clock, this.#executor.thread, this.id, jobTimeout, ranOut);
+    }
+  }
+
+  #stopTiming(): void {
+    this.#alarm.clear();
+    this.#timer?.stop();
   }
 
   #abort({ error }: StopOrder): void {
     this.#phase = 'aborting';
-    this.#executor.worker.send({ type: 'abort', batch: this.id, reason: sealThrown(error) });
+    this.#stopTiming();
+    this.#executor.send({ type: 'abort', batch: this.id, reason: sealThrown(error) });
     this.#subtasks?.cancel();
-    this.#alarm.set(this.#dispatcher.world.timing.abortGrace, () => this.#executor.kill());
+    this.#alarm.set(this.#node.abortGrace, () => this.#executor.killIfOnly() || this.#abandon());
   }
 
-  #takeOutcomes({ values, threw, ms, end }: Outcomes): void {
-    const dispatcher = this.#dispatcher;
+  /** Reports its stopped jobs without waiting for them to end, which spares the other jobs in the executor. */
+  #abandon(): void {
+    const isBlocking = this.#executor.thread.block?.holder === this.id;
+    for (const job of this.#jobs.slice(this.#reported)) {
+      // Only the last job was aborted. The outcome of any before it is stuck behind the block.
+      const order = job.stop ?? heldUpTooLong(this.#node.abortGrace, job.task.isolation);
+      this.#node.reports.stopped(job, isBlocking && job.stop ? { ...order, isolation: ALONE } : order);
+    }
+    this.#reported = this.#jobs.length;
+    this.#executor.send({ type: 'kill-subprocesses', batch: this.id });
+    this.#executor.taint();
+    this.#release('abandoned');
+  }
+
+  #release(phase: 'abandoned' | 'withdrawn'): void {
+    this.#leave(phase);
+    this.#executor.released(this);
+  }
+
+  #takeOutcomes(outcomes: Outcomes): void {
+    const job = this.#jobs[0];
+    if (job && outcomes.values.length > 0) this.#node.sizes.observe(job.task.name, outcomes.ms);
+    this.#report(outcomes);
+    // A stopped actor may have left promises running, which only the end of the executor ends.
+    if (outcomes.end === 'messy') this.#executor.taint();
+    if (outcomes.end) this.#end(this.#reported);
+  }
+
+  /** An outcome may come twice: from the watchdog, and from the main thread. */
+  #report({ from, values, threw, ms, end }: Outcomes): void {
+    const { reports } = this.#node;
     const errors = threw && new Set(threw);
-    const tickets: number[] = [];
+    const done: NodeJob[] = [];
     const accepted: Sealed[] = [];
-    let job: NodeJob | undefined;
-    for (let at = 0; at < values.length; at++) {
-      job = this.#jobs[this.#reported++] as NodeJob;
+    for (let at = this.#reported - from; at < values.length && this.#reported < this.#jobs.length; at++) {
+      const job = this.#jobs[this.#reported++] as NodeJob;
       const wasAborted = end !== undefined && end !== 'finished' && at === values.length - 1;
       // A job that a drain would have interrupted may have finished first.
-      if (job.stop && (job.stop.cause !== 'interrupted' || wasAborted)) dispatcher.reportStopped(job, job.stop);
-      else if (errors?.has(at)) dispatcher.reportFailure(job, 'exception', values[at]);
+      const mayStand = job.stop?.cause === 'interrupted' && job.stop.isolation === undefined && !wasAborted;
+      if (job.stop && !mayStand) reports.stopped(job, job.stop);
+      else if (errors?.has(at)) reports.failed(job, 'exception', values[at]);
       else {
-        tickets.push(job.ticket);
+        done.push(job);
         accepted.push(values[at]);
       }
     }
-    if (job) dispatcher.reportDone(job.task, tickets, accepted, ms);
-    if (!end) return;
-    dispatcher.putBack(this.#jobs.splice(this.#reported));
-    this.#end();
-    // Ending the executor ends whatever the aborted job left running in it.
-    if (end === 'messy') this.#executor.retire(dispatcher.world.timing.abortGrace);
-    else if (this.#executor.retiring) this.#executor.retire();
+    reports.done(done, accepted, ms);
   }
 
-  #end(): void {
-    const executor = this.#executor;
+  #end(started: number): void {
+    this.#putBackFrom(started);
+    this.#leave('ended');
+    this.#executor.ended(this, this.#gate, this.#size);
+  }
+
+  #leave(phase: 'abandoned' | 'withdrawn' | 'ended'): void {
+    this.#phase = phase;
     this.#holdSlot(false);
-    this.#phase = 'ended';
-    this.#alarm.clear();
+    this.#stopTiming();
     this.#subtasks?.cancel();
-    if (this.#turnstile) executor.returnTurnstile(this.#turnstile, this.#size);
-    executor.batches.take(this.id);
-    executor.isReserved = false;
-    this.#dispatcher.batchEnded(this);
   }
 
-  #unfinishedAt(position: number): NodeJob | undefined {
-    const job = position >= this.#reported ? this.#jobs[position] : undefined;
+  #wantedAt(position: number): NodeJob | undefined {
+    const job = this.unreportedAt(position);
     return job?.stop?.cause === 'cancelled' ? undefined : job;
   }
 
   #answerCall({ request, position, call }: MessageOf<FromExecutor, 'call'>): void {
-    const job = this.#unfinishedAt(position);
+    const job = this.#wantedAt(position);
     if (!job) {
-      this.#executor.refuseLateCall(request);
+      this.#executor.send(lateCall(request));
       return;
     }
-    const { link, checkpointCalls } = job.task.session;
-    const work =
-      call.type === 'subtask'
-        ? this.#runSubtask(job, call)
-        : checkpointCalls.make((relayed) =>
-            link.send({ ...call, request: relayed, ticket: job.ticket }, sizeOf(call.value)),
-          );
-    void answerOf(work).then((answer) => this.#executor.worker.send({ type: 'answer', request, ...answer }));
+    const work = call.type === 'subtask' ? this.#runSubtask(job, call) : this.#node.reports.checkpoint(job, call);
+    void answerOf(work).then((answer) => this.#executor.send({ type: 'answer', request, ...answer }));
   }
 
   /** The slot is free while the job waits, or a subtask could wait for ever for the slot that its parent holds. */
   #runSubtask(job: NodeJob, call: SubtaskCall): Promise<Sealed> {
-    this.#subtasks ??= new Subtasks(this.#dispatcher.coordinator, (isWaiting) => {
-      this.#holdSlot(!isWaiting && this.#phase !== 'ended');
-      this.#dispatcher.requestPass();
-    });
+    this.#subtasks ??= new Subtasks(this.#node.subtasks, (isWaiting) => this.#holdSlot(!isWaiting && this.#isAwaited));
     this.recall();
     return this.#subtasks.run(job, call);
   }
@@ -208,7 +292,7 @@ export class Batch {
   #holdSlot(holds: boolean): void {
     const change = Number(holds) - Number(this.#holdsSlot);
     this.#holdsSlot = holds;
-    this.#executor.busySlots += change;
-    this.#dispatcher.running += change;
+    this.#executor.slotsChanged(change);
+    this.#node.slotsChanged(change);
   }
 }

@@ -1,214 +1,219 @@
-import { type CollisionSpi, GridError, messageOf } from '@rekindle/core';
-import { type JobsMessage, type Sealed, sealThrown } from '@rekindle/protocol';
+import { type CollisionSpi, GridError, messageOf, NOT_ISOLATED, type RemoteError } from '@rekindle/core';
+import { sealThrown } from '@rekindle/protocol';
 import type { Peer } from '../peer/peer.js';
-import type { Surroundings } from '../peer/surroundings.js';
-import { SerialMap } from '../support/serial-map.js';
 import { Alarm } from '../support/waiting.js';
-import { Batch } from './batch.js';
+import { Batch, type BatchSurroundings } from './batch.js';
 import { BatchSizes } from './batch-sizes.js';
-import type { CoordinatorLink } from './coordinator-link.js';
 import type { ExecutorPool } from './executor-pool.js';
-import { fairPosition } from './fair-position.js';
-import { type Consignment, jobsIn, type NodeJob, type StopOrder } from './node-job.js';
-import type { Session } from './session.js';
+import type { JobReports } from './job-reports.js';
+import type { NodeJob, StopOrder } from './node-job.js';
+import type { SubtaskRunner } from './subtasks.js';
+import { type JobQueue, WaitingList } from './waiting-list.js';
 
 /** Jobs that were only sent ahead go back to their origin if they look like waiting longer than this. */
 const AHEAD_PATIENCE = 25;
 const LONGEST_AHEAD_QUEUE = 50;
 
-type JobTest = (job: NodeJob) => boolean;
-type FailureDetails = Parameters<Session['reportFailure']>;
+export interface DispatcherParts {
+  readonly peer: Pick<Peer, 'world' | 'closed' | 'atTurnEnd'>;
+  readonly pool: Pick<ExecutorPool, 'choose' | 'prepareIsolated' | 'standInForMonopolised' | 'recallAll'>;
+  readonly reports: JobReports;
+  readonly subtasks: SubtaskRunner;
+  readonly collision: CollisionSpi;
+  readonly slots: number;
+  afterPass(): void;
+}
 
 /** A node's waiting list and slots. The collision SPI orders the list; this starts, stops and hands back jobs. */
 export class Dispatcher {
-  readonly world: Surroundings;
-  readonly coordinator: CoordinatorLink;
   readonly slots: number;
-  waiting: NodeJob[] = [];
-  /** Slots in use. */
-  running = 0;
-  finished = 0;
-  failed = 0;
-
-  readonly #peer: Peer;
-  readonly #pool: ExecutorPool;
-  readonly #collision: CollisionSpi;
-  readonly #afterPass: () => void;
-  readonly #batches = new SerialMap<Batch>();
+  readonly #parts: DispatcherParts;
+  readonly #waiting = new WaitingList();
   readonly #sizes = new BatchSizes();
+  readonly #forBatches: BatchSurroundings;
   readonly #aheadCheck: Alarm;
-  #arrivals = 0;
+  #running = 0;
+  #draining = false;
   #batchesStarted = 0;
   #passRequested = false;
 
-  constructor(
-    peer: Peer,
-    pool: ExecutorPool,
-    coordinator: CoordinatorLink,
-    collision: CollisionSpi,
-    afterPass: () => void,
-  ) {
-    this.world = peer.world;
-    this.coordinator = coordinator;
-    this.slots = pool.settings.slots;
-    this.#peer = peer;
-    this.#pool = pool;
-    this.#collision = collision;
-    this.#afterPass = afterPass;
-    this.#aheadCheck = new Alarm(peer.world.clock);
+  constructor(parts: DispatcherParts) {
+    const { clock, timing } = parts.peer.world;
+    this.slots = parts.slots;
+    this.#parts = parts;
+    this.#aheadCheck = new Alarm(clock);
+    this.#forBatches = {
+      clock,
+      abortGrace: timing.abortGrace,
+      reports: parts.reports,
+      sizes: this.#sizes,
+      subtasks: parts.subtasks,
+      putBack: (jobs) => this.#putBack(jobs),
+      slotsChanged: (change) => {
+        this.#running += change;
+        if (change <= 0) this.requestPass();
+      },
+    };
   }
 
   get draining(): boolean {
-    return this.#pool.isDraining;
+    return this.#draining;
   }
 
-  get isIdle(): boolean {
-    return this.#batches.size === 0 && this.waiting.length === 0;
+  /** Slots in use. */
+  get running(): number {
+    return this.#running;
   }
 
-  /** The running and waiting jobs of every origin but this session's. */
-  jobsNotFrom(session: Session | undefined): number {
-    const running = this.#batches.values().flatMap((batch) => batch.unreported.slice(0, 1));
-    return [...running, ...this.waiting].filter(({ task }) => task.session !== session).length;
+  get waiting(): number {
+    return this.#waiting.size;
   }
 
-  accept(session: Session, message: JobsMessage): void {
-    const jobs = jobsIn(session, message, this.#arrivals);
-    this.#arrivals += jobs.length;
-    const position = message.ahead ? undefined : fairPosition(this.waiting, jobs, this.slots);
-    if (position !== undefined) this.waiting = this.waiting.toSpliced(position, 0, ...jobs);
-    else for (const job of jobs) this.waiting.push(job);
+  /** Takes the jobs of one message. */
+  accept(jobs: readonly NodeJob[]): void {
+    if (this.#draining) this.#parts.reports.returned(jobs);
+    else if (jobs[0]?.task.ahead) this.#waiting.append(jobs);
+    else this.#waiting.insertFairly(jobs, this.slots);
     this.requestPass();
   }
 
-  /** Jobs that an executor was sent and did not start. */
-  putBack(jobs: readonly NodeJob[]): void {
-    if (jobs.length === 0) return;
-    const stopped = jobs.filter(({ stop }) => stop?.cause === 'interrupted');
-    this.waiting = [...jobs.filter(({ stop }) => !stop), ...this.waiting];
-    this.#reportReturned(stopped);
-    this.requestPass();
+  /** Gives back to their origins those of `jobs` that are waiting. */
+  handBack(jobs: readonly NodeJob[]): void {
+    this.#parts.reports.returned(this.#waiting.remove(jobs));
   }
 
-  /** Takes jobs off the waiting list, and gives them. */
-  remove(isMeant: JobTest): NodeJob[] {
-    const removed = this.waiting.filter(isMeant);
-    if (removed.length > 0) this.waiting = this.waiting.filter((job) => !isMeant(job));
-    return removed;
+  /** Refuses those of `jobs` that are waiting, and gives their number. */
+  reject(jobs: readonly NodeJob[], reason: string, thief?: string): number {
+    const rejected = this.#waiting.remove(jobs);
+    if (rejected.length === 0) return 0;
+    const error = sealThrown(new GridError('JOB_REJECTED', reason));
+    for (const job of rejected) this.#parts.reports.failed(job, 'rejected', error, { thief });
+    return rejected.length;
   }
 
-  handBack(isMeant: JobTest): void {
-    this.#reportReturned(this.remove(isMeant));
+  /** Tells their origins why jobs cannot start here. One that may not move goes on waiting. */
+  rejectForLoadFailure(cause: RemoteError): void {
+    const jobs = this.#waiting.all();
+    this.handBack(jobs.filter(({ task }) => task.ahead));
+    const message = `The node cannot load its task module, and keeps trying: ${messageOf(cause)}`;
+    const error = sealThrown(new GridError('MODULE_FAILED', message, { cause }));
+    for (const job of this.#waiting.remove(jobs.filter(({ task }) => task.rules.repeatable))) {
+      this.#parts.reports.failed(job, 'rejected', error, { bystander: true });
+    }
   }
 
   /** Ends jobs, whether they wait or run. */
-  stop(isMeant: JobTest, order: StopOrder): void {
-    if (order.cause === 'cancelled') this.remove(isMeant);
-    else this.handBack(isMeant);
-    for (const batch of this.#batches.values()) batch.stop(isMeant, order);
+  stop(jobs: readonly NodeJob[], order: StopOrder): void {
+    this.#endUnstarted(this.#waiting.remove(jobs), order);
+    for (const job of jobs) job.runner?.stop(job, order);
     this.requestPass();
   }
 
+  /** From now on it starts nothing. */
   drain(): void {
-    this.#pool.isDraining = true;
-    for (const batch of this.#batches.values()) batch.recall();
-    this.requestPass();
-  }
-
-  reportDone({ session, name }: Consignment, tickets: number[], values: Sealed[], ms: number): void {
-    this.#sizes.observe(name, ms);
-    this.finished += tickets.length;
-    if (tickets.length > 0) session.reportDone(tickets, values, ms);
-  }
-
-  reportFailure(job: NodeJob, cause: FailureDetails[1], error: FailureDetails[2], more?: FailureDetails[3]): void {
-    const { task, index, ticket } = job;
-    if (cause !== 'rejected') this.failed++;
-    const facts = { taskId: task.id, taskName: task.name, jobId: `${task.id}/${index}`, attempt: task.attempt, cause };
-    this.world.log[cause === 'rejected' ? 'debug' : 'info'](facts, 'job failed');
-    task.session.reportFailure(ticket, cause, error, more);
-  }
-
-  reportStopped(job: NodeJob, { cause, error }: StopOrder): void {
-    if (cause !== 'cancelled') this.reportFailure(job, cause, error);
-  }
-
-  batchEnded(batch: Batch): void {
-    this.#batches.take(batch.id);
+    this.#draining = true;
+    this.handBack(this.#waiting.all());
+    this.#parts.pool.recallAll();
     this.requestPass();
   }
 
   requestPass(): void {
     if (this.#passRequested) return;
     this.#passRequested = true;
-    this.#peer.atTurnEnd(this.#pass);
+    this.#parts.peer.atTurnEnd(this.#pass);
   }
 
   close(): void {
-    this.waiting = [];
+    this.#waiting.remove(this.#waiting.all());
     this.#aheadCheck.clear();
   }
 
   /** Calls the collision SPI, which is the user's code. If it throws, the list stays first in, first out. */
-  consult<TAnswer>(ask: (collision: CollisionSpi) => TAnswer): TAnswer | undefined {
+  consult<TAnswer>(ask: (collision: CollisionSpi, waiting: () => NodeJob[]) => TAnswer): TAnswer | undefined {
     try {
-      return ask(this.#collision);
+      return ask(this.#parts.collision, () => this.#waiting.ordered());
     } catch (error) {
-      this.world.log.warn({ reason: messageOf(error) }, 'the collision SPI threw');
+      this.#parts.peer.world.log.warn({ reason: messageOf(error) }, 'the collision SPI threw');
       return undefined;
     }
   }
 
+  #putBack(jobs: readonly NodeJob[]): void {
+    const wanted = jobs.filter(({ stop }) => !stop);
+    for (const job of jobs) if (job.stop) this.#endUnstarted([job], job.stop);
+    if (this.#draining) this.#parts.reports.returned(wanted);
+    else this.#waiting.prepend(wanted);
+    this.requestPass();
+  }
+
+  #endUnstarted(jobs: readonly NodeJob[], { cause }: StopOrder): void {
+    const { reports } = this.#parts;
+    if (cause === 'cancelled') for (const job of jobs) reports.dropped(job);
+    else reports.returned(jobs);
+  }
+
   readonly #pass = (): void => {
+    const { peer, collision } = this.#parts;
     this.#passRequested = false;
-    if (this.#peer.closed) return;
-    if (this.draining) this.handBack(() => true);
-    if (this.waiting.length > 0 && this.running < this.slots) this.#startBatches();
-    if (this.waiting.length > 0) {
-      if (this.#collision.overflow) this.#rejectOverflow();
+    if (peer.closed) return;
+    if (this.#waiting.size > 0 && this.#running < this.slots) this.#startBatches();
+    if (this.#waiting.size > 0) {
+      if (collision.overflow) this.#rejectOverflow();
       if (!this.#aheadCheck.isSet) this.#watchJobsSentAhead();
     }
-    this.#afterPass();
+    this.#parts.afterPass();
   };
 
   #startBatches(): void {
-    if (this.#collision.order) this.consult((spi) => spi.order?.(this.waiting, this.slots - this.running));
-    while (this.waiting.length > 0 && this.running < this.slots) {
-      const executor = this.#pool.choose((this.waiting[0] as NodeJob).task.alone);
-      if (!executor) return;
-      const fairShare = Math.ceil(this.waiting.length / (this.slots - this.running));
-      const size = executor.canRecall ? this.#sizes.next(this.waiting, Math.min(fairShare, executor.jobsLeft)) : 1;
-      const id = ++this.#batchesStarted;
-      this.#batches.add(id, new Batch(id, this, executor, this.waiting.splice(0, size)));
+    const waiting = this.#waiting;
+    if (this.#parts.collision.order) this.consult((spi, list) => spi.order?.(list(), this.slots - this.#running));
+    for (;;) {
+      const kept = waiting.hasJobsSetAside ? this.#startIsolated() : 0;
+      const needsExecutor = this.#startFrom(waiting, NOT_ISOLATED, kept);
+      if (needsExecutor) this.#parts.pool.standInForMonopolised();
+      if (waiting.setIsolatedAside(this.slots - this.#running - kept) === 0) return;
     }
+  }
+
+  /** Gives the number of slots to keep free for jobs whose executors are loading. */
+  #startIsolated(): number {
+    let kept = 0;
+    for (const queue of this.#waiting.isolatedQueues()) {
+      const isolation = queue.at(0)?.task.isolation;
+      if (isolation === undefined || !this.#startFrom(queue, isolation, kept)) continue;
+      kept += this.#parts.pool.prepareIsolated(isolation, Math.min(queue.length, this.slots - this.#running - kept));
+    }
+    return kept;
+  }
+
+  /** Starts the jobs at the front that have this isolation. Says whether it stopped for lack of an executor. */
+  #startFrom(queue: JobQueue, isolation: number, keptSlots: number): boolean {
+    while (this.#running + keptSlots < this.slots && queue.at(0)?.task.isolation === isolation) {
+      const executor = this.#parts.pool.choose(isolation);
+      if (!executor) return true;
+      const fairShare = Math.ceil(queue.length / (this.slots - this.#running));
+      const size = this.#sizes.next(queue, Math.min(fairShare, executor.batchLimit));
+      this.#batchesStarted++;
+      new Batch(this.#forBatches, executor, queue.take(size));
+    }
+    return false;
   }
 
   #rejectOverflow(): void {
-    const overflow = new Set(this.consult((spi) => spi.overflow?.(this.waiting)));
-    if (overflow.size === 0) return;
-    this.handBack((job) => job.task.ahead && overflow.has(job));
-    const error = sealThrown(new GridError('JOB_REJECTED', "The node's waiting list was full."));
-    for (const job of this.remove((job) => overflow.has(job))) this.reportFailure(job, 'rejected', error);
+    const overflow = this.consult((spi, list) => spi.overflow?.(list())) ?? [];
+    this.handBack(overflow.filter(({ task }) => task.ahead));
+    this.reject(overflow, "The node's waiting list was full.");
   }
 
   #watchJobsSentAhead(): void {
-    if (!this.waiting.some(({ task }) => task.ahead)) return;
+    if (!this.#waiting.hasJobsSentAhead) return;
     const startedBefore = this.#batchesStarted;
     this.#aheadCheck.set(AHEAD_PATIENCE, () => {
-      const queued = this.waiting.reduce(
-        (ms, { task }) => ms + (this.#sizes.expectedMs(task.name) ?? AHEAD_PATIENCE),
-        0,
-      );
+      const jobs = this.#waiting.all();
+      const queued = jobs.reduce((ms, { task }) => ms + (this.#sizes.expectedMs(task.name) ?? AHEAD_PATIENCE), 0);
       const isStuck = this.#batchesStarted === startedBefore || queued > LONGEST_AHEAD_QUEUE * this.slots;
-      if (isStuck) this.handBack(({ task }) => task.ahead);
+      if (isStuck) this.handBack(jobs.filter(({ task }) => task.ahead));
       this.#watchJobsSentAhead();
     });
-  }
-
-  #reportReturned(jobs: readonly NodeJob[]): void {
-    for (const session of new Set(jobs.map(({ task }) => task.session))) {
-      const tickets = jobs.filter(({ task }) => task.session === session).map(({ ticket }) => ticket);
-      session.link.send({ type: 'returned', tickets, draining: this.draining });
-    }
   }
 }

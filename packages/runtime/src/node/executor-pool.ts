@@ -1,16 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
-import { GridError, type GridNode, type RemoteError } from '@rekindle/core';
+import { GridError, type GridNode, NOT_ISOLATED, type RemoteError } from '@rekindle/core';
 import type { SpawnWorker } from '../ipc/worker.js';
 import type { CatalogEntry } from '../ipc/worker-messages.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Alarm, deferred } from '../support/waiting.js';
-import { PooledExecutor } from './pooled-executor.js';
+import type { Death } from './executor-death.js';
+import { type ExecutorOwner, type Exit, PooledExecutor } from './pooled-executor.js';
+import type { SharedData } from './session.js';
 
-/** Until the module has loaded once, the second failure is final. After that the node tries harder. */
+/** Until the module has loaded once, the second failure is final. After that the node keeps trying. */
 const LOAD_TRIES_AT_START = 2;
-const LOAD_TRIES_LATER = 6;
+/** A module that exports other tasks this many times in a row has been replaced, and only a restart can serve it. */
+const LOAD_TRIES_WHEN_CHANGED = 6;
 const FIRST_RETRY_WAIT = 50;
-/** Extra executors, beyond twice the pool's size, for jobs that must run alone. */
+const LONGEST_RETRY_WAIT = 5000;
+/** With the pool's size, how many executors may stand in for monopolised ones, and how many may be retiring. */
 const SPARE_EXECUTORS = 2;
 
 export interface PoolSettings {
@@ -22,131 +26,191 @@ export interface PoolSettings {
 }
 
 export interface PoolListener {
-  /** An executor is ready for work. */
+  isDraining(): boolean;
+  /** An executor may be ready for work. */
   available(): void;
-  loadFailed(error: RemoteError): void;
-  /** The module keeps failing to load. */
+  died(death: Death): void;
+  /** `isLasting` if it has failed again and again, and no executor serves. */
+  loadFailed(error: RemoteError, isLasting: boolean): void;
+  /** Trying again is of no use. */
   broken(error: RemoteError): void;
 }
 
+const isLoading = ({ state }: PooledExecutor): boolean => state === 'loading';
+const isRetiring = ({ state }: PooledExecutor): boolean => state === 'retiring' || state === 'retiringTainted';
+const isIdle = (executor: PooledExecutor): boolean => executor.takesJobs && executor.load === 0;
+/** One whose jobs all wait for subtasks counts towards no limit, or a subtask might never get an executor. */
+const countsTowardsLimit = ({ load, busySlots }: PooledExecutor): boolean => load === 0 || busySlots > 0;
+
 /** Keeps a node's executors running, and chooses one for each batch. */
 export class ExecutorPool {
-  /** The tasks that the module exports. */
-  catalog: readonly CatalogEntry[] = [];
-  isDraining = false;
-  readonly settings: PoolSettings;
-  readonly world: Surroundings;
-  readonly executors = new Set<PooledExecutor>();
-
+  readonly #world: Surroundings;
+  readonly #settings: PoolSettings;
   readonly #listener: PoolListener;
+  readonly #owner: ExecutorOwner;
+  readonly #executors = new Set<PooledExecutor>();
   readonly #retry: Alarm;
   readonly #emptied = deferred();
-  #failedLoads = 0;
+  #catalog: readonly CatalogEntry[] = [];
+  /** Starts in a row that came to nothing, and how many of them found other tasks. */
+  #failures = { tries: 0, changed: 0, lastAt: 0 };
   #closed = false;
 
   constructor(world: Surroundings, settings: PoolSettings, listener: PoolListener) {
-    this.world = world;
-    this.settings = settings;
+    this.#world = world;
+    this.#settings = settings;
     this.#listener = listener;
     this.#retry = new Alarm(world.clock);
+    this.#owner = {
+      ...settings,
+      world,
+      isDraining: listener.isDraining,
+      loaded: (tasks) => this.#loaded(tasks),
+      changed: () => this.replenish(),
+      exited: (executor, exit) => this.#exited(executor, exit),
+    };
+  }
+
+  /** The tasks that the module exports. */
+  get catalog(): readonly CatalogEntry[] {
+    return this.#catalog;
+  }
+
+  get pids(): number[] {
+    return [...this.#executors].flatMap(({ pid }) => pid ?? []);
   }
 
   get isFull(): boolean {
-    return this.#serving().filter(({ ready }) => ready).length >= this.settings.size;
+    return this.#ordinary().filter(({ isServing }) => isServing).length >= this.#settings.size;
   }
 
-  get hasReadyExecutor(): boolean {
-    return this.#serving().some(({ ready }) => ready);
+  get takesJobs(): boolean {
+    // A blocked executor that is within its share of the slots is merely busy.
+    const { size, slots } = this.#settings;
+    return this.#ordinary().some((executor) => (slots > size ? executor.takesJobs : executor.isServing));
   }
 
   /** Starts executors in place of those that have gone or are going. */
   replenish(): void {
-    if (this.#closed || this.#retry.isSet) return;
-    for (let missing = this.settings.size - this.#serving().length; missing > 0; missing--) this.#spawn();
+    const { size } = this.#settings;
+    this.#listener.available();
+    if (this.#closed) return;
+    // Each retiring executor may hold a long job, so without a limit there could be one for every slot.
+    let retiring = [...this.#executors].filter(isRetiring).length;
+    for (const executor of this.#executors) {
+      if (executor.state === 'tainted' && retiring++ < size + SPARE_EXECUTORS) executor.retire();
+    }
+    if (this.#retry.isSet) return;
+    for (let missing = size - this.#ordinary().length; missing > 0; missing--) this.#spawn(NOT_ISOLATED);
   }
 
-  /** The least busy executor that may take a batch. If there is none, one may be on its way. */
-  choose(alone: boolean): PooledExecutor | undefined {
-    const { size, slots } = this.settings;
-    const most = alone ? 0 : Math.ceil(slots / size) - 1;
+  /** The least busy executor that may take a batch of jobs with this isolation. */
+  choose(isolation: number): PooledExecutor | undefined {
+    const share = Math.ceil(this.#settings.slots / this.#settings.size);
     let best: PooledExecutor | undefined;
-    for (const executor of this.executors) {
-      if (!executor.ready || executor.retiring || executor.isReserved || (alone && executor.batches.size > 0)) continue;
-      if (executor.busySlots <= most && (!best || executor.busySlots < best.busySlots)) best = executor;
+    for (const executor of this.#executors) {
+      if (executor.isolation !== isolation || !executor.takesJobs) continue;
+      const hasRoom = isolation === NOT_ISOLATED ? executor.busySlots < share : executor.load < isolation;
+      if (hasRoom && (!best || executor.busySlots < best.busySlots)) best = executor;
     }
-    if (!best) this.#growIfIsolationNeedsIt(alone);
     return best;
   }
 
-  /** Lets go of one executor that isolation needed and no longer does. */
+  /** Call it when a slot is free and `choose` has no executor for an ordinary job. */
+  standInForMonopolised(): void {
+    const { size } = this.#settings;
+    const ordinary = this.#ordinary();
+    if (!this.#maySpawn || ordinary.filter(({ isMonopolised }) => !isMonopolised).length >= size) return;
+    if (ordinary.filter(countsTowardsLimit).length < 2 * size + SPARE_EXECUTORS) this.#spawn(NOT_ISOLATED);
+  }
+
+  /** Starts executors for `jobs` jobs with this isolation, and gives how many of them have one coming. */
+  prepareIsolated(isolation: number, jobs: number): number {
+    const { size, slots } = this.#settings;
+    const isolated = [...this.#executors].filter(
+      (one) => one.isolation !== NOT_ISOLATED && (isLoading(one) || one.isServing || isRetiring(one)),
+    );
+    // Enough for the innocent half of every round to run on while the other half is narrowed down.
+    let spare = size + Math.ceil(Math.log2(slots)) + 1 - isolated.filter(countsTowardsLimit).length;
+    let places = isolation * isolated.filter((one) => isLoading(one) && one.isolation === isolation).length;
+    for (; places < jobs && spare > 0 && this.#maySpawn; places += isolation, spare--) this.#spawn(isolation);
+    if (places < jobs && spare <= 0) isolated.find(isIdle)?.retire();
+    return Math.min(places, jobs);
+  }
+
+  /** Lets go of idle executors that are beyond the pool's size. */
   shrink(): void {
-    const serving = this.#serving();
-    if (serving.length > this.settings.size)
-      serving.find(({ ready, batches }) => ready && batches.size === 0)?.retire();
+    for (const executor of this.#executors) {
+      if (executor.isolation !== NOT_ISOLATED && isIdle(executor)) executor.retire();
+    }
+    const usable = this.#ordinary().filter(({ isMonopolised }) => !isMonopolised);
+    if (usable.length > this.#settings.size) usable.findLast(isIdle)?.retire();
+  }
+
+  recallAll(): void {
+    for (const executor of this.#executors) executor.recallAll();
+  }
+
+  forget(shared: SharedData): void {
+    for (const executor of this.#executors) executor.forget(shared);
   }
 
   /** Resolves once every executor has exited. */
   close(how: 'retire' | 'kill'): Promise<void> {
     this.#closed = true;
     this.#retry.clear();
-    for (const executor of this.executors) executor[how]();
-    if (this.executors.size === 0) this.#emptied.resolve();
+    for (const executor of this.#executors) executor[how]();
+    if (this.#executors.size === 0) this.#emptied.resolve();
     return this.#emptied.promise;
   }
 
-  /** Gives the reason if an executor with these tasks must not serve. */
-  loaded(tasks: readonly CatalogEntry[]): GridError | undefined {
-    if (this.catalog.length > 0 && !isDeepStrictEqual(tasks, this.catalog)) {
+  get #maySpawn(): boolean {
+    return !this.#closed && !this.#retry.isSet;
+  }
+
+  #loaded(tasks: readonly CatalogEntry[]): GridError | undefined {
+    if (this.#catalog.length > 0 && !isDeepStrictEqual(tasks, this.#catalog)) {
+      this.#failures.changed++;
       return new GridError(
         'MODULE_FAILED',
         'The task module now exports other tasks or versions than at the start. Restart the node.',
       );
     }
-    this.catalog = tasks;
-    this.#failedLoads = 0;
+    this.#catalog = tasks;
+    this.#failures.changed = 0;
     return undefined;
   }
 
-  available(): void {
-    this.#listener.available();
-  }
-
-  exited(executor: PooledExecutor, loadError: RemoteError | undefined): void {
-    this.executors.delete(executor);
-    if (this.#closed && this.executors.size === 0) this.#emptied.resolve();
-    if (this.#closed) return;
-    if (loadError) this.#failedToLoad(loadError);
+  #exited(executor: PooledExecutor, { death, loadError, crashedUnused }: Exit): void {
+    this.#executors.delete(executor);
+    if (this.#closed && this.#executors.size === 0) this.#emptied.resolve();
+    this.#listener.died(death);
+    if (!this.#closed && (loadError || crashedUnused)) this.#backOff(loadError);
     this.replenish();
   }
 
-  #failedToLoad(error: RemoteError): void {
+  #backOff(loadError: RemoteError | undefined): void {
+    const { size } = this.#settings;
+    const failures = this.#failures;
+    const now = this.#world.clock.now();
+    const hasLoaded = this.#catalog.length > 0;
+    if (hasLoaded && now - failures.lastAt > 2 * LONGEST_RETRY_WAIT) failures.tries = 0;
+    failures.lastAt = now;
     // Executors that start together fail together, and that is one try.
-    const tries = Math.floor(++this.#failedLoads / this.settings.size);
-    if (tries >= (this.catalog.length > 0 ? LOAD_TRIES_LATER : LOAD_TRIES_AT_START)) {
-      this.#listener.broken(error);
-      return;
-    }
-    this.#listener.loadFailed(error);
-    this.#retry.set(FIRST_RETRY_WAIT * 2 ** tries, () => {
-      this.replenish();
-      this.available();
-    });
+    const tries = Math.floor(++failures.tries / size);
+    const isFinal = hasLoaded ? failures.changed >= LOAD_TRIES_WHEN_CHANGED * size : tries >= LOAD_TRIES_AT_START;
+    this.#retry.set(Math.min(LONGEST_RETRY_WAIT, FIRST_RETRY_WAIT * 2 ** tries), () => this.replenish());
+    if (!loadError) return;
+    if (isFinal) this.#listener.broken(loadError);
+    else this.#listener.loadFailed(loadError, tries > 1 && !this.#ordinary().some(({ isServing }) => isServing));
   }
 
-  #growIfIsolationNeedsIt(alone: boolean): void {
-    const serving = this.#serving();
-    if (this.#closed || this.#retry.isSet || serving.some(({ ready }) => !ready)) return;
-    if (!alone && !serving.some(({ isReserved }) => isReserved)) return;
-    // One whose job waits for a subtask does not count, or the subtask might never get an executor.
-    const counted = serving.filter(({ batches, busySlots }) => batches.size === busySlots);
-    if (counted.length < 2 * this.settings.size + SPARE_EXECUTORS) this.#spawn();
+  /** Those that serve jobs without an isolation, or soon will. */
+  #ordinary(): PooledExecutor[] {
+    return [...this.#executors].filter((one) => one.isolation === NOT_ISOLATED && (one.isServing || isLoading(one)));
   }
 
-  #serving(): PooledExecutor[] {
-    return [...this.executors].filter(({ retiring }) => !retiring);
-  }
-
-  #spawn(): void {
-    this.executors.add(new PooledExecutor(this));
+  #spawn(isolation: number): void {
+    this.#executors.add(new PooledExecutor(this.#owner, isolation));
   }
 }

@@ -4,7 +4,7 @@ import type { JobGroup } from '../ipc/executor-messages.js';
 import type { Session, SharedData } from './session.js';
 
 /** What the jobs of one message have in common. */
-export interface Consignment extends TaskIdentity, Omit<JobsMessage, 'type' | 'task' | 'ticket' | 'indexes' | 'args'> {
+export interface Delivery extends TaskIdentity, Omit<JobsMessage, 'type' | 'task' | 'ticket' | 'indexes' | 'args'> {
   readonly session: Session;
   readonly shared: SharedData | undefined;
 }
@@ -13,19 +13,31 @@ export interface Consignment extends TaskIdentity, Omit<JobsMessage, 'type' | 't
 export interface StopOrder {
   readonly cause: 'cancelled' | 'timeout' | 'interrupted';
   readonly error: Error;
+  /** Set if the job's next attempt needs an isolation. */
+  readonly isolation?: number;
+}
+
+/** The batch that a job was sent to an executor in. */
+export interface JobRunner {
+  stop(job: NodeJob, order: StopOrder): void;
 }
 
 /** One attempt at a job, on the node that holds it. */
 export class NodeJob implements WaitingJob {
-  readonly task: Consignment;
+  readonly task: Delivery;
   readonly ticket: number;
   readonly index: number;
   readonly arg: Sealed;
   readonly arrival: number;
+  /** Written by the collision SPI. */
   priority: number;
+  /** Written by the waiting list. */
+  isWaiting = false;
+  /** Written by the batch, as is `stop`. */
+  runner: JobRunner | undefined = undefined;
   stop: StopOrder | undefined = undefined;
 
-  constructor(task: Consignment, ticket: number, index: number, arg: Sealed, arrival: number) {
+  constructor(task: Delivery, ticket: number, index: number, arg: Sealed, arrival: number) {
     this.task = task;
     this.ticket = ticket;
     this.index = index;
@@ -44,16 +56,16 @@ export class NodeJob implements WaitingJob {
 }
 
 export function jobsIn(session: Session, message: JobsMessage, firstArrival: number): NodeJob[] {
-  const { task: id, rules, ticket, ahead, alone, attempt, steals, trace, indexes, args } = message;
+  const { task: id, rules, ticket, ahead, isolation, attempt, steals, trace, indexes, args } = message;
   const shared = session.shared.get(id);
-  const task: Consignment = { id, name: rules.name, session, shared, rules, ahead, alone, attempt, steals, trace };
+  const task: Delivery = { id, name: rules.name, session, shared, rules, ahead, isolation, attempt, steals, trace };
   return indexes.map((index, at) => new NodeJob(task, ticket + at, index, args[at], firstArrival + at));
 }
 
 /** Jobs in the form that an executor is sent. */
 export function groupsOf(jobs: readonly NodeJob[]): JobGroup[] {
   const groups: JobGroup[] = [];
-  let previous: Consignment | undefined;
+  let previous: Delivery | undefined;
   for (const { task, index, arg } of jobs) {
     if (task !== previous) {
       const { id: taskId, attempt, shared, rules, trace } = task;

@@ -1,31 +1,56 @@
-import { GridError, messageOf, type RemoteError } from '@rekindle/core';
-import { sealThrown, unsealThrown } from '@rekindle/protocol';
-import { TURNSTILE_COUNT, type Turnstile } from '../ipc/turnstiles.js';
-import type { Worker } from '../ipc/worker.js';
-import type { FromWorker } from '../ipc/worker-messages.js';
+import {
+  ALONE,
+  type ExecutorChartEvent,
+  executorMachine,
+  GridError,
+  type GridNode,
+  messageOf,
+  type RemoteError,
+} from '@rekindle/core';
+import { unsealThrown } from '@rekindle/protocol';
+import { type Actor, createActor, type StateValueFrom } from 'xstate';
+import type { JobTrace, ToExecutor } from '../ipc/executor-messages.js';
+import { BATCH_GATE, JOB_GATE_COUNT, type StartGate } from '../ipc/start-gates.js';
+import type { WatchdogAnswer } from '../ipc/watchdog-messages.js';
+import type { SpawnWorker, Worker } from '../ipc/worker.js';
+import type { CatalogEntry, FromWorker } from '../ipc/worker-messages.js';
+import type { Surroundings } from '../peer/surroundings.js';
 import { SerialMap } from '../support/serial-map.js';
 import { Alarm } from '../support/waiting.js';
-import type { Batch } from './batch.js';
-import type { ExecutorPool } from './executor-pool.js';
+import type { Death } from './executor-death.js';
+import type { BatchHost, HostedBatch } from './hosted-batch.js';
 import { groupsOf, type NodeJob } from './node-job.js';
 import type { SharedData } from './session.js';
+import { lateCall } from './stop-orders.js';
+import { BLOCKED_AFTER, type Block, STALLED_AFTER, ThreadMonitor } from './thread-monitor.js';
 
-/** How long `teardown()` may take. */
 const TEARDOWN_TIMEOUT = 5000;
 const LOAD_TIMEOUT = 60_000;
 /** A service manager signals every process of a unit, and then the node has begun to drain by now. */
 const SIGTERM_PATIENCE = 200;
 
-/** How an executor ended under its jobs. */
-export interface Death {
-  /** The node killed it, so no job is under suspicion. */
-  readonly deliberate: boolean;
-  /** Only the one job that it held can have ended it. */
-  readonly solitary: boolean;
-  /** It was running one job at a time. */
-  readonly serial: boolean;
-  readonly how: string;
-  readonly cause: RemoteError | undefined;
+type ExecutorState = StateValueFrom<typeof executorMachine>;
+
+/** What an executor needs of its pool. */
+export interface ExecutorOwner {
+  readonly world: Pick<Surroundings, 'clock' | 'log' | 'timing'>;
+  readonly node: GridNode;
+  readonly spawn: SpawnWorker;
+  readonly recycleAfter: number;
+  isDraining(): boolean;
+  /** Gives the reason if an executor with these tasks must not serve. */
+  loaded(tasks: readonly CatalogEntry[]): GridError | undefined;
+  /** Its state has changed, or whether it can take jobs. */
+  changed(): void;
+  exited(executor: PooledExecutor, exit: Exit): void;
+}
+
+export interface Exit {
+  readonly death: Death;
+  /** Set if it never came to serve. */
+  readonly loadError: RemoteError | undefined;
+  /** It crashed before it was given a job. */
+  readonly crashedUnused: boolean;
 }
 
 /** Where an error came from, without its message, which may quote a payload. */
@@ -34,160 +59,286 @@ function traceOf(error: Error | undefined): object {
   return { errorName: error?.name, errorStack: frames?.join('\n') };
 }
 
-/** One executor, as its node keeps track of it. */
-export class PooledExecutor {
-  readonly worker: Worker;
-  readonly batches = new SerialMap<Batch>();
-  ready = false;
-  /** It takes no new work, and stops once it is idle. */
-  retiring = false;
-  /** Its batches that are not waiting for a subtask. */
-  busySlots = 0;
-  /** It runs a job that must be alone. */
-  isReserved = false;
-  jobsLeft: number;
+/** One executor, as its node keeps track of it. It performs what the executor's chart decides. */
+export class PooledExecutor implements BatchHost {
+  /** It runs only jobs that have this isolation. */
+  readonly isolation: number;
+  readonly thread: ThreadMonitor;
 
-  readonly #pool: ExecutorPool;
+  readonly #owner: ExecutorOwner;
+  readonly #worker: Worker;
+  readonly #actor: Actor<typeof executorMachine>;
+  readonly #batches = new SerialMap<HostedBatch>();
+  /** Those of its batches that the node no longer waits for. */
+  readonly #released = new Set<HostedBatch>();
   readonly #sharedKeys = new Set<number>();
-  readonly #freeTurnstiles: Turnstile[] = Array.from({ length: TURNSTILE_COUNT }, (_, cell) => ({ cell, first: 0 }));
-  /** Set once it has been asked to stop. */
-  readonly #deadline: Alarm;
-  /** Set while it loads, and after a SIGTERM. */
-  readonly #probation: Alarm;
-  #lastWords: RemoteError | undefined;
-  /** The finished job whose leftover code threw the last words. */
-  #doomedBy: string | undefined;
-  #condemnedBecause: string | undefined;
-  #killed = false;
+  readonly #freeGates: StartGate[] = Array.from({ length: JOB_GATE_COUNT }, (_, cell) => ({ cell, first: 0 }));
+  readonly #sigterm: Alarm;
+  #state: ExecutorState = 'loading';
+  #hasLoaded = false;
+  #busySlots = 0;
+  #jobsLeft: number;
+  #lastBatchId = 0;
+  /** The last batch that was sent before the latest attempt to take unstarted ones back. */
+  #withdrawnUpTo = 0;
+  /** The batch that has the process to itself. */
+  #reservedBy: number | undefined;
+  /** What is known of why it is ending. */
+  readonly #ending: { how?: string; cause?: RemoteError; by?: Pick<JobTrace, 'batch'> & Partial<JobTrace> } = {};
 
-  constructor(pool: ExecutorPool) {
-    this.#pool = pool;
-    this.#deadline = new Alarm(pool.world.clock);
-    this.#probation = new Alarm(pool.world.clock);
-    this.#probation.set(LOAD_TIMEOUT, () => this.#condemn(`hung for ${LOAD_TIMEOUT} ms (move slow work to setup())`));
-    this.jobsLeft = pool.settings.recycleAfter;
-    const { node, spawn } = pool.settings;
-    this.worker = spawn(
-      { node },
+  constructor(owner: ExecutorOwner, isolation: number) {
+    const { clock, timing } = owner.world;
+    this.isolation = isolation;
+    this.#owner = owner;
+    // What an earlier job left behind must not be blamed on a job that runs alone.
+    this.#jobsLeft = isolation === ALONE ? 1 : owner.recycleAfter;
+    this.#sigterm = new Alarm(clock);
+    this.#worker = owner.spawn(
+      { node: owner.node },
       { received: (message) => this.#received(message), exited: (how) => this.#exited(how) },
     );
+    this.thread = new ThreadMonitor(this.#worker, clock, {
+      hasBatches: () => this.#batches.size > 0,
+      // Whatever runs in such an executor is the one job's doing.
+      onlyBatch: isolation === ALONE ? 1 : undefined,
+      blocked: (block) => this.#blocked(block),
+    });
+    const input = { loadTimeout: LOAD_TIMEOUT, teardownTimeout: TEARDOWN_TIMEOUT, abortGrace: timing.abortGrace };
+    this.#actor = createActor(executorMachine, { clock, input });
+    this.#actor.subscribe(({ value }) => this.#entered(value));
+    this.#actor.start();
   }
 
-  get canRecall(): boolean {
-    return this.#freeTurnstiles.length > 0;
+  get state(): ExecutorState {
+    return this.#state;
   }
 
-  takeTurnstile(): Turnstile | undefined {
-    return this.#freeTurnstiles.pop();
+  get pid(): number | undefined {
+    return this.#worker.pid;
   }
 
-  returnTurnstile({ cell, first }: Turnstile, batchSize: number): void {
-    this.#freeTurnstiles.push({ cell, first: (first + batchSize) | 0 });
+  get isServing(): boolean {
+    return this.#state === 'serving' || this.#state === 'tainted';
   }
 
-  run(batch: number, jobs: readonly NodeJob[], turnstile: Turnstile | undefined): void {
-    const { name, alone } = (jobs[0] as NodeJob).task;
-    for (const { task } of jobs) if (task.shared) this.#share(task.shared);
-    this.worker.send({ type: 'run', batch, name, turnstile, groups: groupsOf(jobs) });
-    this.isReserved = alone;
-    this.jobsLeft -= jobs.length;
-    if (this.jobsLeft <= 0) this.retire();
+  get takesJobs(): boolean {
+    return this.isServing && this.#reservedBy === undefined && (this.thread.block?.ms ?? 0) < BLOCKED_AFTER;
   }
 
-  forget({ key }: SharedData): void {
-    if (this.#sharedKeys.delete(key)) this.worker.send({ type: 'forget-shared', key });
+  /** One job keeps it from taking others, and may do so for long. */
+  get isMonopolised(): boolean {
+    return this.#reservedBy !== undefined || (this.thread.block?.ms ?? 0) >= STALLED_AFTER;
   }
 
-  /** `patience` is how long it gets to stop by itself. */
-  retire(patience = TEARDOWN_TIMEOUT): void {
-    this.retiring = true;
-    this.#pool.replenish();
-    if (!this.ready) this.kill();
-    if (this.#killed || this.batches.size > 0 || this.#deadline.isSet) return;
-    this.worker.send({ type: 'stop' });
-    this.#deadline.set(patience, () => this.kill());
+  /** The batches that the node waits for. */
+  get load(): number {
+    return this.#batches.size - this.#released.size;
+  }
+
+  /** Those of them that are not waiting for a subtask. */
+  get busySlots(): number {
+    return this.#busySlots;
+  }
+
+  /** The most jobs that its next batch may have. */
+  get batchLimit(): number {
+    return this.#freeGates.length > 0 ? this.#jobsLeft : 1;
+  }
+
+  retire(): void {
+    this.#tell('RETIRE');
   }
 
   kill(): void {
-    this.#killed = true;
-    this.retiring = true;
-    this.worker.kill();
+    this.#tell('KILL');
+  }
+
+  taint(): void {
+    this.#tell('TAINT');
+  }
+
+  recallAll(): void {
+    for (const batch of this.#batches.values()) batch.recall();
+  }
+
+  forget({ key }: SharedData): void {
+    if (this.#sharedKeys.delete(key)) this.send({ type: 'forget-shared', key });
+  }
+
+  nextBatchId(): number {
+    return ++this.#lastBatchId;
+  }
+
+  takeGate(): StartGate | undefined {
+    return this.#freeGates.pop();
+  }
+
+  run(batch: HostedBatch, jobs: readonly NodeJob[], gate: StartGate | undefined, reportsEach: boolean): void {
+    const { name } = (jobs[0] as NodeJob).task;
+    this.#batches.add(batch.id, batch);
+    for (const { task } of jobs) if (task.shared) this.#share(task.shared);
+    this.send({ type: 'run', batch: batch.id, name, size: jobs.length, gate, reportsEach, groups: groupsOf(jobs) });
+    this.thread.start();
+    this.#jobsLeft -= jobs.length;
+    if (this.#jobsLeft <= 0) this.retire();
+  }
+
+  send(message: ToExecutor): void {
+    this.#worker.send(message);
+  }
+
+  shut(gate: StartGate, size: number, answered: (answer: WatchdogAnswer) => void): void {
+    this.#worker.ask({ shut: { gate, size } }, answered);
+  }
+
+  slotsChanged(change: number): void {
+    this.#busySlots += change;
+  }
+
+  killIfOnly(): boolean {
+    if (this.load === 1) this.kill();
+    return this.load === 1;
+  }
+
+  released(batch: HostedBatch): void {
+    this.#released.add(batch);
+    this.#noteIfIdle();
+  }
+
+  ended(batch: HostedBatch, gate: StartGate | undefined, size: number): void {
+    if (gate) this.#freeGates.push({ cell: gate.cell, first: (gate.first + size) | 0 });
+    this.#batches.take(batch.id);
+    if (this.#released.size > 0) this.#released.delete(batch);
+    if (this.#reservedBy === batch.id) this.#reservedBy = undefined;
+    this.thread.forget(batch.id);
+    this.#noteIfIdle();
+  }
+
+  #tell(type: ExecutorChartEvent['type']): void {
+    if (this.#state !== 'exited') this.#actor.send({ type });
+  }
+
+  #noteIfIdle(): void {
+    // The chart ignores it while serving, and an event for each batch would slow tiny jobs.
+    if (this.#state !== 'serving' && this.load === 0) this.#tell('IDLE');
+  }
+
+  #entered(state: ExecutorState): void {
+    if (state === this.#state) return;
+    const previous = this.#state;
+    this.#state = state;
+    if (state === 'exited') return;
+    if (state === 'serving') this.#hasLoaded = true;
+    if (state === 'failed' && previous === 'loading') {
+      this.#ending.how ??= `hung for ${LOAD_TIMEOUT} ms (move slow work to setup())`;
+    }
+    if (state === 'killed' && this.thread.block) this.#ending.by = { batch: this.thread.block.holder };
+    if (state === 'stopping' || state === 'stoppingTainted') this.send({ type: 'stop' });
+    if (state === 'failed' || state === 'killed') this.#worker.kill();
+    if (!this.isServing && state !== 'retiring' && state !== 'retiringTainted') this.thread.stop();
+    this.#noteIfIdle();
+    // One that is crashing is replaced only once it has exited, when the pool knows whether to back off.
+    if (state !== 'crashing' && state !== 'failed') this.#owner.changed();
   }
 
   #share({ key, value }: SharedData): void {
     if (this.#sharedKeys.has(key)) return;
     this.#sharedKeys.add(key);
-    this.worker.send({ type: 'shared', key, value });
-  }
-
-  /** Ends it as a fault of its own would. */
-  #condemn(why: string): void {
-    this.#condemnedBecause = why;
-    this.retiring = true;
-    this.worker.kill();
+    this.send({ type: 'shared', key, value });
   }
 
   #received(message: FromWorker): void {
-    if ('batch' in message) {
-      if (message.type === 'cut-short') this.retiring = true;
-      const batch = this.batches.get(message.batch);
+    const { log } = this.#owner.world;
+    if (message.type === 'reserved') {
+      this.#reservedBy = message.batch;
+    } else if ('batch' in message) {
+      const batch = this.#batches.get(message.batch);
       if (batch) batch.received(message);
-      else if (message.type === 'call') this.refuseLateCall(message.request);
-    } else if (message.type === 'fatal') {
-      this.#lastWords ??= unsealThrown(message.error);
-      this.#doomedBy = message.leftBy;
-      this.retiring = true;
+      else if (message.type === 'call') this.send(lateCall(message.request));
+    } else if (message.type === 'pong') {
+      const wasBlocked = this.thread.block !== undefined;
+      this.thread.ponged();
+      if (wasBlocked) this.#owner.changed();
+    } else if (message.type === 'fatal' || message.type === 'exiting') {
+      if (message.type === 'fatal') this.#ending.cause ??= unsealThrown(message.error);
+      this.#ending.by ??= message.by;
+      this.#tell('LAST_WORDS');
     } else if (message.type === 'stray-rejection') {
-      const facts = { jobId: message.leftBy, ...traceOf(unsealThrown(message.error)) };
-      this.#pool.world.log.warn(facts, 'a finished job left an unhandled rejection; replacing its executor');
+      const facts = { jobId: message.by?.id, ...traceOf(unsealThrown(message.error)) };
+      log.warn(facts, 'a finished job left an unhandled rejection; replacing its executor');
       this.retire();
     } else if (message.type === 'signalled') {
-      this.#probation.set(SIGTERM_PATIENCE, () => this.#pool.isDraining || this.#condemn('was ended by SIGTERM'));
+      this.#sigterm.set(SIGTERM_PATIENCE, () => this.#owner.isDraining() || this.#fault('was ended by SIGTERM'));
     } else if (message.type === 'teardown-failed') {
-      this.#pool.world.log.warn({ taskName: message.name, reason: message.reason }, 'teardown() threw');
-    } else if (message.type === 'ready' && !this.#killed) {
-      this.#probation.clear();
-      this.#lastWords = this.#pool.loaded(message.tasks);
-      this.ready = !this.#lastWords;
-      if (this.ready) this.#pool.available();
-      else this.worker.kill();
+      log.warn({ taskName: message.name, reason: message.reason }, 'teardown() threw');
+    } else if (message.type === 'ready' && this.#state === 'loading') {
+      this.#ending.cause = this.#owner.loaded(message.tasks);
+      this.#tell(this.#ending.cause ? 'FAULT' : 'LOADED');
     }
   }
 
-  refuseLateCall(request: number): void {
-    const error = new GridError(
-      'CHECKPOINT_REFUSED',
-      'This job has already ended. Await its checkpoints and subtasks before it returns.',
-    );
-    this.worker.send({ type: 'answer', request, error: sealThrown(error) });
+  #fault(how: string): void {
+    this.#ending.how = how;
+    this.#tell('FAULT');
+  }
+
+  /** Gets from under a block whatever can go, and ends the block if nobody wants the code that causes it. */
+  #blocked(block: Block): void {
+    if (block.ms < BLOCKED_AFTER) return;
+    if (this.isolation !== ALONE && this.#withdrawnUpTo < this.#lastBatchId) {
+      this.#withdrawUnstarted();
+      return;
+    }
+    const holder = this.#batches.get(block.holder);
+    const isUnwanted = holder?.isAbandoned
+      ? block.ms >= this.#owner.world.timing.abortGrace
+      : this.load === 0 && block.ms >= STALLED_AFTER;
+    if (isUnwanted) {
+      this.kill();
+      return;
+    }
+    const started = this.#batches.values().filter((batch) => batch.isAbandoned || !this.#released.has(batch));
+    for (const batch of started) if (batch !== holder) batch.heldUp(block, started.length);
+    if (this.isMonopolised) this.#owner.changed();
+  }
+
+  #withdrawUnstarted(): void {
+    // Batches start in order, so the unstarted ones are among the last `size` that were sent.
+    const { size } = this.#batches;
+    const last = this.#lastBatchId;
+    const first = last - size + 1;
+    this.#withdrawnUpTo = last;
+    this.shut({ cell: BATCH_GATE.cell, first: (BATCH_GATE.first + first) | 0 }, size, ({ started }) => {
+      for (let id = first + started; id <= last; id++) this.#batches.get(id)?.withdrawn();
+    });
   }
 
   #exited(exit: string): void {
-    const how = this.#condemnedBecause ?? exit;
-    this.#probation.clear();
-    const expected = this.#killed || this.#deadline.isSet;
-    this.#deadline.clear();
-    const cause = this.#lastWords;
-    const batches = this.batches.values();
-    // A job that crashes even its second executor is to blame, whoever's callback it threw in.
-    const isExcused = this.#doomedBy !== undefined && !this.isReserved;
-    const solitary = !isExcused && batches.reduce((sum, batch) => sum + batch.unreported.length, 0) === 1;
-    const death = {
-      deliberate: this.#killed,
-      solitary,
-      serial: batches.length === 1,
-      how: cause ? `had an uncaught error: ${messageOf(cause)}` : how,
-      cause,
-    };
-    if (this.ready && !expected) {
-      this.#pool.world.log.warn(
-        { executorPid: this.worker.pid, how, jobId: this.#doomedBy, ...traceOf(cause) },
+    const { cause, by, how = exit } = this.#ending;
+    const deliberate = this.#state === 'killed' || this.#state === 'stopping' || this.#state === 'stoppingTainted';
+    const crashed = this.#hasLoaded && !deliberate;
+    this.#tell('EXITED');
+    this.#sigterm.clear();
+    this.thread.stop();
+    if (crashed) {
+      this.#owner.world.log.warn(
+        { executorPid: this.pid, how, jobId: by?.id, ...traceOf(cause) },
         'an executor crashed',
       );
     }
-    const loadError = cause ?? new GridError('MODULE_FAILED', `An executor ${how} while it loaded the task module.`);
-    this.#killed = true;
-    this.#pool.exited(this, this.ready || expected ? undefined : loadError);
-    for (const batch of batches) batch.executorDied(death);
+    const batches = this.#batches.values();
+    const death: Death = {
+      deliberate,
+      how: cause ? `had an uncaught error: ${messageOf(cause)}` : how,
+      cause,
+      lead: by && (this.#batches.get(by.batch)?.unreportedAt(by.position) ?? 'ended job'),
+      abandoned: batches.filter(({ isAbandoned }) => isAbandoned).length,
+      jobs: batches.flatMap((batch) => batch.executorDied()),
+    };
+    const loadError =
+      this.#hasLoaded || deliberate
+        ? undefined
+        : (cause ?? new GridError('MODULE_FAILED', `An executor ${how} while it loaded the task module.`));
+    this.#owner.exited(this, { death, loadError, crashedUnused: crashed && this.#lastBatchId === 0 });
   }
 }

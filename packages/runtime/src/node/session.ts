@@ -1,13 +1,4 @@
-import {
-  type Link,
-  type MessageOf,
-  type Sealed,
-  sealThrown,
-  sizeOf,
-  type ToNode,
-  type ToOrigin,
-  toNodeBatch,
-} from '@rekindle/protocol';
+import { type Link, type Sealed, type ToNode, type ToOrigin, toNodeBatch } from '@rekindle/protocol';
 import type { Peer } from '../peer/peer.js';
 import { PendingCalls } from '../support/calls.js';
 
@@ -16,8 +7,6 @@ export interface SharedData {
   readonly key: number;
   readonly value: Sealed;
 }
-
-type Failure = MessageOf<ToOrigin, 'failed'>;
 
 /** A node's dealings with one origin, for the life of one link. */
 export class Session {
@@ -32,21 +21,5 @@ export class Session {
   constructor(peer: Peer, originId: string, epoch: number, handle: (session: Session, message: ToNode) => void) {
     this.originId = originId;
     this.link = peer.openLink(originId, epoch, toNodeBatch, (message) => handle(this, message));
-  }
-
-  reportDone(tickets: number[], values: Sealed[], ms: number): void {
-    let bytes = 0;
-    for (const value of values) bytes += sizeOf(value);
-    this.link.send({ type: 'done', tickets, values, ms }, bytes);
-  }
-
-  reportFailure(
-    ticket: number,
-    cause: Failure['cause'],
-    error: Sealed | Error,
-    more?: Pick<Failure, 'suspect' | 'bystander' | 'thief'>,
-  ): void {
-    const sealed = error instanceof Error ? sealThrown(error) : error;
-    this.link.send({ type: 'failed', ticket, cause, error: sealed, ...more }, sizeOf(sealed));
   }
 }

@@ -1,15 +1,18 @@
 import type { Sealed } from '@rekindle/protocol';
 import type { SubtaskCall } from '../ipc/executor-messages.js';
-import type { CoordinatorLink } from './coordinator-link.js';
 import type { NodeJob } from './node-job.js';
+
+export interface SubtaskRunner {
+  runSubtask(call: SubtaskCall, depth: number, signal: AbortSignal): Promise<Sealed>;
+}
 
 /** The subtasks that one batch's running job waits for. */
 export class Subtasks {
-  readonly #coordinator: CoordinatorLink;
+  readonly #coordinator: SubtaskRunner;
   readonly #onWaiting: (isWaiting: boolean) => void;
   readonly #underWay = new Set<AbortController>();
 
-  constructor(coordinator: CoordinatorLink, onWaiting: (isWaiting: boolean) => void) {
+  constructor(coordinator: SubtaskRunner, onWaiting: (isWaiting: boolean) => void) {
     this.#coordinator = coordinator;
     this.#onWaiting = onWaiting;
   }

@@ -19,11 +19,15 @@ import { atMost, deferred, ignore } from '../support/waiting.js';
 import { Adoption } from './adoption.js';
 import { CoordinatorLink } from './coordinator-link.js';
 import { Dispatcher } from './dispatcher.js';
+import { reportDeath } from './executor-death.js';
 import { ExecutorPool } from './executor-pool.js';
+import { HeldJobs } from './held-jobs.js';
 import { Intake } from './intake.js';
+import { JobReports } from './job-reports.js';
 import type { LocalNode, NodeState } from './local-node.js';
 import { Sessions } from './sessions.js';
 import { Stealing } from './stealing.js';
+import { interrupted } from './stop-orders.js';
 
 const FAREWELL_TIMEOUT = 1000;
 const FLUSH_TIMEOUT = 500;
@@ -49,6 +53,8 @@ export class WorkerNode implements LocalNode {
   readonly #world: Surroundings;
   readonly #actor: Actor<typeof nodeMachine>;
   readonly #peer: Peer;
+  readonly #held = new HeldJobs();
+  readonly #reports: JobReports;
   readonly #pool: ExecutorPool;
   readonly #coordinator: CoordinatorLink;
   readonly #dispatcher: Dispatcher;
@@ -74,29 +80,37 @@ export class WorkerNode implements LocalNode {
     this.#startedAt = world.clock.now();
     this.#heirId = newPeerId(world.random);
     this.#peer = new Peer(world, node.id);
+    const slots = collision.slots ?? settings.concurrency;
+    const isDraining = () => this.#dispatcher.draining;
+    this.#reports = new JobReports(this.#held, world.log, isDraining);
     this.#pool = new ExecutorPool(
       world,
+      { node, spawn, size: settings.executors, slots, recycleAfter: settings.recycleAfter },
       {
-        node,
-        spawn,
-        size: settings.executors,
-        slots: collision.slots ?? settings.concurrency,
-        recycleAfter: settings.recycleAfter,
-      },
-      {
+        isDraining,
         available: () => this.#dispatcher.requestPass(),
-        loadFailed: (error) => {
-          world.log.warn({ reason: messageOf(error) }, 'an executor could not load the task module; replacing it');
+        died: (death) => reportDeath(death, this.#reports),
+        loadFailed: (error, isLasting) => {
+          world.log.warn({ reason: messageOf(error) }, 'an executor could not load the task module; trying again');
           settings.events?.emit({ type: 'executor.failed', node, error });
+          if (isLasting) this.#dispatcher.rejectForLoadFailure(error);
         },
         broken: (error) => this.fail(error),
       },
     );
     this.#coordinator = new CoordinatorLink(world, spawn, node, this.#heirId);
-    this.#dispatcher = new Dispatcher(this.#peer, this.#pool, this.#coordinator, collision, () => this.#takeStock());
+    this.#dispatcher = new Dispatcher({
+      peer: this.#peer,
+      pool: this.#pool,
+      reports: this.#reports,
+      subtasks: this.#coordinator,
+      collision,
+      slots,
+      afterPass: () => this.#takeStock(),
+    });
     this.#stealing =
       collision.surplus || collision.demand ? new Stealing(this.#peer, this.#dispatcher, node) : undefined;
-    const intake = new Intake(this.#dispatcher, this.#pool);
+    const intake = new Intake(this.#held, this.#dispatcher, this.#pool);
     this.#sessions = new Sessions(this.#peer, {
       received: (session, message) => {
         intake.received(session, message);
@@ -125,9 +139,7 @@ export class WorkerNode implements LocalNode {
   }
 
   get pids(): number[] {
-    return [...[...this.#pool.executors].map(({ worker }) => worker.pid), this.#coordinator.pid].flatMap(
-      (pid) => pid ?? [],
-    );
+    return [...this.#pool.pids, this.#coordinator.pid].flatMap((pid) => pid ?? []);
   }
 
   /** Resolves once it serves. */
@@ -141,7 +153,7 @@ export class WorkerNode implements LocalNode {
 
   report(): NodeReport {
     const { id, name, attributes } = this;
-    const { slots, running, waiting, finished, failed, draining } = this.#dispatcher;
+    const { slots, running, waiting, draining } = this.#dispatcher;
     const tasks = this.#pool.catalog.map((task) => ({ name: task.name, version: task.version }));
     return {
       id,
@@ -151,9 +163,8 @@ export class WorkerNode implements LocalNode {
       tasks,
       slots,
       running,
-      waiting: waiting.length,
-      finished,
-      failed,
+      waiting,
+      ...this.#reports.counts,
       startedAt: this.#startedAt,
     };
   }
@@ -209,8 +220,8 @@ export class WorkerNode implements LocalNode {
     }
     const open = this.#sessions.get(originId);
     // Without an executor it is as good as full, and origins then take their jobs elsewhere.
-    const blockedSlots = this.#pool.hasReadyExecutor ? 0 : this.#dispatcher.slots;
-    const foreignJobs = this.#dispatcher.jobsNotFrom(open) + blockedSlots;
+    const blockedSlots = this.#pool.takesJobs ? 0 : this.#dispatcher.slots;
+    const foreignJobs = this.#held.countNotFrom(open) + blockedSlots;
     const session = {
       openEpoch: open?.link.epoch ?? 0,
       closedEpoch: this.#sessions.closedEpoch(originId),
@@ -224,8 +235,7 @@ export class WorkerNode implements LocalNode {
     this.#stealing?.afterPass();
     const state = this.#state;
     if (state === 'starting' && this.#pool.isFull) this.#actor.send({ type: 'READY' });
-    if ((state === 'draining' || state === 'interrupting') && this.#dispatcher.isIdle)
-      this.#actor.send({ type: 'IDLE' });
+    if ((state === 'draining' || state === 'interrupting') && this.#held.size === 0) this.#actor.send({ type: 'IDLE' });
     if (state === 'leaving') this.#sessions.poll();
     this.#noteAcknowledgements();
   }
@@ -241,8 +251,7 @@ export class WorkerNode implements LocalNode {
     if (state === 'serving') this.#serve();
     if (state === 'draining' || state === 'interrupting') this.#refuseWork();
     if (state === 'interrupting') {
-      const error = new GridError('JOB_INTERRUPTED', `Node "${this.name}" stopped before it finished.`);
-      this.#dispatcher.stop(() => true, { cause: 'interrupted', error });
+      this.#dispatcher.stop(this.#held.all(), interrupted(`Node "${this.name}" stopped before it finished.`));
     }
     if (state === 'leaving') this.#dispatcher.requestPass();
     if (state === 'closing') void this.#close();

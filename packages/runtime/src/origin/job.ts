@@ -56,7 +56,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   straggler: Placement | undefined = undefined;
   /** What the policy is asked about. */
   failure: FailedJobResult | undefined = undefined;
-  alone = false;
+  isolation = 0;
   steals = 0;
   rejections = 0;
   /** The topology that the policy was last given. */

@@ -112,9 +112,9 @@ export class Member {
     this.#account(placement, 1);
 
     const last = this.#lastJobs;
-    const { alone, steals } = job;
+    const { isolation, steals } = job;
     const alike = last?.task === run.id && last.ahead === ahead && last.attempt === attempt && !span;
-    if (alike && last.alone === alone && last.steals === steals && this.link?.reserveIn(last, bytes)) {
+    if (alike && last.isolation === isolation && last.steals === steals && this.link?.reserveIn(last, bytes)) {
       last.indexes.push(job.index);
       last.args.push(job.sealedArg);
       return placement;
@@ -125,7 +125,7 @@ export class Member {
       rules: run.rules,
       ticket: placement.ticket,
       ahead,
-      alone,
+      isolation,
       attempt,
       steals,
       trace: span && traceHeadersOf(span),

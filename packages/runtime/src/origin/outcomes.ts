@@ -39,7 +39,7 @@ export function jobFailedOn(member: Member, message: MessageOf<ToOrigin, 'failed
   const { job, attempt } = placement;
   const { run } = job;
   member.stalled = false;
-  job.alone ||= message.suspect ?? false;
+  job.isolation = message.isolation ?? job.isolation;
   run.guard(() => {
     // Being refused a checkpoint is no fault of the job's.
     const cause = placement.lostCheckpoints && message.cause === 'exception' ? 'interrupted' : message.cause;

@@ -91,7 +91,7 @@ export class TaskRun extends TaskActor {
     this.#spokesman = plan.spokesman;
     this.neverMoves = plan.policy.spi.traits?.neverMoves ?? false;
     this.tally = new Tally(plan.kind.definition.create(), this.name, plan);
-    this.rules = jobRulesFor(plan, origin.depth, this.tally.judges);
+    this.rules = jobRulesFor(plan, origin.depth);
     this.placesItself = this.everyNode || this.tally.task.map !== undefined;
     this.feed = new Feed(this);
     this.placer = new Placer(this);

@@ -1,8 +1,10 @@
 import { Coordinator } from '../coordinator/coordinator.js';
 import { Executor } from '../executor/executor.js';
 import { announceReady, type Program, type WorkerHost } from '../executor/program.js';
-import { createTurnstiles, shut } from '../ipc/turnstiles.js';
+import { createStartGates } from '../ipc/start-gates.js';
+import { answerFrom } from '../ipc/watchdog-messages.js';
 import type { SpawnWorker } from '../ipc/worker.js';
+import { ignore } from '../support/waiting.js';
 
 /** Runs job code on the node's own thread. A kill can only abort its jobs and stop listening to them. */
 export function inlineWorkers(given: Pick<WorkerHost, 'tasks' | 'spis' | 'clock' | 'random'>): SpawnWorker {
@@ -15,15 +17,19 @@ export function inlineWorkers(given: Pick<WorkerHost, 'tasks' | 'spis' | 'clock'
       program.halt();
       listener.exited(how);
     };
-    const turnstiles = createTurnstiles();
+    const gates = createStartGates();
     const host: WorkerHost = {
       ...given,
       missingSpis: [],
-      turnstiles,
-      send: (message) => later(() => listener.received(message)),
+      gates,
+      send: (message, sent) =>
+        later(() => {
+          listener.received(message);
+          sent?.();
+        }),
       soon: queueMicrotask,
       within: (_, body) => body(),
-      subprocessesEnded: async () => {},
+      subprocesses: { ended: async () => {}, kill: ignore },
       exit: () => later(() => end('stopped')),
     };
     const program: Program = role.coordinator ? new Coordinator(role.coordinator, host) : new Executor(role.node, host);
@@ -31,7 +37,7 @@ export function inlineWorkers(given: Pick<WorkerHost, 'tasks' | 'spis' | 'clock'
     return {
       pid: undefined,
       send: (message) => later(() => program.receive(message)),
-      recall: (turnstile, size, answered) => later(() => answered(shut(turnstiles, turnstile, size))),
+      ask: (question, answered) => later(() => answered(answerFrom({ gates }, question))),
       kill: () => later(() => end('was killed')),
     };
   };

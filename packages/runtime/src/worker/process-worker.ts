@@ -5,6 +5,7 @@ import type { Duplex } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { GridSpis } from '@rekindle/core';
 import { openChannel } from '@rekindle/protocol';
+import type { WatchdogAnswer } from '../ipc/watchdog-messages.js';
 import type { SpawnWorker } from '../ipc/worker.js';
 import type { FromWorker, ToWorker, WorkerRole } from '../ipc/worker-messages.js';
 import { ignore } from '../support/waiting.js';
@@ -25,8 +26,10 @@ export interface Launch extends ProcessSettings {
 }
 
 const ENTRY = fileURLToPath(new URL('./executor.js', import.meta.url));
-export const CHANNEL_FD = 3;
-export const WATCHDOG_FD = 4;
+/** A pipe for each direction: a failed write to a dead process would discard its unread messages. */
+export const TO_WORKER_FD = 3;
+export const FROM_WORKER_FD = 4;
+export const WATCHDOG_FD = 5;
 
 /** What the watchdog thread writes before it ends a process that has outgrown its cap. */
 export const OUT_OF_MEMORY = 'out-of-memory';
@@ -37,9 +40,9 @@ export function processWorkers(settings: ProcessSettings): SpawnWorker {
     const child = spawn(process.execPath, [...flags, ENTRY], {
       // A process group of its own: Ctrl-C does not reach it, and one signal ends all that it started.
       detached: true,
-      stdio: ['ignore', settings.stdout === 'stdout' ? 1 : 2, 2, 'pipe', 'pipe'],
+      stdio: ['ignore', settings.stdout === 'stdout' ? 1 : 2, 2, 'pipe', 'pipe', 'pipe'],
     });
-    const recalls: ((started: number) => void)[] = [];
+    const askers: ((answer: WatchdogAnswer) => void)[] = [];
     let failure: string | undefined;
     let groupEnded = false;
     const kill = (): void => {
@@ -67,16 +70,18 @@ export function processWorkers(settings: ProcessSettings): SpawnWorker {
       .on('error', ignore)
       .on('line', (line) => {
         if (line === OUT_OF_MEMORY) failure = `ran out of memory (executorMemory is ${settings.memoryMiB} MiB)`;
-        else recalls.shift()?.(Number(line));
+        // A process that is killed may leave half a line.
+        else if (line.endsWith('}')) askers.shift()?.(JSON.parse(line));
       });
-    const send = openChannel<FromWorker, ToWorker | Launch>(pipeAt(CHANNEL_FD), listener.received);
+    openChannel<FromWorker, never>(pipeAt(FROM_WORKER_FD), listener.received);
+    const send = openChannel<never, ToWorker | Launch>(pipeAt(TO_WORKER_FD), ignore);
     send({ type: 'launch', ...settings, role });
     return {
       pid: child.pid,
       send,
-      recall(turnstile, size, answered) {
-        recalls.push(answered);
-        watchdog.write(`${JSON.stringify([turnstile, size])}\n`);
+      ask(question, answered) {
+        askers.push(answered);
+        watchdog.write(`${JSON.stringify(question)}\n`);
       },
       kill,
     };

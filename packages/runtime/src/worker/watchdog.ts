@@ -1,13 +1,16 @@
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { workerData } from 'node:worker_threads';
-import { shut, type Turnstile } from '../ipc/turnstiles.js';
+import { OutcomeLog } from '../ipc/outcome-log.js';
+import { answerFrom, type WatchdogQuestion } from '../ipc/watchdog-messages.js';
 
 /* A thread in each worker process. It stays responsive whatever the job on the main thread does. */
 
 export interface WatchdogData {
   readonly fd: number;
-  readonly turnstiles: Int32Array;
+  readonly gates: Int32Array;
+  readonly threadHolder: Int32Array;
+  readonly outcomes: SharedArrayBuffer;
   readonly memoryMiB: number | undefined;
   readonly lastWords: string;
 }
@@ -16,7 +19,8 @@ const MEMORY_CHECK_INTERVAL = 100;
 /** Room for Node itself, and for garbage that the heap limit will collect. */
 const MEMORY_ALLOWANCE_MIB = 192;
 
-const { fd, turnstiles, memoryMiB, lastWords } = workerData as WatchdogData;
+const { fd, gates, threadHolder, outcomes, memoryMiB, lastWords } = workerData as WatchdogData;
+const memory = { gates, threadHolder, outcomeLog: new OutcomeLog(outcomes) };
 const node = new Socket({ fd });
 
 function endProcessGroup(): void {
@@ -28,8 +32,8 @@ createInterface(node)
   .on('close', endProcessGroup)
   .on('error', endProcessGroup)
   .on('line', (line) => {
-    const [turnstile, size] = JSON.parse(line) as [Turnstile, number];
-    node.write(`${shut(turnstiles, turnstile, size)}\n`);
+    const answer = answerFrom(memory, JSON.parse(line) as WatchdogQuestion);
+    node.write(`${JSON.stringify(answer)}\n`);
   });
 
 // Buffers live outside the heap, so its limit alone would not stop them.

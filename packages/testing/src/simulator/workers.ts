@@ -53,8 +53,7 @@ export function simulatedWorkers({ machine, tasks, random, latency, alive }: Wor
     return {
       pid: undefined,
       send: (message) => relay(() => worker.send(message)),
-      recall: (turnstile, size, answered) =>
-        relay(() => worker.recall(turnstile, size, (started) => relay(() => answered(started)))),
+      ask: (question, answered) => relay(() => worker.ask(question, (answer) => relay(() => answered(answer)))),
       kill: worker.kill,
     };
   };

@@ -1,0 +1,90 @@
+import { type MessageOf, type Sealed, sealThrown, sizeOf, type ToOrigin } from '@rekindle/protocol';
+import type { Logger } from 'pino';
+import type { CheckpointCall } from '../ipc/executor-messages.js';
+import type { HeldJobs } from './held-jobs.js';
+import type { NodeJob, StopOrder } from './node-job.js';
+import type { Session } from './session.js';
+
+type Failure = MessageOf<ToOrigin, 'failed'>;
+type FailureDetails = Pick<Failure, 'isolation' | 'bystander' | 'thief'>;
+
+/**
+ * All that a node tells origins about their jobs. Each job ends in exactly one call of `done`,
+ * `failed`, `stopped`, `returned` or `dropped`, after which the node no longer holds it.
+ */
+export class JobReports {
+  readonly #held: Pick<HeldJobs, 'delete'>;
+  readonly #log: Logger;
+  readonly #isDraining: () => boolean;
+  readonly #counts = { finished: 0, failed: 0 };
+
+  constructor(held: Pick<HeldJobs, 'delete'>, log: Logger, isDraining: () => boolean) {
+    this.#held = held;
+    this.#log = log;
+    this.#isDraining = isDraining;
+  }
+
+  get counts(): { readonly finished: number; readonly failed: number } {
+    return this.#counts;
+  }
+
+  /** `ms` is what one of them took, on average. */
+  done(jobs: readonly NodeJob[], values: Sealed[], ms: number): void {
+    this.#counts.finished += jobs.length;
+    for (let from = 0, to = 0; from < jobs.length; from = to) {
+      const { session } = (jobs[from] as NodeJob).task;
+      const tickets: number[] = [];
+      let bytes = 0;
+      for (let job = jobs[to]; job?.task.session === session; job = jobs[++to]) {
+        this.#held.delete(job);
+        tickets.push(job.ticket);
+        bytes += sizeOf(values[to]);
+      }
+      const own = tickets.length === values.length ? values : values.slice(from, to);
+      session.link.send({ type: 'done', tickets, values: own, ms }, bytes);
+    }
+  }
+
+  failed(job: NodeJob, cause: Failure['cause'], thrown: Sealed | Error, details?: FailureDetails): void {
+    const { task, index, ticket } = job;
+    this.#held.delete(job);
+    if (cause !== 'rejected') this.#counts.failed++;
+    const facts = { taskId: task.id, taskName: task.name, jobId: `${task.id}/${index}`, attempt: task.attempt, cause };
+    this.#log[cause === 'rejected' ? 'debug' : 'info'](facts, 'job failed');
+    const error = thrown instanceof Error ? sealThrown(thrown) : thrown;
+    // A job that cannot run again has failed for good, and its task must be able to judge that.
+    const bystander = cause === 'interrupted' && details?.isolation !== undefined && task.rules.repeatable;
+    task.session.link.send({ type: 'failed', ticket, cause, error, bystander, ...details }, sizeOf(error));
+  }
+
+  stopped(job: NodeJob, { cause, error, isolation }: StopOrder): void {
+    if (cause === 'cancelled') this.dropped(job);
+    else this.failed(job, cause, error, { isolation });
+  }
+
+  /** These never started, and never will. */
+  returned(jobs: readonly NodeJob[]): void {
+    const bySession = new Map<Session, number[]>();
+    for (const job of jobs) {
+      this.#held.delete(job);
+      const { session } = job.task;
+      if (!bySession.get(session)?.push(job.ticket)) bySession.set(session, [job.ticket]);
+    }
+    for (const [{ link }, tickets] of bySession) link.send({ type: 'returned', tickets, draining: this.#isDraining() });
+  }
+
+  /** Its origin wants to hear no more of it. */
+  dropped(job: NodeJob): void {
+    this.#held.delete(job);
+  }
+
+  progress({ task, ticket }: NodeJob, data: Sealed): void {
+    const { link } = task.session;
+    if (!link.congested) link.send({ type: 'progress', ticket, data }, sizeOf(data));
+  }
+
+  checkpoint({ task, ticket }: NodeJob, call: CheckpointCall): Promise<Sealed> {
+    const { link, checkpointCalls } = task.session;
+    return checkpointCalls.make((request) => link.send({ ...call, request, ticket }, sizeOf(call.value)));
+  }
+}
