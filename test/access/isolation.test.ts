@@ -1,16 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { connect } from 'nats';
 import { startGrid } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
 import { failureOf, testGrid } from '../support/grids.js';
 import { startNatsServer } from '../support/nats-server.js';
+import { documentedPermissions } from '../support/permissions.js';
 import { capturedLog } from './captured-log.js';
 import { Checkpoints, DurableCheckpoints, Where } from './tasks.js';
 
-const page = readFileSync(new URL('../../docs/security.md', import.meta.url), 'utf8');
-const [, documented] = /```conf\n(.*?)```/s.exec(page) ?? [];
-const passwords = 'BILLING_PASSWORD: "billing-word"\nREPORTS_PASSWORD: "reports-word"';
-const { url: guarded } = await startNatsServer({ config: `${passwords}\n${documented}` });
+const { url: guarded } = await startNatsServer({ config: documentedPermissions('billing', 'reports') });
 
 const serving = { tasks: [Where, Checkpoints, DurableCheckpoints], isolation: 'inline' } as const;
 const signIn = (user: string) => ({ servers: guarded, user, password: `${user}-word` });

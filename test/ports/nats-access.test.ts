@@ -6,6 +6,7 @@ import type { ConnectionOptions } from '@rekindle/core';
 import { afterAll, describe, expect, test } from 'vitest';
 import { createCertificate, createNkey, createOperator } from '../support/credentials.js';
 import { startNatsServer } from '../support/nats-server.js';
+import { documentedPermissions } from '../support/permissions.js';
 import { bytes, connect, eventSeen, gridNames, inbox, readLog } from './fixtures.js';
 
 const directory = mkdtempSync(join(tmpdir(), 'rekindle-access-'));
@@ -131,18 +132,25 @@ test.each<[string, ConnectionOptions]>([
 });
 
 describe('a user confined to one grid', () => {
-  const api = ['INFO', 'CREATE', 'PURGE', 'MSG.GET'].flatMap((operation) =>
-    ['LASTING', 'EXPIRING'].map((area) => `$JS.API.STREAM.${operation}.REKINDLE_default_${area}`),
-  );
-  const permissions = JSON.stringify({ publish: ['rekindle.default.>', ...api], subscribe: ['rekindle.default.>'] });
-  const config = `authorization { users: [{ user: me, password: pw, permissions: ${permissions} }] }`;
-  const login = async () => ({ servers: (await startNatsServer({ config })).url, user: 'me', password: 'pw' });
+  const config = documentedPermissions('default');
+  const login = async () => ({
+    servers: (await startNatsServer({ config })).url,
+    user: 'default',
+    password: 'default-word',
+  });
 
   test('can use all of both ports', async () => {
     const { transport, store, events } = await connect(await login());
     for (const area of ['lasting', 'expiring'] as const) await store.append(area, 'a.b', bytes('x'), 0);
     expect([await readLog(store, 'a.b'), await store.keys('expiring', 'a')]).toEqual([['x'], ['a.b']]);
-    await store.removeAll('lasting', 'a');
+    await store.enqueue('a.b', bytes('x'));
+    const [taken] = await store.take('a.b', 1, 1000);
+    await store.settle(taken!.receipt, 'again');
+    for (const area of ['lasting', 'expiring', 'queue'] as const) {
+      const [entry] = await store.read(area, 'a.b', 0);
+      await store.remove(area, entry!.revision);
+      await store.removeAll(area, 'a');
+    }
     transport.probe('rekindle.default.probe.gone');
     await expect.poll(() => events).toEqual([{ type: 'no-listener', subject: 'rekindle.default.probe.gone' }]);
   });

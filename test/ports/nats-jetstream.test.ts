@@ -1,5 +1,6 @@
 import { connect as connectClient } from 'nats';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { writeEntries } from '../durable/raw-store.js';
 import { startNatsCluster, startNatsServer } from '../support/nats-server.js';
 import { bytes, connect, eventSeen, gridNames, onceAvailable, readLog } from './fixtures.js';
 
@@ -30,7 +31,7 @@ describe('on one server', () => {
     await expect(store.trim('lasting', 'a')).rejects.toMatchObject(refusal);
   });
 
-  test('both streams are made by the first write, and again if one is deleted', async () => {
+  test('all streams are made by the first write, and again if one is deleted', async () => {
     const { url } = await startNatsServer();
     const [{ store }, streams] = await Promise.all([connect({ servers: url, retention: 5000 }), streamsOn(url)]);
     await store.next('expiring', 'a', 0);
@@ -39,9 +40,33 @@ describe('on one server', () => {
     expect((await streams.list().next()).map((stream) => stream.config)).toMatchObject([
       { name: 'REKINDLE_default_EXPIRING', storage: 'file', discard: 'new', max_age: 5e9, num_replicas: 1 },
       { name: 'REKINDLE_default_LASTING', storage: 'file', discard: 'new', max_age: 0, num_replicas: 1 },
+      { name: 'REKINDLE_default_QUEUE', storage: 'file', retention: 'workqueue', max_age: 0, num_replicas: 1 },
     ]);
     await streams.delete('REKINDLE_default_EXPIRING');
     expect(await store.append('expiring', 'a', bytes('x'), 0)).toBe(1);
+  });
+
+  test('the queue is added to the two streams of an earlier release', async () => {
+    const { url } = await startNatsServer();
+    await writeEntries({ servers: url, grid: 'default' }, [{ area: 'lasting', key: 'a', data: bytes('old') }]);
+    const { store } = await connect({ servers: url });
+    expect(await store.take('q.a', 1, 1000)).toEqual([]);
+    await store.enqueue('q.a', bytes('x'));
+    expect(await store.take('q.a', 1, 1000)).toHaveLength(1);
+    expect(await readLog(store, 'a')).toEqual(['old']);
+  });
+
+  test('consumers go away when unused, and come back', async () => {
+    const { url } = await startNatsServer();
+    const [{ store }, streams] = await Promise.all([connect({ servers: url }), streamsOn(url)]);
+    const consumers = async () => (await streams.list().next()).map(({ state }) => state.consumer_count);
+    await store.append('lasting', 'a', bytes('x'), 0);
+    await store.enqueue('q.a', bytes('x'));
+    expect(await store.read('lasting', 'a', 0)).toHaveLength(1);
+    expect(await store.take('q.a', 1, 100)).toHaveLength(1);
+    expect(await consumers()).toEqual([0, 0, 1]);
+    await expect.poll(consumers).toEqual([0, 0, 0]);
+    expect(await store.take('q.a', 1, 100)).toHaveLength(1);
   });
 
   test('writers may race to create a stream', async () => {

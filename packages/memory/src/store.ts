@@ -1,5 +1,8 @@
 import { type Clock, GridError } from '@rekindle/core';
-import type { Store, StoreArea, StoreEntry } from '@rekindle/protocol';
+import type { Store, StoreArea, StoreEntry, TakenEntry } from '@rekindle/protocol';
+import { Area } from './area.js';
+import { Leases } from './leases.js';
+import type { Log } from './log.js';
 
 export interface MemoryStoreOptions {
   readonly clock: Clock;
@@ -7,14 +10,18 @@ export interface MemoryStoreOptions {
   readonly retention: number;
 }
 
-/** The store of an embedded grid. Old entries go when the store is next used, so it holds no timer. */
+const BULK_BYTES = 2 * 1024 * 1024;
+
+/** The store of an embedded grid. Old entries and leases go when the store is next used, so it holds no timer. */
 export class MemoryStore implements Store {
   readonly maxEntryBytes = 1024 * 1024;
   readonly #clock: Clock;
   readonly #retention: number;
-  readonly #areas: Record<StoreArea, Map<string, StoreEntry[]>> = { lasting: new Map(), expiring: new Map() };
-  /** The entries of the `expiring` area by revision, oldest first. */
-  readonly #expiries = new Map<number, { readonly key: string; readonly at: number }>();
+  readonly #areas: Record<StoreArea, Area> = { lasting: new Area(), expiring: new Area(), queue: new Area() };
+  readonly #leases = new WeakMap<Log, Leases>();
+  /** When each entry of the `expiring` area goes, by revision, oldest first. */
+  readonly #expiries = new Map<number, number>();
+  #nothingExpiresBefore = 0;
   #lastRevision = 0;
 
   constructor({ clock, retention }: MemoryStoreOptions) {
@@ -23,54 +30,111 @@ export class MemoryStore implements Store {
   }
 
   async append(area: StoreArea, key: string, data: Uint8Array, after: number): Promise<number | undefined> {
-    if (data.length > this.maxEntryBytes) {
-      throw new GridError('PAYLOAD_TOO_LARGE', `Cannot store ${data.length} bytes: keep to ${this.maxEntryBytes}.`);
-    }
-    const logs = this.#logs(area);
-    const log = logs.get(key) ?? [];
-    if ((log.at(-1)?.revision ?? 0) !== after) return undefined;
-    const revision = ++this.#lastRevision;
-    log.push({ revision, data: new Uint8Array(data) });
-    logs.set(key, log);
-    if (area === 'expiring') this.#expiries.set(revision, { key, at: this.#clock.now() + this.#retention });
-    return revision;
+    this.#checkSize(data);
+    return (this.#area(area).log(key)?.last?.revision ?? 0) === after ? this.#add(area, key, data) : undefined;
   }
 
   async next(area: StoreArea, key: string, after: number): Promise<StoreEntry | undefined> {
-    return this.#logs(area)
-      .get(key)
-      ?.find((entry) => entry.revision > after);
+    return this.#area(area).log(key)?.next(after);
+  }
+
+  async last(area: StoreArea, key: string): Promise<StoreEntry | undefined> {
+    return this.#area(area).log(key)?.last;
+  }
+
+  async read(area: StoreArea, key: string, after: number): Promise<StoreEntry[]> {
+    const log = this.#area(area).log(key);
+    const entries: StoreEntry[] = [];
+    let bytes = 0;
+    for (let entry = log?.next(after); entry; entry = log?.next(entry.revision)) {
+      bytes += entry.data.length;
+      if (bytes > BULK_BYTES) break;
+      entries.push(entry);
+    }
+    return entries;
+  }
+
+  async remove(area: StoreArea, revision: number): Promise<void> {
+    this.#remove(area, revision);
   }
 
   async trim(area: StoreArea, key: string, before?: number): Promise<void> {
-    this.#remove(area, key, before);
+    this.#trim(area, key, before);
   }
 
   async keys(area: StoreArea, prefix: string): Promise<string[]> {
-    return this.#keysUnder(area, prefix);
+    return this.#area(area).keys(prefix);
+  }
+
+  async counts(area: StoreArea, prefix: string): Promise<Record<string, number>> {
+    const logs = this.#area(area);
+    return Object.fromEntries(logs.keys(prefix).map((key) => [key, (logs.log(key) as Log).size]));
   }
 
   async removeAll(area: StoreArea, prefix: string): Promise<void> {
-    for (const key of this.#keysUnder(area, prefix)) this.#remove(area, key);
+    for (const key of this.#area(area).keys(prefix)) this.#trim(area, key);
   }
 
-  #keysUnder(area: StoreArea, prefix: string): string[] {
-    return [...this.#logs(area).keys()].filter((key) => key.startsWith(`${prefix}.`));
+  async enqueue(key: string, data: Uint8Array): Promise<number> {
+    this.#checkSize(data);
+    return this.#add('queue', key, data);
   }
 
-  #logs(area: StoreArea): Map<string, StoreEntry[]> {
+  async take(key: string, most: number, leaseMs: number): Promise<TakenEntry[]> {
+    const log = this.#areas.queue.log(key);
+    if (!log) return [];
+    const leases = this.#leases.get(log) ?? new Leases(log);
+    this.#leases.set(log, leases);
+    return leases.take(most, this.#clock.now(), leaseMs).map((entry) => ({ ...entry, receipt: `${entry.revision}` }));
+  }
+
+  async settle(receipt: string, outcome: 'done' | 'again'): Promise<void> {
+    const revision = Number(receipt);
+    if (outcome === 'done') this.#remove('queue', revision);
+    else this.#leasesOf(revision)?.giveBack(revision);
+  }
+
+  #checkSize({ length }: Uint8Array): void {
+    if (length <= this.maxEntryBytes) return;
+    throw new GridError('PAYLOAD_TOO_LARGE', `Cannot store ${length} bytes: keep to ${this.maxEntryBytes}.`);
+  }
+
+  #area(area: StoreArea): Area {
     const now = this.#clock.now();
-    for (const [revision, { key, at }] of this.#expiries) {
-      if (at > now) break;
-      this.#remove('expiring', key, revision + 1);
-    }
+    if (now >= this.#nothingExpiresBefore) this.#expire(now);
     return this.#areas[area];
   }
 
-  #remove(area: StoreArea, key: string, before = Number.POSITIVE_INFINITY): void {
-    const log = this.#areas[area].get(key) ?? [];
-    const firstKept = log.findIndex((entry) => entry.revision >= before);
-    for (const { revision } of log.splice(0, firstKept < 0 ? log.length : firstKept)) this.#expiries.delete(revision);
-    if (log.length === 0) this.#areas[area].delete(key);
+  #expire(now: number): void {
+    for (const [revision, at] of this.#expiries) {
+      this.#nothingExpiresBefore = at;
+      if (at > now) return;
+      this.#remove('expiring', revision);
+    }
+  }
+
+  #leasesOf(revision: number): Leases | undefined {
+    const key = this.#areas.queue.keyOf(revision);
+    return key === undefined ? undefined : this.#leases.get(this.#areas.queue.log(key) as Log);
+  }
+
+  #add(area: StoreArea, key: string, data: Uint8Array): number {
+    const revision = ++this.#lastRevision;
+    this.#areas[area].add(key, { revision, data: new Uint8Array(data) });
+    if (area === 'expiring') this.#expiries.set(revision, this.#clock.now() + this.#retention);
+    return revision;
+  }
+
+  #remove(area: StoreArea, revision: number): void {
+    if (area === 'queue') this.#leasesOf(revision)?.forget(revision);
+    if (area === 'expiring') this.#expiries.delete(revision);
+    this.#areas[area].remove(revision);
+  }
+
+  #trim(area: StoreArea, key: string, before = Number.POSITIVE_INFINITY): void {
+    const log = this.#areas[area].log(key);
+    for (let entry = log?.next(0); entry && entry.revision < before; entry = log?.next(0)) {
+      this.#remove(area, entry.revision);
+    }
   }
 }

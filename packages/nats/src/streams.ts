@@ -9,6 +9,7 @@ export interface StreamSpec {
   /** In ms; 0 keeps entries for ever. */
   readonly maxAge: number;
   readonly replicas?: number;
+  readonly isQueue: boolean;
 }
 
 const CLUSTER_REPLICAS = 3;
@@ -18,7 +19,7 @@ const CANNOT_REPLICATE: readonly unknown[] = [ApiCode.noPeers, ApiCode.insuffici
 
 /** What the stream's leader knows, or `undefined` if there is no such stream. */
 export async function streamInfo(jetStream: JetStream, name: string, query?: object): Promise<StreamInfo | undefined> {
-  const answer = await jetStream.call<StreamInfo>('INFO', name, query);
+  const answer = await jetStream.call<StreamInfo>(`STREAM.INFO.${name}`, query);
   if (answer.error?.err_code === ApiCode.noStream) return undefined;
   if (answer.error) throw jetStream.failure(answer.error);
   // Without a leader a follower answers, from a copy that may be behind.
@@ -26,13 +27,47 @@ export async function streamInfo(jetStream: JetStream, name: string, query?: obj
   return answer;
 }
 
-/** Creates the stream unless it exists. Several processes may do so at once. */
-export async function ensureStream(jetStream: JetStream, connection: NatsConnection, spec: StreamSpec): Promise<void> {
-  if (await streamInfo(jetStream, spec.name)) return;
+/** A grid's streams. All are made at once, so that a result gets the settings under which its task was accepted. */
+export class StreamSet {
+  readonly #jetStream: JetStream;
+  readonly #connection: NatsConnection;
+  readonly #specs: readonly StreamSpec[];
+  #ensured: Promise<Map<string, StreamInfo>> | undefined;
+
+  constructor(jetStream: JetStream, connection: NatsConnection, specs: readonly StreamSpec[]) {
+    this.#jetStream = jetStream;
+    this.#connection = connection;
+    this.#specs = specs;
+  }
+
+  /** Creates those that are missing, and gives all by name. Several processes may do so at once. */
+  ensure(): Promise<Map<string, StreamInfo>> {
+    this.#ensured ??= this.#ensureAll();
+    return this.#ensured;
+  }
+
+  /** Makes the next `ensure` ask the server again. */
+  doubt(): void {
+    this.#ensured = undefined;
+  }
+
+  async #ensureAll(): Promise<Map<string, StreamInfo>> {
+    const infos = new Map<string, StreamInfo>();
+    for (const spec of this.#specs) {
+      const info =
+        (await streamInfo(this.#jetStream, spec.name)) ?? (await createStream(this.#jetStream, this.#connection, spec));
+      infos.set(spec.name, info);
+    }
+    return infos;
+  }
+}
+
+async function createStream(jetStream: JetStream, connection: NatsConnection, spec: StreamSpec): Promise<StreamInfo> {
   const create = async (replicas: number) => {
-    const { error } = await jetStream.call('CREATE', spec.name, {
+    const { error } = await jetStream.call(`STREAM.CREATE.${spec.name}`, {
       name: spec.name,
       subjects: [`${spec.subjectPrefix}>`],
+      retention: spec.isQueue ? 'workqueue' : 'limits',
       storage: 'file',
       discard: 'new',
       max_age: Math.round(spec.maxAge * 1e6),
@@ -60,4 +95,7 @@ export async function ensureStream(jetStream: JetStream, connection: NatsConnect
     error = await create(1);
   }
   if (error) throw jetStream.failure(error);
+  const info = await streamInfo(jetStream, spec.name);
+  if (!info) throw unavailable(`${spec.name} is still being created`);
+  return info;
 }

@@ -9,6 +9,7 @@ fc.configureGlobal({ seed: 20_006, numRuns: 200 });
 class FaultyStore {
   readonly maxEntryBytes = 32;
   entries: StoreEntry[] = [];
+  calls: string[] = [];
   appendsLeft = Number.POSITIVE_INFINITY;
   losesAcknowledgements = false;
   #revision = 0;
@@ -16,13 +17,29 @@ class FaultyStore {
   async append(_area: string, _key: string, data: Uint8Array, after: number) {
     if (this.appendsLeft-- <= 0) throw new Error('the writer died');
     if (data.length > this.maxEntryBytes) throw new RangeError('the entry is too long');
-    if (after !== this.#revision) return undefined;
+    if (after !== (this.entries.at(-1)?.revision ?? 0)) return undefined;
     this.entries.push({ revision: ++this.#revision, data });
     return this.losesAcknowledgements ? undefined : this.#revision;
   }
 
   async next(_area: string, _key: string, after: number) {
+    this.calls.push('next');
     return this.entries.find(({ revision }) => revision > after);
+  }
+
+  async last() {
+    this.calls.push('last');
+    return this.entries.at(-1);
+  }
+
+  async read(_area: string, _key: string, after: number) {
+    this.calls.push('read');
+    return this.entries.filter(({ revision }) => revision > after).slice(0, 1000);
+  }
+
+  async remove(_area: string, removed: number) {
+    this.calls.push('remove');
+    this.entries = this.entries.filter(({ revision }) => revision !== removed);
   }
 
   async trim(_area: string, _key: string, before = Number.POSITIVE_INFINITY) {
@@ -68,6 +85,9 @@ test('a record whose writer died part-way is never read, and its successor carri
         );
       }
       expect(await store.records()).toEqual(finished);
+      const latecomer = Object.assign(store, { appendsLeft: 100 }).open();
+      expect((await latecomer.last())?.record).toBe(finished.at(-1));
+      expect(await latecomer.append('more')).toBeDefined();
     }),
   ));
 
@@ -94,6 +114,45 @@ test("trimming at a record's revision keeps that record and the later ones", () 
       expect(await store.records()).toEqual(written.slice(pick % written.length));
     }),
   ));
+
+test.each([
+  [0, ['next']],
+  [1, ['next', 'last']],
+  [3, ['next', 'last', 'next', 'next']],
+  [2500, ['next', 'last', 'next', 'next', 'next', 'read', 'read', 'read']],
+])('reading %i records takes few calls, and finding the newest takes one', async (length, calls) => {
+  const store = new FaultyStore();
+  const writer = store.open();
+  for (let index = 0; index < length; index++) await writer.append(`${index}`);
+  expect(await store.records()).toHaveLength(length);
+  expect(store.calls.splice(0)).toEqual(calls);
+  expect((await store.open().last())?.record).toBe(length ? `${length - 1}` : undefined);
+  expect(store.calls).toEqual(['last']);
+});
+
+test('clearing removes what was seen or skipped, and spares what was written since', () =>
+  fc.assert(
+    fc.asyncProperty(records, fc.constantFrom('read', 'last'), async (written, method) => {
+      const store = new FaultyStore();
+      const [writer, cleaner] = [store.open(), store.open()];
+      for (const record of written) await writer.append(record);
+      await cleaner[method]();
+      await writer.append('later');
+      await cleaner.clear();
+      expect(await store.records()).toEqual(['later']);
+      await writer.clear();
+      expect(store.entries).toEqual([]);
+      expect(await writer.append('anew')).toBeDefined();
+    }),
+  ));
+
+test('a short log is cleared entry by entry', async () => {
+  const store = new FaultyStore();
+  const log = store.open();
+  for (const record of ['a', 'b']) await log.append(record);
+  await log.clear();
+  expect(store.calls).toEqual(['remove', 'remove']);
+});
 
 test('an entry in a later format is refused, with the fix', async () => {
   const store = new FaultyStore();

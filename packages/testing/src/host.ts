@@ -1,6 +1,6 @@
 import { type Clock, GridError } from '@rekindle/core';
 import type { MemoryTransport } from '@rekindle/memory';
-import type { Store, Transport } from '@rekindle/protocol';
+import { forwardingStore, type Store, type Transport } from '@rekindle/protocol';
 import type { Surroundings } from '@rekindle/runtime';
 import { VirtualProcess } from './virtual-process.js';
 
@@ -13,14 +13,10 @@ export function interceptStore(
   store: Store,
   intercept: <TValue>(call: () => Promise<TValue>) => Promise<TValue>,
 ): Store {
-  return {
-    maxEntryBytes: store.maxEntryBytes,
-    append: (...args) => intercept(() => store.append(...args)),
-    next: (...args) => intercept(() => store.next(...args)),
-    trim: (...args) => intercept(() => store.trim(...args)),
-    keys: (...args) => intercept(() => store.keys(...args)),
-    removeAll: (...args) => intercept(() => store.removeAll(...args)),
-  };
+  return forwardingStore(
+    () => store.maxEntryBytes,
+    (method, args) => intercept(() => Reflect.apply(store[method], store, args)),
+  );
 }
 
 /** The process of one origin or node, with its own connection to the broker. */
