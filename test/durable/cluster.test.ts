@@ -19,7 +19,7 @@ test('the number of replicas can be set', async () => {
   const { grid, addNode } = await quickGrid(place, [Numbers], { replicas: 1 });
   await addNode();
   expect(await grid.execute(Numbers, newPlan(2).plan)).toEqual(upTo(2));
-  expect(await replicasOf(place)).toEqual([1, 1]);
+  expect(await replicasOf(place)).toEqual([1, 1, 1]);
 });
 
 test("a cluster holds three replicas, and a task outlives both its owner and the store's leader", async () => {
@@ -38,5 +38,5 @@ test("a cluster holds three replicas, and a task outlives both its owner and the
   open(6);
   expect(await task.result).toEqual(upTo(9));
   expect(starts().slice(0, 3)).toEqual([1, 1, 1]);
-  await expect.poll(() => replicasOf(place)).toEqual([3, 3]);
+  await expect.poll(() => replicasOf(place)).toEqual([3, 3, 3]);
 }, 90_000);
