@@ -23,6 +23,9 @@ importers:
       esbuild:
         specifier: ^0.28.2
         version: 0.28.2
+      get-tsconfig:
+        specifier: ^4.14.7
+        version: 4.14.7
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1
@@ -47,9 +50,6 @@ importers:
       valibot:
         specifier: ^1.6.0
         version: 1.6.0(typescript@7.1.2)
-      xstate:
-        specifier: ^5.33.4
-        version: 5.33.4
     devDependencies:
       '@biomejs/biome':
         specifier: ^2.6.12
@@ -87,6 +87,9 @@ importers:
       vitest:
         specifier: ^4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(tsx@4.23.18)(yaml@2.9.1))
+      xstate:
+        specifier: ^5.33.4
+        version: 5.33.4
 
   packages/bench:
     dependencies:

@@ -1,32 +1,17 @@
-import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { CLEAN, compile, ROOT, writeFiles } from '../types/compiler.js';
 import { examplesIn } from '../types/markdown.js';
+import { INSTALL_TIMEOUT, run } from './commands.js';
+import { describePnpm, describeToolchains, installWithPnpm } from './toolchains.js';
 
-const INSTALL_TIMEOUT = 300_000;
 const SUM_OF_SQUARES = '333833500';
 
 const scratch = mkdtempSync(join(tmpdir(), 'rekindle-install-'));
 const repository = join(scratch, 'repository');
-
-// `npm test` and git hooks leave settings in the environment that would steer these commands back to this checkout.
-const inherited =
-  /^(npm_(package|lifecycle|config_(local_prefix|allow_scripts))|GIT_(DIR|INDEX|WORK)|REKINDLE_|NODE_PATH)/;
-const env = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name))),
-  npm_config_prefer_offline: 'true',
-  npm_config_audit: 'false',
-  npm_config_fund: 'false',
-};
-
-async function run(cwd: string, command: string, ...args: string[]): Promise<string> {
-  return (await promisify(execFile)(command, args, { cwd, env, timeout: INSTALL_TIMEOUT })).stdout.trim();
-}
 
 /** Building replaces dist, which other tests are running from, so it happens in a copy of the working tree. */
 async function copyWorkingTree(): Promise<void> {
@@ -45,17 +30,19 @@ async function pack(): Promise<string> {
   return join(repository, filename);
 }
 
-async function install(name: string, source: string): Promise<void> {
+async function install(name: string, ...packages: string[]): Promise<void> {
   const project = join(scratch, name);
   writeFiles(project, [['package.json', '{ "type": "module" }'], ...examplesIn('README.md').slice(0, 2)]);
-  await run(project, 'npm', 'install', source, '@types/node@20');
+  await run(project, 'npm', 'install', ...packages, '@types/node@20');
 }
 
 beforeAll(async () => {
   await copyWorkingTree();
   await Promise.all([
     install('git', `git+${pathToFileURL(repository)}`),
-    pack().then((tarball) => install('tarball', tarball)),
+    pack().then((tarball) =>
+      Promise.all([install('tarball', tarball, 'jest@30'), installWithPnpm(join(scratch, 'pnpm'), tarball)]),
+    ),
   ]);
 }, INSTALL_TIMEOUT);
 
@@ -88,3 +75,6 @@ describe.each([
     expect(existsSync(join(installed, 'dist/testing.js'))).toBe(true);
   });
 });
+
+describeToolchains(join(scratch, 'tarball'));
+describePnpm(join(scratch, 'pnpm'));

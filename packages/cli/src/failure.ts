@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { GridError, type JobAttempt } from 'rekindle';
+import { GridError, type JobAttempt, messageOf } from 'rekindle';
 import { CommandError, EXIT } from './exit.js';
 import { table } from './table.js';
 import { inertLines } from './text.js';
@@ -22,8 +22,9 @@ function causesOf(error: Error, depth = 0): string[] {
   const frames = (cause.stack ?? '').split('\n').filter(isUsersFrame);
   // A TransformError's message has the place of the syntax error; its stack is the compiler's.
   const hasTrail = frames.length > 0 && cause.name !== 'TransformError';
-  const addsNothing = !hasTrail && error.message.includes(cause.message);
-  const own = addsNothing ? [] : [[`Caused by ${cause.name}: ${cause.message}`, ...frames].join('\n')];
+  const reason = messageOf(cause);
+  const addsNothing = !hasTrail && error.message.includes(reason);
+  const own = addsNothing ? [] : [[`Caused by ${cause.name}: ${reason}`, ...frames].join('\n')];
   return [...own, ...causesOf(cause, depth + 1)];
 }
 
@@ -32,7 +33,7 @@ function attemptsTable(attempts: readonly JobAttempt[]): string {
     ATTEMPT: ({ attempt }) => attempt,
     NODE: ({ node }) => node.name,
     CAUSE: ({ cause }) => cause,
-    ERROR: ({ error }) => error?.message.slice(0, LONGEST_REASON) ?? '-',
+    ERROR: ({ error }) => (error ? messageOf(error).slice(0, LONGEST_REASON) : '-'),
   });
 }
 

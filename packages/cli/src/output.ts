@@ -1,3 +1,4 @@
+import { encodedForm } from 'rekindle';
 import { CommandError } from './exit.js';
 import { inertLines } from './text.js';
 
@@ -21,12 +22,19 @@ function base64({ buffer, byteOffset, byteLength }: ArrayBufferView): string {
   return Buffer.from(buffer, byteOffset, byteLength).toString('base64');
 }
 
+function afterToJson(value: unknown): unknown {
+  const { toJSON } = Object(value);
+  return typeof toJSON === 'function' ? toJSON.call(value) : value;
+}
+
 function jsonForm(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  // `value` has been through `toJSON`, which hides a Buffer or a registered type.
+  const original = this[key];
+  const encoded = encodedForm(original);
+  if (!Object.is(encoded, original)) return jsonForm.call({ encoded }, 'encoded', afterToJson(encoded));
   if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
   if (typeof value === 'bigint') return String(value);
   if (typeof value !== 'object' || value === null) return value ?? null;
-  // `value` has been through `toJSON`, which hides a Buffer.
-  const original = this[key];
   if (Buffer.isBuffer(original) || original instanceof DataView) return base64(original);
   if (value instanceof ArrayBuffer) return base64(new DataView(value));
   if (value instanceof Map || value instanceof Set || ArrayBuffer.isView(value))

@@ -109,8 +109,29 @@ type ReducerCheck<TTask> = TTask extends { reduce(values: infer TValues, ...rest
       : Mistake<'fold needs an initial() that returns its accumulator'>
     : unknown;
 
-/** `unknown` if the task has a job body and a reducer that fit each other. */
-export type Broadcastable<TTask extends TaskClass> = BodyCheck<InstanceType<TTask>> & ReducerCheck<InstanceType<TTask>>;
+/** The type that the job body gives `job.shared`. */
+type ExpectedShared<TTask> = TTask extends { execute(arg: never, job: infer TJob, ...rest: never[]): unknown }
+  ? SharedOf<TJob>
+  : TTask extends { actor: infer TLogic extends AnyActorLogic }
+    ? InputFrom<TLogic> extends { job: infer TJob }
+      ? SharedOf<TJob>
+      : unknown
+    : unknown;
+
+type SharedOf<TJob> = NonNullable<TJob> extends { shared: infer TShared } ? TShared : unknown;
+
+type SharedCheck<TTask> = TTask extends { shared(...args: never[]): infer TShared }
+  ? [Awaited<TShared>] extends [ExpectedShared<TTask>]
+    ? unknown
+    : Mistake<'its JobContext does not accept what shared() returns'>
+  : undefined extends ExpectedShared<TTask>
+    ? unknown
+    : Mistake<'its JobContext expects shared data, so give it shared(input)'>;
+
+/** `unknown` if the task has a job body that fits its shared data and its reducer. */
+export type Broadcastable<TTask extends TaskClass> = BodyCheck<InstanceType<TTask>> &
+  SharedCheck<InstanceType<TTask>> &
+  ReducerCheck<InstanceType<TTask>>;
 
 /** `unknown` if all of the task's members fit together. */
 export type Runnable<TTask extends TaskClass> = Broadcastable<TTask> & SourceCheck<InstanceType<TTask>>;

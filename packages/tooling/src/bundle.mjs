@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import { root } from './shell.mjs';
 
 /** The source behind each import that users write. */
@@ -13,6 +13,7 @@ const NODE_ENTRIES = {
   index: PUBLIC_SOURCES.rekindle,
   executor: 'packages/runtime/src/worker/main.ts',
   watchdog: 'packages/runtime/src/worker/watchdog.ts',
+  'release-hooks': 'packages/runtime/src/loading/release-hooks.ts',
   cli: 'packages/cli/src/main.ts',
   testing: PUBLIC_SOURCES['rekindle/testing'],
 };
@@ -23,6 +24,7 @@ const PAGE_ENTRIES = {
   'dashboard/index': 'packages/dashboard/src/page/index.html',
 };
 
+const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const outdir = join(root, 'dist');
 const shared = /** @type {const} */ ({
   absWorkingDir: root,
@@ -36,8 +38,10 @@ const forNode = /** @type {const} */ ({
   ...shared,
   platform: 'node',
   target: 'node20',
-  external: Object.keys(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).dependencies),
+  external: Object.keys({ ...dependencies, ...peerDependencies }),
 });
+
+const split = /** @type {const} */ ({ ...forNode, splitting: true, chunkNames: 'chunk-[hash]', write: false });
 
 /** The simulator runs half as fast again from one file as through tsx. Gives that file's path. */
 export async function bundleSimulator() {
@@ -46,10 +50,36 @@ export async function bundleSimulator() {
   return outfile;
 }
 
+/** In `dist/cjs`, this stands for a file in `dist`, where the worker's entry points are. A bundle may have no `__dirname`. */
+const OWN_URL = `const ownUrl = typeof __dirname === 'string' ? require('node:url').pathToFileURL(__dirname).href : undefined;`;
+
+/**
+ * The two public entries for loaders that cannot `require` an ES module, such as Jest's. esbuild splits only
+ * ES modules, so they are split first and then converted, and share their chunks.
+ * @returns {Promise<{ path: string, text: string }[]>}
+ */
+async function commonJsFiles() {
+  const folder = join(outdir, 'cjs');
+  const { index, testing } = NODE_ENTRIES;
+  const { outputFiles } = await build({ ...split, entryPoints: { index, testing }, outdir: folder });
+  const converted = outputFiles.map(async ({ path, text }) => {
+    const { code } = await transform(text, {
+      format: 'cjs',
+      platform: 'node',
+      supported: { 'dynamic-import': false },
+      define: { 'import.meta.url': 'ownUrl', 'import.meta.isCommonJs': 'true' },
+      banner: `'use strict';${text.includes('import.meta.url') ? `\n${OWN_URL}` : ''}`,
+    });
+    return { path, text: code };
+  });
+  return [{ path: join(folder, 'package.json'), text: '{ "type": "commonjs" }\n' }, ...(await Promise.all(converted))];
+}
+
 /** Bundles the product in memory. Gives each file's text by its path in `dist`, shared chunks first. */
 export async function bundle() {
   const results = await Promise.all([
-    build({ ...forNode, entryPoints: NODE_ENTRIES, splitting: true, chunkNames: 'chunk-[hash]', outdir, write: false }),
+    build({ ...split, entryPoints: NODE_ENTRIES, outdir }),
+    commonJsFiles().then((outputFiles) => ({ outputFiles })),
     build({
       ...shared,
       entryPoints: PAGE_ENTRIES,

@@ -39,6 +39,8 @@ export function declarations() {
         return source ? `'./${relative(directory, source).replaceAll(sep, '/').replace(/\.ts$/, '.js')}'` : whole;
       });
       texts.set(join('types', file), text);
+      // TypeScript takes a declaration's module format from the nearest package.json.
+      texts.set(join('cjs/types', file), text);
     }
     return texts;
   } finally {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { installed, root, run } from './shell.mjs';
 
-const PNPM = 'pnpm@10.34.9';
+export const PNPM = 'pnpm@10.34.9';
 
 /** Installs the workspace, unless what is installed already matches the lockfile. */
 export function install() {

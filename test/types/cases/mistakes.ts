@@ -4,8 +4,10 @@ import {
   GridTask,
   GridTaskName,
   GridTaskSpis,
+  type JobContext,
   type JobInput,
   type JobResult,
+  registerType,
 } from 'rekindle';
 import { fromPromise, setup } from 'xstate';
 
@@ -183,3 +185,44 @@ export class Stray {}
 
 // @ts-expect-error there is no such SPI
 GridTaskSpis({ failover: 'never' });
+
+class NeedsRates extends NoBody {
+  execute(x: number, job: JobContext<{ rate: number }>) {
+    return x * job.shared.rate;
+  }
+}
+// @ts-expect-error it expects shared data and has no shared()
+await grid.execute(NeedsRates, 1);
+
+class WrongShared extends NeedsRates {
+  shared() {
+    return { rate: 'high' };
+  }
+}
+// @ts-expect-error shared() does not fit the JobContext
+await grid.execute(WrongShared, 1);
+
+class RightShared extends NeedsRates {
+  async shared() {
+    return { rate: 2, unused: true };
+  }
+}
+await grid.execute(RightShared, 1);
+
+class WrongActorShared extends NoBody {
+  shared() {
+    return 1;
+  }
+  actor = fromPromise(async ({ input }: { input: JobInput<number, string> }) => input.job.shared);
+}
+// @ts-expect-error shared() does not fit the actor's JobInput
+await grid.execute(WrongActorShared, 1);
+
+class Money {
+  constructor(readonly cents: number) {}
+}
+registerType(Money, { name: 'money', encode: ({ cents }) => cents, decode: (cents) => new Money(cents) });
+// @ts-expect-error decode does not give an instance
+registerType(Money, { name: 'money', encode: ({ cents }) => cents, decode: (cents) => cents });
+// @ts-expect-error decode does not take what encode gives
+registerType(Money, { name: 'money', encode: ({ cents }) => `${cents}`, decode: (cents: number) => new Money(cents) });

@@ -1,5 +1,6 @@
 import type { TaskClass } from '@rekindle/core';
 import { loadedForTasks, refuseGridWhileLoading, refuseNodeInsideExecutor } from '../loading/executor-flag.js';
+import { withRequire } from '../loading/own-files.js';
 import type { LocalNode } from '../node/local-node.js';
 import type { Grid } from './grid.js';
 import type { GridOptions } from './options.js';
@@ -9,14 +10,14 @@ import type { GridOptions } from './options.js';
 /** Joins a grid on NATS or, without `servers`, starts an embedded one. Call `grid.stop()` when done. */
 export async function startGrid(options: GridOptions = {}): Promise<Grid> {
   refuseGridWhileLoading();
-  return (await import('./start.js')).startGrid(options);
+  return withRequire(async () => (await import('./start.js')).startGrid(options));
 }
 
 /** Starts a node that only serves tasks, as `rekindle node` does. It disconnects when it stops. */
 export async function startNode(options: GridOptions): Promise<LocalNode> {
   refuseGridWhileLoading();
   refuseNodeInsideExecutor();
-  return (await import('./start.js')).startNode(options);
+  return withRequire(async () => (await import('./start.js')).startNode(options));
 }
 
 /** The tasks that a TypeScript or JavaScript module exports, by task name. */

@@ -14,6 +14,9 @@ const holder = globalThis as { [FLAGS]?: Flags };
 holder[FLAGS] ??= { isExecutor: false, loading: 0 };
 const flags = holder[FLAGS];
 
+/** The working directory when this package was loaded, before the application is likely to have changed it. */
+export const FIRST_DIRECTORY = process.cwd();
+
 /**
  * Whether Rekindle has loaded this module for its tasks, as every executor does. A module that both
  * defines tasks and starts a grid tests this.

@@ -3,8 +3,8 @@ import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { findTasks, GridError, isTaskClass, messageOf, type TaskDefinition } from '@rekindle/core';
 import { isPlainObject } from '@rekindle/protocol';
-
-const TYPESCRIPT = /\.[cm]?tsx?$/;
+import { isTypeScript } from './tsconfig.js';
+import { compileAsFor } from './typescript.js';
 
 /**
  * The absolute path of a module. As in an import, `x.js` may stand for `x.ts`; and `x.ts` for `x.js`,
@@ -25,17 +25,18 @@ export function locateModule(module: string | URL, what: string): string {
   );
 }
 
-let typeScriptHooks: Promise<unknown> | undefined;
+/** Set in the CommonJS build. That is what Jest loads, and there only `require` reaches Jest's own compiler. */
+const USES_REQUIRE = Boolean((import.meta as { isCommonJs?: boolean }).isCommonJs);
+
+/** What a task module imports later, while its jobs run, must still be compiled by its own tsconfig. */
+let typeScriptTaskModule: string | undefined;
 
 async function importModule(path: string, what: string): Promise<Record<string, unknown>> {
-  if (TYPESCRIPT.test(path)) {
-    typeScriptHooks ??= Promise.all([import('tsx/esm/api'), import('tsx/cjs/api')]).then((apis) =>
-      apis.map((api) => api.register()),
-    );
-    await typeScriptHooks;
-  }
   try {
-    const exported = await import(/* @vite-ignore */ pathToFileURL(path).href);
+    if (isTypeScript(path) && !USES_REQUIRE) await compileAsFor(path);
+    const exported = await import(
+      /* @vite-ignore */ /* webpackIgnore: true */ USES_REQUIRE ? path : pathToFileURL(path).href
+    );
     // A CommonJS module's exports arrive as its default export.
     return exported.default?.__esModule ? exported.default : exported;
   } catch (cause) {
@@ -46,6 +47,7 @@ async function importModule(path: string, what: string): Promise<Record<string, 
 
 export async function loadTaskModule(path: string): Promise<Map<string, TaskDefinition>> {
   const exported = await importModule(path, 'task module');
+  if (isTypeScript(path) && !USES_REQUIRE) typeScriptTaskModule = path;
   const group = Object(exported.default);
   const values = [
     ...Object.values(exported),
@@ -57,6 +59,7 @@ export async function loadTaskModule(path: string): Promise<Map<string, TaskDefi
 
 export async function loadConfig(path: string): Promise<object> {
   const config = (await importModule(path, 'config module')).default;
+  if (typeScriptTaskModule) await compileAsFor(typeScriptTaskModule);
   if (typeof config === 'object' && config !== null && !Array.isArray(config)) return config;
   throw new GridError('MODULE_FAILED', `The config module ${path} has no options. End it with "export default { … }".`);
 }
