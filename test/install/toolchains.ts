@@ -235,7 +235,7 @@ export function describePnpm(project: string): void {
       const resolved = `require('node:module').createRequire(require.resolve('rekindle'))('xstate/package.json').version`;
       expect(await run(project, process.execPath, '--print', resolved)).toBe(OLDEST_XSTATE);
       expect(await compile(project, ['main.ts'], { noEmit: false })).toEqual(CLEAN);
-      expect(await run(project, process.execPath, 'main.js')).toBe('render,failover,stopped');
+      expect(await run(project, process.execPath, 'main.js')).toBe('render,moved,stopped');
     });
 
     test('the command runs a TypeScript module', async () => {

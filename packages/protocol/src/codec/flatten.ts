@@ -73,7 +73,8 @@ export class Flattener {
     }
     this.#numbers.set(value, this.#numbers.size);
     if (depth > MAX_NESTING) throw new Refusal(`it is nested more than ${MAX_NESTING} deep`);
-    if (types.isProxy(value)) throw new Refusal('it is a Proxy');
+    // An executor wraps `process.env` in a Proxy of its own.
+    if (types.isProxy(value) && value !== process.env) throw new Refusal('it is a Proxy');
     const prototype = Object.getPrototypeOf(value);
     // msgpackr goes by `constructor`, which an own property can hide.
     if (prototype === Object.prototype && value.constructor === Object) return this.#record(value as Fields, depth);

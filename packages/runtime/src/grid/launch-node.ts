@@ -16,6 +16,7 @@ import type { Surroundings } from '../peer/surroundings.js';
 import type { Emitter } from '../support/emitter.js';
 import { inlineWorkers } from '../worker/inline-worker.js';
 import { processWorkers } from '../worker/process-worker.js';
+import { workerCodeFor } from '../worker/worker-code.js';
 import type { ResolvedOptions } from './resolve-options.js';
 
 const COLLISION_SPIS = { fifo: fifoCollision, priority: priorityCollision, 'job-stealing': jobStealingCollision };
@@ -54,7 +55,14 @@ async function workersFor({ clock, random }: Surroundings, plan: NodePlan): Prom
   }
   if (typeof tasks === 'string' || tasks instanceof URL) {
     const module = locateModule(tasks, 'task module');
-    if (isolation !== 'inline') return processWorkers({ module, config, localSpis: plan.localSpis, memoryMiB, stdout });
+    if (isolation !== 'inline') {
+      return processWorkers({
+        code: await workerCodeFor(module, config),
+        localSpis: plan.localSpis,
+        memoryMiB,
+        stdout,
+      });
+    }
     // Importing a module that is itself waiting for this node would never finish.
     if (module === process.argv[1]) {
       throw invalidOption(

@@ -3,7 +3,7 @@ import { createRequire, isBuiltin } from 'node:module';
 import { extname, join, sep } from 'node:path';
 import type { Loader, Plugin } from 'esbuild';
 import { conditionsIn } from './node-flags.js';
-import { requireUnbundled } from './own-files.js';
+import { importUnbundled } from './own-files.js';
 
 export interface ImportGraph {
   /** The module, and the project's own files that it imports at any depth. */
@@ -17,10 +17,12 @@ export interface ImportGraph {
 const PACKAGE_NAME = /^(@[^/]+\/)?[^./#][^/]*/;
 /** esbuild would take a computed path for a pattern, and follow every file that fits it. */
 const COMPUTED_IMPORT = /\b(import|require)(?=\s*\((?!\s*(?:\/\*.*?\*\/\s*)?(['"])[^'"\n]*\2\s*[,)]))/g;
+/** esbuild follows only the global `require`, and not one from `createRequire`. */
+const OWN_REQUIRE = /(?<=\b(?:const|let|var) )require\b/g;
 
 /** Follows a module's imports without running it. */
 export async function importGraphOf(module: string, tsconfig: string | undefined): Promise<ImportGraph> {
-  const esbuild = requireUnbundled<typeof import('esbuild')>('esbuild', 'read a task module');
+  const esbuild = await importUnbundled<typeof import('esbuild')>('esbuild', 'read a task module');
   const graph: ImportGraph = { sources: [], manifests: [], hasLateImports: false };
   await esbuild
     .build({
@@ -61,7 +63,7 @@ function recorder(graph: ImportGraph): Plugin {
         graph.sources.push(path);
         const loader = loaderFor(path);
         const source = loader === 'empty' ? '' : readFileSync(path, 'utf8');
-        return { loader, contents: source.replace(COMPUTED_IMPORT, 'computed') };
+        return { loader, contents: source.replace(COMPUTED_IMPORT, 'computed').replace(OWN_REQUIRE, 'declared') };
       });
     },
   };

@@ -15,8 +15,12 @@ function findOwnFolder(): string | undefined {
 
 /** The path of a file in the package's `dist`. `purpose` completes "cannot …". */
 export function ownFile(name: string, purpose: string): string {
+  return join(ownFolder(purpose), name);
+}
+
+function ownFolder(purpose: string): string {
   const folder = findOwnFolder();
-  if (folder) return join(folder, name);
+  if (folder) return folder;
   throw new GridError(
     'MODULE_FAILED',
     `Rekindle has been bundled into this application, so it cannot ${purpose}. ` +
@@ -25,8 +29,10 @@ export function ownFile(name: string, purpose: string): string {
 }
 
 /** For the compilers, which have files of their own and do not work from inside a bundle. */
-export function requireUnbundled<TModule>(name: string, purpose: string): TModule {
-  return createRequire(ownFile('index.js', purpose))(name);
+export async function importUnbundled<TModule>(name: string, purpose: string): Promise<TModule> {
+  ownFolder(purpose);
+  // A bundler leaves a computed name alone.
+  return import(/* @vite-ignore */ /* webpackIgnore: true */ name);
 }
 
 let borrowers = 0;

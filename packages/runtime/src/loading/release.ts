@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { GridError } from '@rekindle/core';
+import { GridError, hasCode, JobFailoverError } from '@rekindle/core';
 
 /** The code that a node serves: a digest of each file, by path, as it was when the node started. */
 export type Release = Readonly<Record<string, string>>;
@@ -29,4 +29,8 @@ export function checkRelease(release: Release, paths: readonly string[] = Object
   );
   // A job whose own import meets this is not at fault, and another node may be able to run it.
   throw Object.assign(error, { requestsFailover: true });
+}
+
+export function isReleaseChange(error: unknown): boolean {
+  return hasCode(error, 'MODULE_FAILED') && error instanceof JobFailoverError;
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { GridError } from '@rekindle/core';
 import { importGraphOf } from './import-graph.js';
-import { requireUnbundled } from './own-files.js';
+import { importUnbundled } from './own-files.js';
 import { isTypeScript, TSCONFIG_VARIABLE, tsconfigOf } from './tsconfig.js';
 
 const PURPOSE = 'load TypeScript';
@@ -9,32 +9,26 @@ const PURPOSE = 'load TypeScript';
 const OTHER_DECORATOR = /^\s*(?:export\s+(?:default\s+)?)?(@(?!GridTask)[\w$.]+)(?:\(|\s*$|\s+(?:export|class)\b)/m;
 
 /** tsx applies one tsconfig at a time. */
-let hooks: { readonly tsconfig: string | undefined; remove(): Promise<void> } | undefined;
+let hooks: { readonly tsconfig: string | undefined; remove(): unknown } | undefined;
 
 /** From now on TypeScript can be imported, and is compiled as the module's own tsconfig says. */
 export async function compileAsFor(module: string): Promise<void> {
-  const tsconfig = tsconfigOf(module);
-  if (tsconfig?.config.compilerOptions?.emitDecoratorMetadata) await refuseDecorators(module, tsconfig.path);
-  if (hooks && hooks.tsconfig === tsconfig?.path) return;
-  await hooks?.remove();
-  hooks = addHooks(tsconfig?.path);
-}
+  const { path: tsconfig, config } = tsconfigOf(module) ?? {};
+  if (tsconfig && config?.compilerOptions?.emitDecoratorMetadata) await refuseDecorators(module, tsconfig);
+  const [esm, commonJs] = await Promise.all([
+    importUnbundled<typeof import('tsx/esm/api')>('tsx/esm/api', PURPOSE),
+    importUnbundled<typeof import('tsx/cjs/api')>('tsx/cjs/api', PURPOSE),
+  ]);
+  if (hooks && hooks.tsconfig === tsconfig) return;
 
-function addHooks(tsconfig: string | undefined): NonNullable<typeof hooks> {
-  const esm = requireUnbundled<typeof import('tsx/esm/api')>('tsx/esm/api', PURPOSE);
-  const commonJs = requireUnbundled<typeof import('tsx/cjs/api')>('tsx/cjs/api', PURPOSE);
-  const removeEsm = esm.register({ tsconfig });
-  const isLent = tsconfig !== undefined && !process.env[TSCONFIG_VARIABLE];
-  if (isLent) process.env[TSCONFIG_VARIABLE] = tsconfig;
+  const removed = hooks?.remove();
+  const setsVariable = tsconfig !== undefined && !process.env[TSCONFIG_VARIABLE];
+  if (setsVariable) process.env[TSCONFIG_VARIABLE] = tsconfig;
   const removeCommonJs = commonJs.register();
-  if (isLent) delete process.env[TSCONFIG_VARIABLE];
-  return {
-    tsconfig,
-    remove() {
-      removeCommonJs();
-      return removeEsm();
-    },
-  };
+  if (setsVariable) delete process.env[TSCONFIG_VARIABLE];
+  const removeEsm = esm.register({ tsconfig });
+  hooks = { tsconfig, remove: () => Promise.all([removeCommonJs(), removeEsm()]) };
+  await removed;
 }
 
 /** tsx emits no metadata, so injection by a parameter's type would give `undefined` without a word. */

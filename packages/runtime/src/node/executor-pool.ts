@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { GridError, type GridNode, NOT_ISOLATED, type RemoteError } from '@rekindle/core';
 import type { SpawnWorker } from '../ipc/worker.js';
 import type { CatalogEntry } from '../ipc/worker-messages.js';
+import { isReleaseChange } from '../loading/release.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Alarm, deferred } from '../support/waiting.js';
 import type { Death } from './executor-death.js';
@@ -10,7 +11,7 @@ import type { SharedData } from './session.js';
 
 /** Until the module has loaded once, the second failure is final. After that the node keeps trying. */
 const LOAD_TRIES_AT_START = 2;
-/** A module that exports other tasks this many times in a row has been replaced, and only a restart can serve it. */
+/** Code that differs from the node's own this many times in a row has been replaced, and only a restart can serve it. */
 const LOAD_TRIES_WHEN_CHANGED = 6;
 const FIRST_RETRY_WAIT = 50;
 const LONGEST_RETRY_WAIT = 5000;
@@ -52,7 +53,7 @@ export class ExecutorPool {
   readonly #retry: Alarm;
   readonly #emptied = deferred();
   #catalog: readonly CatalogEntry[] = [];
-  /** Starts in a row that came to nothing, and how many of them found other tasks. */
+  /** Starts in a row that came to nothing, and how many of them found other code. */
   #failures = { tries: 0, changed: 0, lastAt: 0 };
   #closed = false;
 
@@ -196,6 +197,7 @@ export class ExecutorPool {
     const hasLoaded = this.#catalog.length > 0;
     if (hasLoaded && now - failures.lastAt > 2 * LONGEST_RETRY_WAIT) failures.tries = 0;
     failures.lastAt = now;
+    if (isReleaseChange(loadError)) failures.changed++;
     // Executors that start together fail together, and that is one try.
     const tries = Math.floor(++failures.tries / size);
     const isFinal = hasLoaded ? failures.changed >= LOAD_TRIES_WHEN_CHANGED * size : tries >= LOAD_TRIES_AT_START;

@@ -10,8 +10,10 @@ import { createStartGates } from '../ipc/start-gates.js';
 import type { FromWorker, ToWorker } from '../ipc/worker-messages.js';
 import { enterExecutor, loadedForTasks } from '../loading/executor-flag.js';
 import { loadConfig, loadTaskModule } from '../loading/load-module.js';
+import { withinRelease } from '../loading/release-guard.js';
 import { systemClock, systemRandom } from '../support/system.js';
 import { ignore } from '../support/waiting.js';
+import { blockWhileOutputIsFull } from './blocking-output.js';
 import { guardProcessState } from './process-state.js';
 import { FROM_WORKER_FD, type Launch, OUT_OF_MEMORY, TO_WORKER_FD, WATCHDOG_FD } from './process-worker.js';
 import { trackSubprocesses } from './subprocesses.js';
@@ -30,6 +32,7 @@ openChannel<ToWorker | Launch, never>(pipeAt(TO_WORKER_FD), (message) => {
 });
 process.title = 'rekindle executor';
 enterExecutor();
+blockWhileOutputIsFull();
 
 let dying = false;
 
@@ -59,7 +62,9 @@ process.on('unhandledRejection', (error) => {
 // A service manager signals every process in the unit. The node decides when its executors end.
 process.on('SIGTERM', () => send({ type: 'signalled' }));
 
-async function launch({ role, module, config, localSpis, memoryMiB }: Launch): Promise<void> {
+async function launch({ role, code, directory, localSpis, memoryMiB }: Launch): Promise<void> {
+  if (directory) process.chdir(directory);
+  for (const name of Object.keys(code.startEnv)) delete process.env[name];
   const gates = createStartGates();
   const threadHolder = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const outcomes = createOutcomeMemory();
@@ -71,12 +76,16 @@ async function launch({ role, module, config, localSpis, memoryMiB }: Launch): P
     memoryMiB,
     lastWords: OUT_OF_MEMORY,
   };
-  new Thread(new URL('./watchdog.js', import.meta.url), { workerData, execArgv: [] });
+  // With no flags and no NODE_OPTIONS, so that the application's preloads do not run in it.
+  new Thread(new URL('./watchdog.js', import.meta.url), { workerData, execArgv: [], env: {} });
   if (!role.coordinator) guardProcessState(currentJob);
-  const tasks = await loadedForTasks(() => loadTaskModule(module));
+  const { tasks, spis } = await withinRelease(code.release, code.hasLateImports, async () => ({
+    tasks: await loadedForTasks(() => loadTaskModule(code.module)),
+    spis: role.coordinator && code.config !== undefined ? await loadConfig(code.config) : {},
+  }));
   const host: WorkerHost = {
     tasks,
-    spis: role.coordinator && config !== undefined ? await loadConfig(config) : {},
+    spis,
     missingSpis: localSpis,
     gates,
     outcomeLog: new OutcomeLog(outcomes),

@@ -2,18 +2,16 @@ import { spawn } from 'node:child_process';
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
-import { fileURLToPath } from 'node:url';
 import type { GridSpis } from '@rekindle/core';
 import { openChannel } from '@rekindle/protocol';
 import type { WatchdogAnswer } from '../ipc/watchdog-messages.js';
 import type { SpawnWorker } from '../ipc/worker.js';
 import type { FromWorker, ToWorker, WorkerRole } from '../ipc/worker-messages.js';
 import { ignore } from '../support/waiting.js';
+import type { WorkerCode } from './worker-code.js';
 
 export interface ProcessSettings {
-  /** Absolute paths. */
-  readonly module: string;
-  readonly config: string | undefined;
+  readonly code: WorkerCode;
   readonly localSpis: readonly (keyof GridSpis)[];
   readonly memoryMiB: number | undefined;
   readonly stdout: 'stdout' | 'stderr';
@@ -23,9 +21,10 @@ export interface ProcessSettings {
 export interface Launch extends ProcessSettings {
   readonly type: 'launch';
   readonly role: WorkerRole;
+  /** The node's working directory, if the worker starts in another. */
+  readonly directory: string | undefined;
 }
 
-const ENTRY = fileURLToPath(new URL('./executor.js', import.meta.url));
 /** A pipe for each direction: a failed write to a dead process would discard its unread messages. */
 export const TO_WORKER_FD = 3;
 export const FROM_WORKER_FD = 4;
@@ -35,9 +34,12 @@ export const WATCHDOG_FD = 5;
 export const OUT_OF_MEMORY = 'out-of-memory';
 
 export function processWorkers(settings: ProcessSettings): SpawnWorker {
+  const { args, startIn, startEnv } = settings.code;
   return (role, listener) => {
     const flags = settings.memoryMiB ? [`--max-old-space-size=${settings.memoryMiB}`] : [];
-    const child = spawn(process.execPath, [...flags, ENTRY], {
+    const child = spawn(process.execPath, [...flags, ...args], {
+      cwd: startIn,
+      env: { ...process.env, ...startEnv },
       // A process group of its own: Ctrl-C does not reach it, and one signal ends all that it started.
       detached: true,
       stdio: ['ignore', settings.stdout === 'stdout' ? 1 : 2, 2, 'pipe', 'pipe', 'pipe'],
@@ -75,7 +77,7 @@ export function processWorkers(settings: ProcessSettings): SpawnWorker {
       });
     openChannel<FromWorker, never>(pipeAt(FROM_WORKER_FD), listener.received);
     const send = openChannel<never, ToWorker | Launch>(pipeAt(TO_WORKER_FD), ignore);
-    send({ type: 'launch', ...settings, role });
+    send({ type: 'launch', ...settings, role, directory: startIn && process.cwd() });
     return {
       pid: child.pid,
       send,

@@ -10,8 +10,8 @@ import { isTypeScript, TSCONFIG_VARIABLE, tsconfigOf } from '../loading/tsconfig
 export interface WorkerCode {
   /** Node's arguments. */
   readonly args: readonly string[];
-  /** Where the paths in those arguments start from. */
-  readonly startIn: string;
+  /** Where the paths in those arguments start from, if the node has since changed its directory. */
+  readonly startIn: string | undefined;
   /** Variables that a worker has only while it starts. */
   readonly startEnv: Readonly<Record<string, string>>;
   /** Absolute paths. */
@@ -36,7 +36,7 @@ export async function workerCodeFor(givenModule: string, givenConfig: string | u
   const [tsconfig] = tsconfigs;
   return {
     args,
-    startIn: flags.length > 0 ? FIRST_DIRECTORY : process.cwd(),
+    startIn: flags.length > 0 && FIRST_DIRECTORY !== process.cwd() ? FIRST_DIRECTORY : undefined,
     // If the flags preload tsx, it compiles the task module before our own hooks can.
     startEnv: tsconfig && !process.env[TSCONFIG_VARIABLE] ? { [TSCONFIG_VARIABLE]: tsconfig } : {},
     module,
