@@ -70,24 +70,20 @@ describe('among thousands of tiny jobs', () => {
     expect(error).toMatchObject({ jobId: expect.stringMatching(`/${culprit}$`), attempts: [{ cause: 'timeout' }] });
   });
 
-  test("one that exits under 'never' is the one that is named", async () => {
-    const grid = await serve({ failoverSpi: neverFailover() });
-    const error = await failureOf(grid.execute(Tiny, { count, culprit, crash: 'exit' }));
-    expect(error).toMatchObject({ jobId: expect.stringMatching(`/${culprit}$`), attempts: [{ cause: 'crashed' }] });
-  });
-
-  test("one that segfaults under 'never' is named, or is in the range that is", async () => {
-    const grid = await serve({ failoverSpi: neverFailover() });
-    const { message } = await failureOf(grid.execute(Tiny, { count, culprit, crash: 'segfault' }));
-    const [, first, last = first] = /one of jobs (\d+) to (\d+)/.exec(message) ?? /^Job (\d+) .*crashed/.exec(message)!;
-    expect(range(count).slice(Number(first), Number(last) + 1)).toContain(culprit);
-  });
+  test.each<Crash>(['exit', 'segfault', 'unhandled rejection'])(
+    "one that ends in %s under 'never' is the one that is named",
+    async (crash) => {
+      const grid = await serve({ failoverSpi: neverFailover() });
+      const error = await failureOf(grid.execute(Tiny, { count, culprit, crash }));
+      expect(error).toMatchObject({ jobId: expect.stringMatching(`/${culprit}$`), attempts: [{ cause: 'crashed' }] });
+    },
+  );
 });
 
-test("under 'never', result() sees exactly the tiny job that exits, and no other is lost", async () => {
+test("under 'never', result() sees exactly the tiny job that segfaults, and no other is lost", async () => {
   const grid = await serve({ failoverSpi: neverFailover() });
-  const output = await grid.execute(Skipping, { count: 400, culprit: 399, crash: 'exit' });
-  expect(output).toEqual({ values: range(399), failed: ['399 crashed'] });
+  const output = await grid.execute(Skipping, { count: 400, culprit: 300, crash: 'segfault' });
+  expect(output).toEqual({ values: range(400).filter((index) => index !== 300), failed: ['300 crashed'] });
 });
 
 test('a job that sends its executor SIGTERM has crashed', async () => {

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { testGrid } from '../support/grids.js';
@@ -21,6 +22,27 @@ test('a module that throws on its first import shows the real error, and a new e
   const grid = await testGrid({ servers });
   expect(await grid.execute(Doubles, [1, 2, 3, 4, 5])).toEqual([2, 4, 6, 8, 10]);
   expect(await node.line(/could not load/)).toContain('the database was not up yet');
+});
+
+test('a node whose module stops loading says why, keeps trying, and serves again', async () => {
+  const trail = newTrail(onTestFinished);
+  const { url: servers } = await startNatsServer({ jetstream: false });
+  const outage = join(trail.path, 'outage');
+  const node = await startNodeProcess(UNSTEADY, servers, 'a', ['--recycle-after', '1'], {
+    env: { OUTAGE_FILE: outage },
+  });
+  const grid = await testGrid({ servers });
+  const failed = eventsOf(grid, 'job.failed');
+  trail.open('outage');
+  const task = grid.submit(Doubles, [1, 2, 3]);
+  await expect.poll(() => node.logs().filter(({ msg }) => /could not load/.test(msg)).length).toBeGreaterThan(5);
+  expect(failed[0]).toMatchObject({
+    cause: 'rejected',
+    error: { code: 'MODULE_FAILED', message: expect.stringContaining('the database is down') },
+  });
+  rmSync(outage);
+  expect(await task.result).toEqual([2, 4, 6]);
+  expect(grid.nodes().map(({ id }) => id)).toEqual([node.id]);
 });
 
 test('recycling keeps leaking jobs under a memory cap, and counts as no failure', async () => {
@@ -62,17 +84,19 @@ test('bad input rests a healthy node once, and not again while no other node suc
 test.each([
   ['another executor', { executors: 2 }],
   ['another node', { nodes: 2 }],
-])('the tiny jobs behind a long one finish on %s while it runs', async (_, options) => {
-  const grid = await serve(options);
-  const trail = newTrail(onTestFinished);
-  const failed = eventsOf(grid, 'job.failed');
-  const task = grid.submit(OneLongJob, { trail: trail.path, count: 5000, long: 2500 });
-  const finished = new Set<number>();
-  task.on('job.finished', ({ index }) => finished.add(index));
-  // Values that precede it in its own batch are reported with it.
-  await expect.poll(() => range(5000).filter((index) => index > 2500 && !finished.has(index))).toEqual([]);
-  trail.open();
-  expect(await task.result).toEqual(range(5000));
-  expect(trail.marks()).toHaveLength(1);
-  expect(failed).toEqual([]);
-});
+])(
+  'the tiny jobs before a long one are reported, and those behind it finish on %s, while it runs',
+  async (_, options) => {
+    const grid = await serve(options);
+    const trail = newTrail(onTestFinished);
+    const failed = eventsOf(grid, 'job.failed');
+    const task = grid.submit(OneLongJob, { trail: trail.path, count: 5000, long: 2500 });
+    const finished = new Set<number>();
+    task.on('job.finished', ({ index }) => finished.add(index));
+    await expect.poll(() => range(5000).filter((index) => index !== 2500 && !finished.has(index))).toEqual([]);
+    trail.open();
+    expect(await task.result).toEqual(range(5000));
+    expect(trail.marks()).toHaveLength(1);
+    expect(failed).toEqual([]);
+  },
+);

@@ -7,6 +7,9 @@ if (fault && existsSync(fault)) {
   throw new Error('the database was not up yet');
 }
 
+const outage = process.env.OUTAGE_FILE;
+if (outage && existsSync(outage)) throw new Error('the database is down');
+
 export class Doubles extends GridTask {
   split(numbers: number[]) {
     return numbers;

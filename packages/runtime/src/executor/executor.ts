@@ -17,8 +17,12 @@ export class Executor implements Program, BatchServices {
   readonly calls = new PendingCalls<unknown>();
   readonly #batches = new SerialMap<RunningBatch>();
   readonly #shared = new Map<number, { sealed: Sealed } | { value: unknown }>();
+  readonly #dueReports: (() => void)[] = [];
   /** The batch that has the process to itself. */
   #reservedBy: number | undefined;
+  /** How many messages wait their turn behind a batch that has yet to start. */
+  #deferred = 0;
+  #halted = false;
 
   constructor(node: GridNode, host: WorkerHost) {
     this.node = node;
@@ -27,17 +31,21 @@ export class Executor implements Program, BatchServices {
   }
 
   receive(message: ToWorker): void {
-    if (message.type === 'run') this.#run(message);
-    else if (message.type === 'abort') this.#batches.get(message.batch)?.abort(unsealThrown(message.reason));
-    else if (message.type === 'kill-subprocesses') this.#batches.get(message.batch)?.killSubprocesses();
-    else if (message.type === 'ping') this.host.send({ type: 'pong' });
-    else if (message.type === 'shared') this.#shared.set(message.key, { sealed: message.value });
-    else if (message.type === 'forget-shared') this.#shared.delete(message.key);
-    else if (message.type === 'answer') this.calls.answer(message.request, message);
-    else if (message.type === 'stop') void this.#tearDown();
+    if (this.#deferred === 0 && (message.type !== 'run' || this.#batches.size === 0)) {
+      this.#handle(message);
+      return;
+    }
+    // A new batch may block the thread, so the jobs that have just finished are reported first.
+    this.#deferred++;
+    this.host.soon(() => {
+      this.#deferred--;
+      this.#sendDueReports();
+      this.#handle(message);
+    });
   }
 
   halt(): void {
+    this.#halted = true;
     for (const batch of this.#batches.values()) batch.halt();
   }
 
@@ -61,9 +69,29 @@ export class Executor implements Program, BatchServices {
     return true;
   }
 
+  reportSoon(report: () => void): void {
+    if (this.#dueReports.push(report) === 1) this.host.soon(this.#sendDueReports);
+  }
+
   ended(batch: number): void {
     this.#batches.take(batch);
     if (this.#reservedBy === batch) this.#reservedBy = undefined;
+  }
+
+  readonly #sendDueReports = (): void => {
+    for (const report of this.#dueReports.splice(0)) report();
+  };
+
+  #handle(message: ToWorker): void {
+    if (this.#halted) return;
+    if (message.type === 'run') this.#run(message);
+    else if (message.type === 'abort') this.#batches.get(message.batch)?.abort(unsealThrown(message.reason));
+    else if (message.type === 'kill-subprocesses') this.#batches.get(message.batch)?.killSubprocesses();
+    else if (message.type === 'ping') this.host.send({ type: 'pong' });
+    else if (message.type === 'shared') this.#shared.set(message.key, { sealed: message.value });
+    else if (message.type === 'forget-shared') this.#shared.delete(message.key);
+    else if (message.type === 'answer') this.calls.answer(message.request, message);
+    else if (message.type === 'stop') void this.#tearDown();
   }
 
   #run(order: MessageOf<ToExecutor, 'run'>): void {

@@ -16,6 +16,8 @@ export interface BatchServices extends JobServices {
   readonly node: GridNode;
   readonly host: WorkerHost;
   readonly instances: Pick<TaskInstances, 'get'>;
+  /** Calls `report` after the current run of synchronous jobs, and before another batch starts. */
+  reportSoon(report: () => void): void;
   ended(batch: number): void;
 }
 
@@ -67,11 +69,11 @@ export class RunningBatch implements JobOwner {
           outcome = sealThrown(error);
           threw = true;
         }
-        // An aborted job has not ended while its subprocesses run. If they go on, the node has them killed.
-        if (job.wasAborted) await host.subprocesses.ended(job);
+        if (job.wasAborted) await this.#endSubprocesses(job);
         job.finish();
         this.#add(outcome, threw);
-        if (++position < size && !this.#logged(outcome, threw)) await this.#nextReport();
+        // An aborted job's outcome goes with the batch's end, which is how the node knows of the abort.
+        if (++position < size && !this.#halted && !this.#logged(outcome, threw)) await this.#nextReport();
       }
     }
     this.#timedTo = host.clock.now();
@@ -128,6 +130,14 @@ export class RunningBatch implements JobOwner {
     job.signal.throwIfAborted();
   }
 
+  /** An aborted job has not ended while its subprocesses run. If they outlast its grace, the node has them killed. */
+  async #endSubprocesses(job: RunningJob): Promise<void> {
+    const { subprocesses } = this.services.host;
+    await subprocesses.ended(job);
+    // Their own children may have outlived them.
+    subprocesses.kill(job);
+  }
+
   #howItEnded(): 'finished' | 'aborted' | 'messy' {
     if (!this.#current?.wasAborted) return 'finished';
     // A stopped actor cannot say whether the promises that it invoked have ended.
@@ -160,7 +170,7 @@ export class RunningBatch implements JobOwner {
   #reportSoon(): void {
     if (this.#reportIsDue) return;
     this.#reportIsDue = true;
-    this.services.host.soon(this.#report);
+    this.services.reportSoon(this.#report);
   }
 
   readonly #report = (): void => {

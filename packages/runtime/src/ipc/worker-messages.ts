@@ -21,5 +21,5 @@ export type FromWorker =
   | { readonly type: 'ready'; readonly tasks: readonly CatalogEntry[] }
   /** Its last words. Once they are written, so is all that came before. */
   | { readonly type: 'stopped' }
-  /** An uncaught error. Only a `stray-rejection`, which a finished job left behind, lets the process go on. */
+  /** An uncaught error. Only a `stray-rejection`, which a finished or stopped job left behind, lets the process go on. */
   | { readonly type: 'fatal' | 'stray-rejection'; readonly error: Sealed; readonly by: JobTrace | undefined };

@@ -84,6 +84,10 @@ export class Batch implements HostedBatch, JobRunner {
     return this.#phase === 'abandoned';
   }
 
+  get isInSetup(): boolean {
+    return this.#setupStartedAt !== undefined && this.#isAwaited;
+  }
+
   unreportedAt(position = this.#jobs.length - 1): NodeJob | undefined {
     return position >= this.#reported ? this.#jobs[position] : undefined;
   }
@@ -130,7 +134,7 @@ export class Batch implements HostedBatch, JobRunner {
   heldUp({ holder, ms }: Block, suspects: number): void {
     const job = this.unreportedAt();
     // A job that waits for a subtask or for `setup()` is not held up yet.
-    if (!job || !this.#holdsSlot || this.#phase === 'aborting' || this.#setupStartedAt !== undefined) return;
+    if (!job || !this.#holdsSlot || this.#phase === 'aborting' || this.isInSetup) return;
     const { rules, isolation } = job.task;
     const isUnknown = holder === NO_BATCH;
     // Moving a job loses what it has done, so it first waits for as long as it had run.

@@ -13,6 +13,7 @@ export interface HostedBatch {
   readonly id: number;
   /** Its jobs have been reported, but one of them may still be running. */
   readonly isAbandoned: boolean;
+  readonly isInSetup: boolean;
   received(message: BatchMessage): void;
   /** Takes back the jobs that have not started. */
   recall(): void;

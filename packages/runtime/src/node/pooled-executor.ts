@@ -28,6 +28,8 @@ const TEARDOWN_TIMEOUT = 5000;
 const LOAD_TIMEOUT = 60_000;
 /** A service manager signals every process of a unit, and then the node has begun to drain by now. */
 const SIGTERM_PATIENCE = 200;
+/** A kill fails for good the jobs that may not run again, so a stopped job's block gets this long to end by itself. */
+const UNREPEATABLE_PATIENCE = 10_000;
 
 type ExecutorState = StateValueFrom<typeof executorMachine>;
 
@@ -83,6 +85,8 @@ export class PooledExecutor implements BatchHost {
   #withdrawnUpTo = 0;
   /** The batch that has the process to itself. */
   #reservedBy: number | undefined;
+  /** The latest probe that found it stalled. */
+  #stall: Block | undefined;
   /** What is known of why it is ending. */
   readonly #ending: { how?: string; cause?: RemoteError; by?: Pick<JobTrace, 'batch'> & Partial<JobTrace> } = {};
 
@@ -127,7 +131,7 @@ export class PooledExecutor implements BatchHost {
 
   /** One job keeps it from taking others, and may do so for long. */
   get isMonopolised(): boolean {
-    return this.#reservedBy !== undefined || (this.thread.block?.ms ?? 0) >= STALLED_AFTER;
+    return this.#reservedBy !== undefined || (this.#stall !== undefined && this.#stall === this.thread.block);
   }
 
   /** The batches that the node waits for. */
@@ -265,8 +269,8 @@ export class PooledExecutor implements BatchHost {
       this.#tell('LAST_WORDS');
     } else if (message.type === 'stray-rejection') {
       const facts = { jobId: message.by?.id, ...traceOf(unsealThrown(message.error)) };
-      log.warn(facts, 'a finished job left an unhandled rejection; replacing its executor');
-      this.retire();
+      log.warn(facts, 'a finished or stopped job left an unhandled rejection; replacing its executor');
+      this.taint();
     } else if (message.type === 'signalled') {
       this.#sigterm.set(SIGTERM_PATIENCE, () => this.#owner.isDraining() || this.#fault('was ended by SIGTERM'));
     } else if (message.type === 'teardown-failed') {
@@ -290,16 +294,27 @@ export class PooledExecutor implements BatchHost {
       return;
     }
     const holder = this.#batches.get(block.holder);
-    const isUnwanted = holder?.isAbandoned
-      ? block.ms >= this.#owner.world.timing.abortGrace
-      : this.load === 0 && block.ms >= STALLED_AFTER;
-    if (isUnwanted) {
+    const started = this.#batches.values().filter((batch) => batch.isAbandoned || !this.#released.has(batch));
+    // A `setup()` that blocks has a limit of its own, and another executor would only run it again.
+    if (!holder && started.some(({ isInSetup }) => isInSetup)) return;
+    if (block.ms >= this.#patienceWith(holder, started)) {
+      const facts = { executorPid: this.pid, ms: Math.round(block.ms) };
+      this.#owner.world.log.warn(facts, 'code that no job waits for is blocking an executor; killing it');
       this.kill();
       return;
     }
-    const started = this.#batches.values().filter((batch) => batch.isAbandoned || !this.#released.has(batch));
     for (const batch of started) if (batch !== holder) batch.heldUp(block, started.length);
-    if (this.isMonopolised) this.#owner.changed();
+    if (block.ms < STALLED_AFTER) return;
+    this.#stall = block;
+    this.#owner.changed();
+  }
+
+  /** How long `holder` may block the thread before the executor is killed. */
+  #patienceWith(holder: HostedBatch | undefined, started: readonly HostedBatch[]): number {
+    if (!holder?.isAbandoned) return this.load === 0 ? STALLED_AFTER : Number.POSITIVE_INFINITY;
+    const { abortGrace } = this.#owner.world.timing;
+    const wouldLoseJobs = started.some((batch) => batch.unreportedAt()?.task.rules.repeatable === false);
+    return wouldLoseJobs ? Math.max(abortGrace, UNREPEATABLE_PATIENCE) : abortGrace;
   }
 
   #withdrawUnstarted(): void {

@@ -56,7 +56,7 @@ process.on('uncaughtException', die);
 process.on('unhandledRejection', (error) => {
   const job = currentJob.getStore();
   // Nothing waits for that promise, so the jobs that run now can safely go on.
-  if (job?.wasReported) send({ type: 'stray-rejection', error: sealThrown(error), by: job.trace });
+  if (job?.wasReported || job?.wasAborted) send({ type: 'stray-rejection', error: sealThrown(error), by: job.trace });
   else die(error);
 });
 // A service manager signals every process in the unit. The node decides when its executors end.

@@ -17,28 +17,43 @@ function isLoadingModule(): boolean {
   return /^ +at (?!async ).*node:internal\/modules\//m.test(stack);
 }
 
-/** The system has one value of such a setting for the whole process, so the job needs the executor to itself. */
-function changeForJob(job: RunningJob | undefined, what: string, undo: () => void): void {
-  if (!job || isLoadingModule()) return;
-  job.reserveProcess(what);
-  job.atEnd(undo);
+/**
+ * The system has one value of such a setting for the whole process, so a job that changes it needs
+ * the executor to itself. Returns the function to call before each change.
+ */
+function processWideSetting<TValue>(
+  currentJob: CurrentJob,
+  what: string,
+  get: () => TValue,
+  set: (value: TValue) => void,
+) {
+  const changers = new WeakSet<RunningJob>();
+  return (wanted: () => unknown): void => {
+    const job = currentJob();
+    if (!job || (changers.has(job) && !job.isOver)) return;
+    const before = get();
+    if (wanted() === before || isLoadingModule()) return;
+    job.reserveProcess(what);
+    changers.add(job);
+    job.atEnd(() => set(before));
+  };
 }
 
 function guardDirectory(currentJob: CurrentJob): void {
-  const { chdir } = process;
+  const { chdir, cwd } = process;
+  // Through `process`, since graceful-fs wraps `chdir` there to keep its own copy of the directory.
+  const changing = processWideSetting(currentJob, 'the working directory', cwd, (before) => process.chdir(before));
   process.chdir = (directory) => {
-    const before = process.cwd();
-    if (resolve(directory) !== before) changeForJob(currentJob(), 'the working directory', () => chdir(before));
+    changing(() => resolve(directory));
     chdir(directory);
   };
 }
 
 function guardUmask(currentJob: CurrentJob): void {
   const umask: (mask?: string | number) => number = process.umask;
+  const changing = processWideSetting(currentJob, 'the umask', umask, umask);
   process.umask = (mask?: string | number) => {
-    const before = umask();
-    if (mask === undefined) return before;
-    changeForJob(currentJob(), 'the umask', () => umask(before));
+    if (mask !== undefined) changing(() => mask);
     return umask(mask);
   };
 }

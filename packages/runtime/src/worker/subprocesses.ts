@@ -9,11 +9,13 @@ import type { RunningJob } from '../executor/running-job.js';
 const MARK = 'REKINDLE_JOB_MARK';
 
 /** What `spawn`, `exec` and `fork` call once they have worked out the environment. */
-type Spawnable = ChildProcess & { spawn(options: { envPairs?: string[] }): unknown };
+type Spawnable = ChildProcess & { spawn(options: { envPairs?: string[]; detached?: boolean }): unknown };
 
 interface Started {
   readonly mark: string;
   readonly open: Map<ChildProcess, Promise<unknown>>;
+  /** These have left the process group, and are meant to outlive the job. */
+  readonly detached: WeakSet<ChildProcess>;
 }
 
 interface GroupMember {
@@ -41,7 +43,7 @@ async function processGroup(): Promise<GroupMember[]> {
 async function killDescendants(jobs: readonly Started[]): Promise<boolean> {
   const members = await processGroup();
   const marks = new Set(jobs.map(({ mark }) => mark));
-  const children = jobs.flatMap(({ open }) => [...open.keys()]);
+  const children = jobs.flatMap(({ open, detached }) => [...open.keys()].filter((child) => !detached.has(child)));
   const running = children.filter(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
   const marked = members.filter(({ environment }) => environment.some((pair) => marks.has(pair)));
   const pids = new Set([...running, ...marked].flatMap(({ pid }) => pid ?? []));
@@ -81,10 +83,13 @@ export function trackSubprocesses(currentJob: AsyncLocalStorage<RunningJob>): Jo
     const job = currentJob.getStore();
     if (!job) return;
     const child = (message as { process: Spawnable }).process;
-    const own = started.get(job) ?? { mark: `${MARK}=${++lastMark}`, open: new Map() };
+    const own = started.get(job) ?? { mark: `${MARK}=${++lastMark}`, open: new Map(), detached: new WeakSet() };
     started.set(job, own);
     const { spawn } = child;
-    child.spawn = (options) => spawn.call(child, { ...options, envPairs: [...(options.envPairs ?? []), own.mark] });
+    child.spawn = (options) => {
+      if (options.detached) own.detached.add(child);
+      return spawn.call(child, { ...options, envPairs: [...(options.envPairs ?? []), own.mark] });
+    };
     // Not `exit`: a shell's own children hold its pipes open after it.
     const closed = new Promise((resolve) => child.once('close', resolve));
     own.open.set(child, closed);
