@@ -18,6 +18,7 @@ spec:
     spec:
       # Longer than --drain-timeout, which is 25 s.
       terminationGracePeriodSeconds: 35
+      enableServiceLinks: false
       automountServiceAccountToken: false
       topologySpreadConstraints:
         - maxSkew: 1
@@ -28,8 +29,8 @@ spec:
       containers:
         - name: node
           image: registry.example.com/my-grid:1.0.0
-          # Keep executors × executor-memory well under the memory limit.
-          args: [node, tasks.ts, --executors, "2", --executor-memory, "512"]
+          # With no CPU limit, the default would be the host's cores. The memory limit is shared out among the executors.
+          args: [node, tasks.ts, --executors, "2"]
           env:
             - name: REKINDLE_SERVER
               value: nats://nats:4222
@@ -49,8 +50,8 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           resources:
-            requests: { cpu: "2", memory: 2Gi }
-            limits: { memory: 2Gi }
+            requests: { cpu: "2", memory: 3Gi }
+            limits: { memory: 3Gi }
           securityContext:
             runAsNonRoot: true
             runAsUser: 1000

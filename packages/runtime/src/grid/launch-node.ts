@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import {
   type CollisionSpi,
   defineTask,
@@ -14,9 +13,11 @@ import { loadTaskModule, locateModule } from '../loading/load-module.js';
 import { WorkerNode } from '../node/worker-node.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import type { Emitter } from '../support/emitter.js';
+import { machineLimits } from '../support/machine-limits.js';
 import { inlineWorkers } from '../worker/inline-worker.js';
 import { processWorkers } from '../worker/process-worker.js';
 import { workerCodeFor } from '../worker/worker-code.js';
+import { NodeSize } from './node-size.js';
 import type { ResolvedOptions } from './resolve-options.js';
 
 const COLLISION_SPIS = { fifo: fifoCollision, priority: priorityCollision, 'job-stealing': jobStealingCollision };
@@ -42,7 +43,7 @@ function checkedCollisionSpi(spi: CollisionSpi): CollisionSpi {
 
 export interface NodePlan extends ResolvedOptions {
   readonly name: string;
-  /** How many nodes share this machine's cores. */
+  /** How many nodes share this machine's cores and memory. */
   readonly siblings: number;
 }
 
@@ -87,15 +88,23 @@ export async function launchNode(
   events?: Emitter<GridEvent>,
 ): Promise<WorkerNode> {
   const { name, attributes = {}, collisionSpi = 'fifo', recycleAfter = Number.POSITIVE_INFINITY } = plan;
-  const cores = Math.ceil(availableParallelism() / plan.siblings);
+  const size = new NodeSize(machineLimits(), plan.siblings);
   const inline = plan.isolation === 'inline';
   // Executors beyond the concurrency would never run a job.
-  const wanted = plan.executors ?? (inline ? 1 : cores);
+  const wanted = plan.executors ?? (inline ? 1 : size.defaultExecutors(plan.executorMemory));
   const concurrency = plan.concurrency ?? wanted;
   const collision =
     typeof collisionSpi === 'string' ? COLLISION_SPIS[collisionSpi]() : checkedCollisionSpi(collisionSpi);
   const executors = Math.max(1, Math.min(wanted, collision.slots ?? concurrency));
-  const spawn = await workersFor(world, plan);
+  const executorMemory = inline ? undefined : (plan.executorMemory ?? size.defaultHeapMiB(executors));
+  const excess = size.excessMiB(executors, executorMemory);
+  if (excess > 0) {
+    world.log.warn(
+      { executors, executorMemory },
+      `this node could pass the memory limit by ${excess} MiB and be killed; raise the limit, or lower executors or executorMemory`,
+    );
+  }
+  const spawn = await workersFor(world, { ...plan, executorMemory });
   return new WorkerNode(world, {
     name,
     attributes: { ...attributes },

@@ -19,7 +19,7 @@ export interface NodeOptions {
   /** Default: the host name and process id, or `node-1`, `node-2`, … on the embedded grid. */
   readonly name?: string;
   readonly attributes?: NodeAttributes;
-  /** Processes that run job code. Default: the cores available, shared among this process's nodes. */
+  /** Processes that run job code. Default: the cores available, shared among this process's nodes; fewer if memory is short. */
   readonly executors?: number;
   /** Jobs that run at once. Default: one per executor. */
   readonly concurrency?: number;
@@ -27,7 +27,7 @@ export interface NodeOptions {
   readonly collisionSpi?: CollisionSpi | 'fifo' | 'priority' | 'job-stealing';
   /** `'inline'` runs jobs on the node's own thread: faster, but a job can then block or crash the node. */
   readonly isolation?: 'process' | 'inline';
-  /** Each executor's heap limit, in MiB. Default: Node's own. */
+  /** Each executor's heap limit, in MiB. Default: a share of the container's memory limit, or with none, Node's own. */
   readonly executorMemory?: number;
   /** Replaces an executor after this many jobs. Default: never. */
   readonly recycleAfter?: number;

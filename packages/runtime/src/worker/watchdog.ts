@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import { workerData } from 'node:worker_threads';
 import { OutcomeLog } from '../ipc/outcome-log.js';
 import { answerFrom, type WatchdogQuestion } from '../ipc/watchdog-messages.js';
+import { residentCap } from './memory-cap.js';
 
 /* A thread in each worker process. It stays responsive whatever the job on the main thread does. */
 
@@ -16,8 +17,6 @@ export interface WatchdogData {
 }
 
 const MEMORY_CHECK_INTERVAL = 100;
-/** Room for Node itself, and for garbage that the heap limit will collect. */
-const MEMORY_ALLOWANCE_MIB = 192;
 
 const { fd, gates, threadHolder, outcomes, memoryMiB, lastWords } = workerData as WatchdogData;
 const memory = { gates, threadHolder, outcomeLog: new OutcomeLog(outcomes) };
@@ -40,6 +39,6 @@ createInterface(node)
 if (memoryMiB !== undefined) {
   setInterval(() => {
     const usedMiB = process.memoryUsage.rss() / 2 ** 20;
-    if (usedMiB > memoryMiB * 1.5 + MEMORY_ALLOWANCE_MIB) node.write(`${lastWords}\n`, endProcessGroup);
+    if (usedMiB > residentCap(memoryMiB)) node.write(`${lastWords}\n`, endProcessGroup);
   }, MEMORY_CHECK_INTERVAL);
 }
