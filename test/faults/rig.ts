@@ -1,9 +1,8 @@
 import type { Grid, GridOptions } from 'rekindle';
 import { expect, onTestFinished } from 'vitest';
-import { testGrid, testServer } from '../support/grids.js';
-import type { NatsServer } from '../support/nats-server.js';
+import { testGrid, testProxy, testServer } from '../support/grids.js';
 import { startNodeProcess } from '../support/processes.js';
-import { startProxy } from '../support/proxy.js';
+import type { LinkSpeed } from '../support/throttle.js';
 import { newTrail } from '../support/trail.js';
 import { Flow, FlowOnce, Held, HeldOnce } from './tasks.js';
 
@@ -13,12 +12,6 @@ export const DEFAULT_DETECTION_TIMEOUT = 5000;
 export const SHORT_DETECTION_TIMEOUT = 1500;
 
 export type Trail = ReturnType<typeof newTrail>;
-
-async function testProxy(server: NatsServer) {
-  const proxy = await startProxy(server);
-  onTestFinished(() => proxy.stop());
-  return proxy;
-}
 
 export function startNode(url: string, name: string, flags: string[] = []) {
   return startNodeProcess(TASKS, url, name, ['--concurrency', '16', ...flags]);
@@ -40,13 +33,14 @@ interface RigOptions {
   serverConfig?: string;
   /** The node that reaches the server through `proxy`, or `'origin'`. */
   proxied?: string;
+  link?: LinkSpeed;
 }
 
 /** A nats-server, a node process for each name, and an origin in this process. */
 export async function startRig<const TName extends string>(names: TName[], options: RigOptions = {}) {
   const trail = newTrail(onTestFinished);
   const server = await testServer({ config: options.serverConfig });
-  const proxy = await testProxy(server);
+  const proxy = await testProxy(server, options.link);
   const urlOf = (name: string) => (name === options.proxied ? proxy.url : server.url);
   const addNode = (name: string) => startNode(urlOf(name), name, options.flags);
   const started = await Promise.all(names.map(addNode));

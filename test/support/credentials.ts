@@ -12,8 +12,14 @@ export function createNkey() {
   return { seed: seedOf(pair), publicKey: pair.getPublicKey() };
 }
 
-function signJwt(issuer: KeyPair, subject: KeyPair, nats: object): string {
-  const claims = { iat: 1, iss: issuer.getPublicKey(), sub: subject.getPublicKey(), nats: { ...nats, version: 2 } };
+function signJwt(issuer: KeyPair, subject: KeyPair, nats: object, exp?: number): string {
+  const claims = {
+    iat: 1,
+    exp,
+    iss: issuer.getPublicKey(),
+    sub: subject.getPublicKey(),
+    nats: { ...nats, version: 2 },
+  };
   const signed = [{ typ: 'JWT', alg: 'ed25519-nkey' }, claims]
     .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
     .join('.');
@@ -27,14 +33,18 @@ export function createOperator(directory: string, name: string) {
   const accountJwt = signJwt(operator, account, { type: 'account', limits: { ...unlimited, conn: -1 } });
   const block = (title: string, body: string) => `-----BEGIN ${title}-----\n${body}\n------END ${title}------\n`;
   const credentialsFile = join(directory, `${name}.creds`);
-  const userJwt = signJwt(account, user, { type: 'user', ...unlimited });
-  writeFileSync(credentialsFile, `${block('NATS USER JWT', userJwt)}\n${block('USER NKEY SEED', seedOf(user))}`);
+  /** Writes the file anew. `expiresAt` is in seconds since the Unix epoch. */
+  const issue = (expiresAt?: number) => {
+    const userJwt = signJwt(account, user, { type: 'user', ...unlimited }, expiresAt);
+    writeFileSync(credentialsFile, `${block('NATS USER JWT', userJwt)}\n${block('USER NKEY SEED', seedOf(user))}`);
+  };
+  issue();
   const config = [
     `operator: "${signJwt(operator, operator, { type: 'operator' })}"`,
     'resolver: MEMORY',
     `resolver_preload { ${account.getPublicKey()}: "${accountJwt}" }`,
   ].join('\n');
-  return { credentialsFile, config };
+  return { credentialsFile, config, issue };
 }
 
 /** A certificate for one IP address, fit for a server or a client, that is its own authority. */

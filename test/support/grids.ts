@@ -2,6 +2,7 @@ import { type GridError, type GridOptions, startGrid } from 'rekindle';
 import { onTestFinished } from 'vitest';
 import { startNatsServer } from './nats-server.js';
 import { startNodeProcess } from './processes.js';
+import { type ProxyOptions, startProxy } from './proxy.js';
 
 /** A grid that stops when the test ends. */
 export async function testGrid(options: GridOptions) {
@@ -15,6 +16,13 @@ export async function testServer(options?: Parameters<typeof startNatsServer>[0]
   const server = await startNatsServer(options);
   onTestFinished(() => server.stop());
   return server;
+}
+
+/** A proxy in front of `server` that stops when the test ends. */
+export async function testProxy(server: { readonly port: number }, options?: ProxyOptions) {
+  const proxy = await startProxy(server, options);
+  onTestFinished(() => proxy.stop());
+  return proxy;
 }
 
 /** A nats-server, a `rekindle node` process for each name, and a grid in this process that sees them all. */

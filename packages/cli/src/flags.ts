@@ -65,6 +65,7 @@ export interface GridFlags {
   readonly nkey?: string;
   readonly credentialsFile?: string;
   readonly tls?: true;
+  readonly tlsFirst?: true;
   readonly tlsCa?: string;
   readonly tlsCert?: string;
   readonly tlsKey?: string;
@@ -89,6 +90,7 @@ export const serverFlags = (fallback = DEFAULT_SERVER): Option[] =>
     accessFlag('--nkey <seed>', 'sign in with an NKey seed'),
     accessFlag('--credentials-file <file>', 'sign in with a .creds file'),
     accessFlag('--tls', 'require TLS'),
+    accessFlag('--tls-first', "start TLS before the server's greeting"),
     accessFlag('--tls-ca <file>', 'trust this certificate authority'),
     accessFlag('--tls-cert <file>', 'present this client certificate'),
     accessFlag('--tls-key <file>', "that certificate's key"),

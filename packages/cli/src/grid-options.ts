@@ -10,7 +10,7 @@ export async function configOf({ config }: GridFlags): Promise<GridOptions> {
 /** The options that every command shares. The library lays them over the environment's credentials and the config. */
 export async function gridOptions(flags: GridFlags): Promise<GridOptions> {
   const { grid, config, failureDetectionTimeout, token, user, password, nkey, credentialsFile } = flags;
-  const files = { caFile: flags.tlsCa, certFile: flags.tlsCert, keyFile: flags.tlsKey };
+  const tls = { caFile: flags.tlsCa, certFile: flags.tlsCert, keyFile: flags.tlsKey, handshakeFirst: flags.tlsFirst };
   return {
     servers: flags.server?.split(',').map((url) => url.trim()) ?? (await configOf(flags)).servers,
     grid,
@@ -21,7 +21,7 @@ export async function gridOptions(flags: GridFlags): Promise<GridOptions> {
     password,
     nkey,
     credentialsFile,
-    tls: Object.values(files).some((file) => file !== undefined) ? files : flags.tls,
+    tls: Object.values(tls).some((value) => value !== undefined) ? tls : flags.tls,
     logger: await createLogger(flags.logLevel),
   };
 }

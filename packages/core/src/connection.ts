@@ -7,10 +7,18 @@ export interface ConnectionOptions {
   readonly password?: string;
   /** An NKey seed, which starts with `SU`. */
   readonly nkey?: string;
-  /** The path of a `.creds` file. */
+  /** The path of a `.creds` file. It is read again at each reconnect, and so are the TLS files. */
   readonly credentialsFile?: string;
   /** `true` requires TLS. Paths give a private authority, or a client certificate and its key. */
-  readonly tls?: boolean | { readonly caFile?: string; readonly certFile?: string; readonly keyFile?: string };
+  readonly tls?:
+    | boolean
+    | {
+        readonly caFile?: string;
+        readonly certFile?: string;
+        readonly keyFile?: string;
+        /** For a server with `handshake_first`, which starts TLS before its greeting. */
+        readonly handshakeFirst?: boolean;
+      };
 }
 
 /** How checkpoints and durable tasks are kept. These take effect when a grid's streams are first created. */

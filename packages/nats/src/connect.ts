@@ -1,7 +1,8 @@
 import { type ConnectionOptions, GridError } from '@rekindle/core';
 import type { Store, Transport } from '@rekindle/protocol';
+import { Connection } from './connection.js';
 import { readAccess } from './credentials.js';
-import { dial } from './dial.js';
+import { Standby } from './standby.js';
 import { NatsStore, type NatsStoreOptions } from './store.js';
 import { NatsTransport } from './transport.js';
 
@@ -31,9 +32,12 @@ export interface NatsPorts {
 /** Opens one NATS connection and gives both ports on it. */
 export async function connectNats(options: NatsOptions): Promise<NatsPorts> {
   const inboxPrefix = `${options.namespace}.reply`;
-  const access = await readAccess(options);
-  const connection = await dial({ ...access, name: options.name, inboxPrefix });
-  const transport = new NatsTransport(connection, inboxPrefix);
+  const access = readAccess(options);
+  const dialOptions = { ...access, name: options.name, inboxPrefix };
+  const main = new Connection(dialOptions);
+  await main.open();
+  const connection = main.nats;
+  const transport = new NatsTransport(main, new Standby(main, dialOptions, `${options.namespace}.probe.`), inboxPrefix);
 
   async function describe(): Promise<BrokerInfo> {
     const start = performance.now();

@@ -1,13 +1,20 @@
 import { X509Certificate } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import { type ConnectionOptions, GridError, messageOf } from '@rekindle/core';
-import { type ConnectionOptions as ClientOptions, credsAuthenticator, nkeyAuthenticator } from 'nats';
+import {
+  type Authenticator,
+  type ConnectionOptions as ClientOptions,
+  credsAuthenticator,
+  nkeyAuthenticator,
+} from 'nats';
 
 /** Where to connect, and as whom. The `servers` hold no credentials, so they are fit for messages. */
 export type Access = Pick<ClientOptions, 'token' | 'user' | 'pass' | 'authenticator' | 'tls'> & { servers: string[] };
 
-export async function readAccess(options: ConnectionOptions): Promise<Access> {
+/** Checks the options and their files. The files are read again at each dial, so they can be renewed in place. */
+export function readAccess(options: ConnectionOptions): Access {
   const urls = [options.servers ?? []]
     .flat()
     .flatMap((list) => list.split(','))
@@ -17,8 +24,8 @@ export async function readAccess(options: ConnectionOptions): Promise<Access> {
   if (urls.length === 0) throw invalid('servers is empty. Give a URL such as nats://127.0.0.1:4222.');
   return {
     servers: urls.map((url) => `${url.protocol}//${url.hostname}:${url.port || 4222}`),
-    tls: await readTls(options.tls || urls.some((url) => url.protocol === 'tls:')),
-    ...(await readIdentity(options, urls)),
+    tls: readTls(options.tls || urls.some((url) => url.protocol === 'tls:')),
+    ...readIdentity(options, urls),
   };
 }
 
@@ -45,15 +52,15 @@ function parseServer(text: string, index: number): URL {
   return url;
 }
 
-async function readOptionFile(option: string, path: string): Promise<string> {
+function readOptionFile(option: string, path: string): string {
   try {
-    return await readFile(path, 'utf8');
+    return readFileSync(path, 'utf8');
   } catch (error) {
     throw invalid(`Cannot read ${option} (${messageOf(error)}). Check the path and its permissions.`);
   }
 }
 
-async function readIdentity(options: ConnectionOptions, urls: readonly URL[]): Promise<Partial<Access>> {
+function readIdentity(options: ConnectionOptions, urls: readonly URL[]): Partial<Access> {
   const { token, user, password, nkey, credentialsFile } = options;
   if (password && !user) throw invalid('password was given without user. Give both.');
   const given = Object.entries({ token, user, nkey, credentialsFile }).filter(([, value]) => value);
@@ -67,12 +74,7 @@ async function readIdentity(options: ConnectionOptions, urls: readonly URL[]): P
     parsed(() => authenticator(), 'nkey is not an NKey seed. Give the seed itself, which starts with SU.');
     return { authenticator };
   }
-  if (credentialsFile) {
-    const text = await readOptionFile('credentialsFile', credentialsFile);
-    const authenticator = credsAuthenticator(Buffer.from(`${text.replaceAll('\r', '')}\n`));
-    parsed(() => authenticator(), `${credentialsFile} is not a .creds file. Give one with a user JWT and its seed.`);
-    return { authenticator };
-  }
+  if (credentialsFile) return { authenticator: renewableCredentials(resolve(credentialsFile)) };
   const url = urls.find(({ username }) => username);
   if (!url) return {};
   const decode = (text: string) =>
@@ -80,12 +82,30 @@ async function readIdentity(options: ConnectionOptions, urls: readonly URL[]): P
   return url.password ? { user: decode(url.username), pass: decode(url.password) } : { token: decode(url.username) };
 }
 
-async function readTls(tls: NonNullable<ConnectionOptions['tls']>): Promise<Access['tls']> {
+function readCredentials(path: string): Authenticator {
+  const text = readOptionFile('credentialsFile', path);
+  const authenticator = credsAuthenticator(Buffer.from(`${text.replaceAll('\r', '')}\n`));
+  parsed(() => authenticator(), `${path} is not a .creds file. Give one with a user JWT and its seed.`);
+  return authenticator;
+}
+
+function renewableCredentials(path: string): Authenticator {
+  let latest = readCredentials(path);
+  return (nonce) => {
+    try {
+      latest = readCredentials(path);
+    } catch {
+      // The file may be half written, and an error here would close the connection for good.
+    }
+    return latest(nonce);
+  };
+}
+
+function readTls(tls: NonNullable<ConnectionOptions['tls']>): Access['tls'] {
   if (typeof tls === 'boolean') return tls ? {} : undefined;
   if (!tls.certFile !== !tls.keyFile) throw invalid('tls.certFile and tls.keyFile go together. Give both.');
-  const [ca, cert, key] = await Promise.all(
-    (['caFile', 'certFile', 'keyFile'] as const).map((name) => tls[name] && readOptionFile(`tls.${name}`, tls[name])),
-  );
+  const names = ['caFile', 'certFile', 'keyFile'] as const;
+  const [ca, cert, key] = names.map((name) => tls[name] && readOptionFile(`tls.${name}`, tls[name]));
   if (ca !== undefined) {
     parsed(() => new X509Certificate(ca), `tls.caFile ${tls.caFile} holds no certificate. Give a PEM file.`);
   }
@@ -93,5 +113,6 @@ async function readTls(tls: NonNullable<ConnectionOptions['tls']>): Promise<Acce
     () => createSecureContext({ cert, key }),
     'tls.certFile and tls.keyFile do not match. Give a PEM certificate and its unencrypted key.',
   );
-  return { ca, cert, key };
+  const [caFile, certFile, keyFile] = names.map((name) => tls[name] && resolve(tls[name]));
+  return { caFile, certFile, keyFile, handshakeFirst: tls.handshakeFirst };
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createConnection, isIP, type Socket } from 'node:net';
+import type { TLSSocket } from 'node:tls';
 import type { ConnectionOptions } from 'nats';
-import { setTransportFactory } from 'nats/lib/nats-base-client/transport.js';
 import { NodeTransport } from 'nats/lib/src/node_transport.js';
 
 interface Address {
@@ -15,40 +15,50 @@ interface Address {
  * keeps the process alive, and waits for unsent bytes before leaving a frozen server. It also checks the
  * certificate of a server dialled by IP address against the name `localhost`.
  */
-class RepairedSocket extends NodeTransport {
+export class RepairedSocket extends NodeTransport {
+  /** Whether something accepted the TCP connection. */
+  wasAccepted = false;
+  /** Called when the server's greeting has arrived. */
+  onGreeting?: () => void;
   readonly #dialling = new AbortController();
   #hostname = '';
 
-  override connect(address: Address, options: ConnectionOptions): Promise<void> {
-    const { hostname, port, tlsName } = address;
+  override connect({ hostname, port, tlsName }: Address, options: ConnectionOptions): Promise<void> {
     this.#hostname = hostname;
     return super.connect({ hostname, port, tlsName: tlsName || (isIP(hostname) ? '' : hostname) }, options);
   }
 
-  override async dial({ hostname, port }: Address): Promise<Socket> {
+  override async dial({ hostname, port }: Pick<Address, 'hostname' | 'port'>): Promise<Socket> {
     const socket = createConnection({ host: hostname, port, noDelay: true });
     this.#dialling.signal.addEventListener('abort', () => socket.destroy());
     await once(socket, 'connect', { signal: this.#dialling.signal });
+    this.wasAccepted = true;
     return socket;
   }
 
-  override startTLS(): ReturnType<NodeTransport['startTLS']> {
+  override async peekInfo(): ReturnType<NodeTransport['peekInfo']> {
+    const info = await super.peekInfo();
+    this.onGreeting?.();
+    return info;
+  }
+
+  override async tlsFirst(address: Address): Promise<TLSSocket> {
+    this.socket = await this.dial(address);
+    return this.startTLS();
+  }
+
+  override startTLS(): Promise<TLSSocket> {
+    // Nothing else listens while the client reads the certificates, and a reset then would end the process.
+    this.socket.on('error', () => {});
     const tls = { ...this.options.tls, host: this.#hostname };
     this.options = { ...this.options, tls };
     return super.startTLS();
   }
 
-  /**
-   * Under TLS 1.3 a server refuses a client's certificate after the handshake, with an alert that the client
-   * would overlook until its dial timed out. Pass it on as the refusal of a credential that it is.
-   */
+  /** Under TLS 1.3 a server refuses our certificate after the handshake, with an alert that the client overlooks. */
   override setupHandlers(): void {
     super.setupHandlers();
-    this.socket.on('error', ({ code = '' }: NodeJS.ErrnoException) => {
-      if (!/^ERR_SSL_.*ALERT_.*(CERTIFICATE|UNKNOWN_CA)/.test(code)) return;
-      this.yields.push(Buffer.from(`-ERR 'Authorization Violation: ${code}'\r\n`));
-      this.signal.resolve();
-    });
+    this.socket.on('error', (error) => void this.close(error));
   }
 
   override close(error?: Error): Promise<void> {
@@ -59,9 +69,4 @@ class RepairedSocket extends NodeTransport {
   override disconnect(): void {
     if (this.connected) void this.close();
   }
-}
-
-/** The client keeps one factory for the process, and any other `connect` resets it: call this before each dial. */
-export function useRepairedSockets(): void {
-  setTransportFactory({ factory: () => new RepairedSocket() });
 }

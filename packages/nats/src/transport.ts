@@ -1,40 +1,43 @@
 import { messageOf } from '@rekindle/core';
 import type { Transport, TransportEvent } from '@rekindle/protocol';
-import { createInbox, Empty, Events, type Msg, type NatsConnection, type Status } from 'nats';
+import { createInbox, Empty, Events, type Msg, type Status, type Subscription } from 'nats';
+import type { Connection } from './connection.js';
+import type { Standby } from './standby.js';
 
 const NO_RESPONDERS = 503;
+const RESUBSCRIBE_MS = 500;
 
 /** The transport port on core NATS. */
 export class NatsTransport implements Transport {
   maxPayload = 0;
-  readonly #connection: NatsConnection;
+  readonly #connection: Connection;
+  readonly #standby: Standby;
   /** A probe's reply subject is this and then the probed subject, since a 503 says nothing else about its cause. */
   readonly #probeReplyPrefix: string;
   readonly #listeners = new Set<(event: TransportEvent) => void>();
-  readonly #pendingFlushes = new Set<() => void>();
   #clusterUrls: readonly string[] = [];
   #connected = true;
   #closing?: Promise<void>;
 
-  constructor(connection: NatsConnection, inboxPrefix: string) {
+  constructor(connection: Connection, standby: Standby, inboxPrefix: string) {
     this.#connection = connection;
+    this.#standby = standby;
     this.#probeReplyPrefix = `${createInbox(inboxPrefix)}.`;
     this.#readServerInfo();
-    connection.subscribe(`${this.#probeReplyPrefix}>`, {
-      callback: (error, reply) => {
-        if (!error) this.#onProbeReply(reply);
-      },
-    });
+    this.#subscribe(`${this.#probeReplyPrefix}>`, (reply) => this.#onProbeReply(reply));
+    connection.onEvent = (event) => {
+      this.#connected = event.type === 'reconnected' && !this.#closing;
+      this.#emit(event);
+    };
     void this.#watchStatus();
-    void connection.closed().then((error) => {
-      this.#connected = false;
-      for (const done of this.#pendingFlushes) done();
-      this.#emit({ type: 'lost', reason: messageOf(error ?? 'the connection closed') });
-    });
   }
 
   get connected(): boolean {
     return this.#connected;
+  }
+
+  get roundTripMs(): number {
+    return this.#connection.roundTripMs;
   }
 
   publish(subject: string, data: Uint8Array): void {
@@ -42,13 +45,13 @@ export class NatsTransport implements Transport {
   }
 
   subscribe(subject: string, onMessage: (data: Uint8Array) => void): () => void {
-    if (this.#connection.isClosed()) return () => {};
-    const subscription = this.#connection.subscribe(subject, {
-      callback: (error, message) => {
-        if (!error && !this.#closing) callApart(onMessage, message.data);
-      },
-    });
-    return () => subscription.unsubscribe();
+    if (this.#closing) return () => {};
+    const unsubscribe = this.#subscribe(subject, (message) => callApart(onMessage, message.data));
+    const release = this.#standby.hold(subject);
+    return () => {
+      release();
+      unsubscribe();
+    };
   }
 
   probe(subject: string): void {
@@ -60,17 +63,8 @@ export class NatsTransport implements Transport {
     return () => void this.#listeners.delete(listener);
   }
 
-  async flush(): Promise<void> {
-    if (!this.#connected) return;
-    // The client rejects a flush when it drops the link, but leaves it pending when it closes.
-    await new Promise<void>((resolve) => {
-      const done = () => {
-        this.#pendingFlushes.delete(done);
-        resolve();
-      };
-      this.#pendingFlushes.add(done);
-      this.#connection.flush().then(done, done);
-    });
+  flush(): Promise<void> {
+    return this.#connection.flush();
   }
 
   /**
@@ -98,10 +92,28 @@ export class NatsTransport implements Transport {
   }
 
   async #flushAndClose(): Promise<void> {
-    const flushed = this.flush();
     this.#connected = false;
-    await flushed;
-    await this.#connection.close();
+    await Promise.all([this.#connection.close(), this.#standby.close()]);
+  }
+
+  /** The client ends a subscription that the server refuses. Permissions can come back, so it is asked for again. */
+  #subscribe(subject: string, onMessage: (message: Msg) => void): () => void {
+    let subscription: Subscription | undefined;
+    let retry: NodeJS.Timeout | undefined;
+    const start = (): void => {
+      if (this.#closing) return;
+      subscription = this.#connection.nats.subscribe(subject, {
+        callback: (error, message) => {
+          if (error) retry = setTimeout(start, RESUBSCRIBE_MS).unref();
+          else if (!this.#closing) onMessage(message);
+        },
+      });
+    };
+    start();
+    return () => {
+      clearTimeout(retry);
+      subscription?.unsubscribe();
+    };
   }
 
   #send(subject: string, data: Uint8Array, options?: { reply: string }): void {
@@ -120,7 +132,7 @@ export class NatsTransport implements Transport {
   }
 
   async #watchStatus(): Promise<void> {
-    for await (const status of this.#connection.status()) {
+    for await (const status of this.#connection.nats.status()) {
       if (!this.#closing) this.#onStatus(status);
     }
   }
@@ -128,13 +140,7 @@ export class NatsTransport implements Transport {
   #onStatus({ type, data, permissionContext: denied }: Status): void {
     if (type === Events.Update) {
       this.#readServerInfo();
-    } else if (type === Events.Disconnect && this.#connected) {
-      this.#connected = false;
-      this.#emit({ type: 'disconnected' });
-    } else if (type === Events.Reconnect && !this.#connected) {
-      this.#connected = true;
-      this.#emit({ type: 'reconnected' });
-    } else if (type === Events.Error) {
+    } else if (type === Events.Error && (denied || this.#connected)) {
       const reason = denied
         ? `this NATS user lacks the ${denied.operation} permission for ${denied.subject}`
         : `the NATS server reported ${data}`;
@@ -144,11 +150,12 @@ export class NatsTransport implements Transport {
 
   /** The client's own list of removed servers leaves out those that the user named, so compare the server's lists. */
   #readServerInfo(): void {
-    const { info } = this.#connection;
+    const { info } = this.#connection.nats;
     if (!info) return;
     const before = this.#clusterUrls;
     this.maxPayload = info.max_payload;
     this.#clusterUrls = info.connect_urls ?? [];
+    this.#standby.review();
     if (before.some((url) => !this.#clusterUrls.includes(url))) this.#emit({ type: 'server-removed' });
   }
 

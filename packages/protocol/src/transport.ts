@@ -9,8 +9,8 @@ export type TransportEvent =
   | { readonly type: 'server-removed' }
   /** The broker refused something, such as a subject that this user may not use. */
   | { readonly type: 'refused'; readonly reason: string }
-  /** The connection ended for good without `close`, for example because its credential was revoked. */
-  | { readonly type: 'lost'; readonly reason: string };
+  /** The broker would not let this process reconnect, and has not `forMs`. The transport goes on trying. */
+  | { readonly type: 'denied'; readonly reason: string; readonly forMs: number };
 
 /**
  * At-most-once publish and subscribe on literal subjects. Publishers hear their own messages, and
@@ -19,6 +19,8 @@ export type TransportEvent =
 export interface Transport {
   /** The most bytes that one `publish` takes. */
   readonly maxPayload: number;
+  /** To the broker and back, as last measured. A transport that does not measure it counts as fast. */
+  readonly roundTripMs?: number;
   /** Never throws. While disconnected, or after `close`, the message is dropped. */
   publish(subject: string, data: Uint8Array): void;
   /** Returns the function that unsubscribes. */

@@ -30,7 +30,7 @@ process.on('exit', () => {
 export class NatsServer {
   /** Chosen by the server at its first start, and kept across restarts. */
   port = -1;
-  /** All that the server has logged since its last start. */
+  /** All that the server has logged since its last start or reload. */
   log = '';
   #options;
   #directory = mkdtempSync(join(tmpdir(), 'rekindle-nats-'));
@@ -72,6 +72,18 @@ export class NatsServer {
     });
     await this.waitForLog(/Server is ready/);
     this.port = Number((await this.waitForLog(/client connections on [\d.]+:(\d+)/))[1]);
+  }
+
+  /**
+   * Changes the configuration of the running server.
+   * @param {NatsServerOptions} changes
+   */
+  async reload(changes) {
+    this.#options = { ...this.#options, ...changes };
+    this.#writeConfig();
+    this.log = '';
+    this.#child?.kill('SIGHUP');
+    await this.waitForLog(/Reloaded server configuration/);
   }
 
   /** @param {RegExp} pattern */
@@ -151,20 +163,21 @@ export async function startNatsServer(options = {}) {
 
 /**
  * Starts three servers, and waits until they know each other and JetStream has a leader.
- * @param {Omit<NatsServerOptions, 'storeDir'>} [options]
+ * @param {Omit<NatsServerOptions, 'storeDir'> & { advertise?: boolean }} [options] Without `advertise`, the
+ *   servers do not say when they know each other, and only the wait for JetStream is left.
  */
-export async function startNatsCluster(options = {}) {
+export async function startNatsCluster({ advertise = true, ...options } = {}) {
   const ports = await freePorts(3);
   const routes = ports.map((port) => `"nats://${HOST}:${port}"`).join(', ');
   const servers = ports.map((port, index) => {
-    const cluster = `cluster { name: grid, listen: "${HOST}:${port}", routes: [${routes}] }`;
+    const cluster = `cluster { name: grid, listen: "${HOST}:${port}", routes: [${routes}], no_advertise: ${!advertise} }`;
     return new NatsServer({ ...options, config: `server_name: n${index}\n${cluster}\n${options.config ?? ''}` });
   });
   await stopOnFailure(servers, async () => {
     for (const server of servers) await server.restart();
     for (const server of servers) {
       if (options.jetstream !== false) await server.waitForLog(/new (JetStream cluster )?metadata leader/);
-      await waitForPeers(server, servers.length);
+      if (advertise) await waitForPeers(server, servers.length);
     }
   });
   return { servers, urls: servers.map((server) => server.url), stop: () => stopNatsServers(servers) };

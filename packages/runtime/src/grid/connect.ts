@@ -3,11 +3,14 @@ import { MemoryNetwork, MemoryStore } from '@rekindle/memory';
 import { Subjects } from '@rekindle/protocol';
 import { pino } from 'pino';
 import type { Surroundings } from '../peer/surroundings.js';
+import { RecentMap } from '../support/recent-map.js';
 import { systemClock as clock, systemRandom as random } from '../support/system.js';
 import type { BrokerReport } from './admin.js';
 import type { ResolvedOptions } from './resolve-options.js';
 
 const DEFAULT_RETENTION = 7 * 86_400_000;
+const REFUSALS_REMEMBERED = 64;
+const REPEAT_REFUSAL_MS = 60_000;
 
 export interface Connection {
   readonly world: Surroundings;
@@ -30,13 +33,24 @@ export async function connect(options: ResolvedOptions): Promise<Connection> {
   const { transport, store, describe } = await connectNats({ ...options, namespace, streamPrefix, retention });
   const world = { ...basics, transport, store };
   await refuseIfNotPermitted(world);
+  logConnection(world);
+  return { world, describeBroker: describe };
+}
+
+function logConnection({ transport, log }: Surroundings): void {
+  // A refusal comes again with every retry.
+  let lastLogged = new RecentMap<string, number>(REFUSALS_REMEMBERED);
   transport.onEvent((event) => {
     if (event.type === 'disconnected') log.warn('lost the connection to NATS; reconnecting');
-    if (event.type === 'reconnected') log.info('reconnected to NATS');
-    if (event.type === 'refused' || event.type === 'lost')
-      log.error({ reason: event.reason }, 'NATS refused this process');
+    if (event.type === 'reconnected') {
+      log.info('reconnected to NATS');
+      lastLogged = new RecentMap(REFUSALS_REMEMBERED);
+    }
+    if (event.type !== 'refused' && event.type !== 'denied') return;
+    if (clock.now() - (lastLogged.get(event.reason) ?? 0) < REPEAT_REFUSAL_MS) return;
+    lastLogged.set(event.reason, clock.now());
+    log.error({ reason: event.reason }, 'NATS refused this process');
   });
-  return { world, describeBroker: describe };
 }
 
 /** NATS reports a forbidden subject only after the fact, and the grid would otherwise just look empty. */
@@ -61,15 +75,15 @@ async function refuseIfNotPermitted({ transport, subjects }: Surroundings): Prom
   );
 }
 
-/** Calls `listener` if the connection ends for good. */
-export function onConnectionLost({ transport }: Surroundings, listener: (error: GridError) => void): void {
-  transport.onEvent((event) => {
-    if (event.type !== 'lost') return;
-    listener(
-      new GridError(
-        'CONNECTION_FAILED',
-        `NATS ended the connection: ${event.reason}. Check the credentials, and start again.`,
-      ),
-    );
+/**
+ * Calls `listener` if NATS goes on refusing this process for `orphanTimeout`. A shorter refusal is an outage like any
+ * other. After this one, its jobs have been given up.
+ */
+export function onConnectionLost({ transport, timing }: Surroundings, listener: (error: GridError) => void): void {
+  const stopListening = transport.onEvent((event) => {
+    if (event.type !== 'denied' || event.forMs < timing.orphanTimeout) return;
+    stopListening();
+    listener(new GridError('CONNECTION_FAILED', event.reason));
+    void transport.close();
   });
 }

@@ -44,7 +44,7 @@ const checkGridOptions = settingsCheck({
   nkey: setting.text(65_536),
   credentialsFile: setting.text(4096),
   tls: setting.rule(
-    'true, false or { caFile, certFile, keyFile }',
+    'true, false or { caFile, certFile, keyFile, handshakeFirst }',
     (value) => typeof value === 'boolean' || isObject(value),
   ),
   replicas: setting.count(1, 5),
@@ -74,21 +74,27 @@ const checkTls = settingsCheck({
   caFile: setting.text(4096),
   certFile: setting.text(4096),
   keyFile: setting.text(4096),
+  handshakeFirst: setting.flag,
 });
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
 function accessFrom(env: Environment): ConnectionOptions {
   const read = (name: string): string | undefined => env[`REKINDLE_${name}`] || undefined;
-  const files = { caFile: read('TLS_CA'), certFile: read('TLS_CERT'), keyFile: read('TLS_KEY') };
-  const required = read('TLS') !== undefined && !/^(0|false|no|off)$/i.test(read('TLS') ?? '');
+  const isOn = (name: string): true | undefined => !/^(0|false|no|off)$/i.test(read(name) ?? 'off') || undefined;
+  const tls = {
+    caFile: read('TLS_CA'),
+    certFile: read('TLS_CERT'),
+    keyFile: read('TLS_KEY'),
+    handshakeFirst: isOn('TLS_FIRST'),
+  };
   return {
     token: read('TOKEN'),
     user: read('USER'),
     password: read('PASSWORD'),
     nkey: read('NKEY'),
     credentialsFile: read('CREDENTIALS_FILE'),
-    tls: Object.values(files).some(Boolean) ? files : required || undefined,
+    tls: Object.values(tls).some(Boolean) ? tls : isOn('TLS'),
   };
 }
 

@@ -1,0 +1,124 @@
+import { type ConnectionOptions, deferred, type NatsConnection, type Status } from 'nats';
+import type { Server } from 'nats/lib/nats-base-client/core.js';
+import { NatsConnectionImpl } from 'nats/lib/nats-base-client/nats.js';
+import { ProtocolHandler } from 'nats/lib/nats-base-client/protocol.js';
+import { RepairedSocket } from './socket.js';
+
+/*
+ * This file and socket.ts are all that uses the NATS client's internals, and the reason why its version is pinned.
+ * The client takes its sockets from one factory for the whole process. Ours are made here instead, so the
+ * application's own connections are not touched.
+ */
+
+/** How much longer a server that has sent its greeting, and so is not frozen, gets for the rest of the handshake. */
+const PATIENCE_AFTER_GREETING = 3;
+
+/** A handshake that ran out of time. */
+export class DialTimeout extends Error {
+  /** Whether something took the TCP connection and then said nothing, as a frozen or a TLS-first server does. */
+  readonly wasSilent: boolean;
+
+  constructor(ms: number, wasSilent: boolean) {
+    super(`no handshake within ${Math.round(ms)} ms`);
+    this.wasSilent = wasSilent;
+  }
+}
+
+/** Follows each attempt to connect. `server` is a host and port. */
+export interface DialListener {
+  /** How long the server gets to send its greeting. */
+  timeoutFor(server: string): number;
+  failed(server: string, error: unknown): void;
+  connected(): void;
+  disconnected(): void;
+}
+
+/** The client's protocol engine, on our sockets, with a timeout for each dial and without its own keepalive. */
+export class Client extends ProtocolHandler {
+  readonly connection: NatsConnection;
+  readonly #statusListeners: NatsConnectionImpl['listeners'];
+  readonly #listener: DialListener;
+  #socket: RepairedSocket | undefined;
+
+  /** `dialLoop` opens it. */
+  constructor(options: ConnectionOptions, listener: DialListener) {
+    const connection: NatsConnectionImpl = Reflect.construct(NatsConnectionImpl, [options]);
+    super(connection.options, connection);
+    connection.protocol = this;
+    this.connection = connection;
+    this.#statusListeners = connection.listeners;
+    this.#listener = listener;
+    this.transport = new RepairedSocket();
+  }
+
+  /** On the present socket. Unlike the client's own count, it rises during a message. */
+  get bytesRead(): number {
+    return this.#socket?.socket?.bytesRead ?? 0;
+  }
+
+  override dispatchStatus(status: Status): void {
+    for (const listener of this.#statusListeners) listener.push(status);
+  }
+
+  override async dial(server: Server): Promise<void> {
+    const socket = new RepairedSocket();
+    this.#socket = socket;
+    this.transport = socket;
+    try {
+      await this.#shakeHands(socket, server);
+    } catch (error) {
+      await socket.close();
+      if (!this.isClosed()) this.#listener.failed(server.listen, error);
+      throw error;
+    } finally {
+      this.connectError = undefined;
+    }
+    this.connected = true;
+    this.sendSubscriptions();
+    // This sends what was queued during the handshake.
+    this.flush().catch(() => {});
+    this.#listener.connected();
+    void socket.closed().then(() => {
+      this.connected = false;
+      this.#listener.disconnected();
+      if (!this.isClosed()) void this.disconnected();
+    });
+  }
+
+  /** The client answers the greeting with its credentials and a ping. The pong admits it. */
+  #shakeHands(socket: RepairedSocket, server: Server): Promise<void> {
+    const admitted = deferred<void>();
+    this.info = undefined;
+    this.lastError = undefined;
+    this.resetOutbound();
+    this.pongs.push(admitted);
+    this.connectError = admitted.reject;
+
+    const timeout = this.#listener.timeoutFor(server.listen);
+    let timer = setTimeout(() => admitted.reject(new DialTimeout(timeout, socket.wasAccepted)), timeout);
+    socket.onGreeting = () => {
+      const rest = timeout * PATIENCE_AFTER_GREETING;
+      clearTimeout(timer);
+      timer = setTimeout(() => admitted.reject(new DialTimeout(rest, false)), rest);
+    };
+    // A server that is full says so and hangs up.
+    void socket.closed().then((error) => admitted.reject(this.lastError ?? error ?? new Error('it hung up')));
+    socket
+      .connect(server, this.options)
+      .then(() => this.#read(socket))
+      .catch(admitted.reject);
+    return admitted.finally(() => {
+      clearTimeout(timer);
+      socket.onGreeting = undefined;
+    });
+  }
+
+  async #read(socket: RepairedSocket): Promise<void> {
+    try {
+      for await (const bytes of socket) this.parser.parse(bytes);
+    } finally {
+      // After bytes that cannot be parsed, only a new connection is of use.
+      socket.disconnect();
+    }
+  }
+}
