@@ -51,7 +51,12 @@ test('serves metrics, health and readiness on loopback', async () => {
 
   await server.kill();
   await expect.poll(() => get('/readyz')).toBe('503 disconnected\n');
-  expect(await get('/healthz')).toBe('200 ok\n');
+  expect(await get('/healthz')).toBe('200 reconnecting to NATS\n');
+
+  await server.restart({ config: 'authorization { token: other }' });
+  await expect.poll(() => get('/healthz')).toMatch(/^503 refused by NATS/);
+  await server.restart({ config: '' });
+  await expect.poll(() => get('/healthz')).toBe('200 ok\n');
 });
 
 test('a node whose module never loads is not ready, and still obeys SIGTERM', async () => {

@@ -30,7 +30,7 @@ const STRAYS: [Uint8Array, string][] = [
   [Uint8Array.of(0), 'it is not from Rekindle'],
   [Buffer.from(JSON.stringify({ order: CONTENTS })), 'it is not from Rekindle'],
   [discover.subarray(0, 20), 'its header is damaged'],
-  [discover.with(2, 99), 'it has protocol version 99'],
+  [discover.subarray(0, 8).with(2, 99), 'it has protocol version 99'],
   [frame('notice', Buffer.from(CONTENTS)), 'its body cannot be decoded'],
   [frame('notice', encodeBody({ type: CONTENTS })), 'its body has the wrong shape'],
   [frame('notice', encodeBody({ type: 'announce', node: CONTENTS })), 'its body has the wrong shape'],

@@ -117,11 +117,15 @@ export class FailsOnce extends PlacedTask {
   }
 }
 
-/** Gives more bytes than a socket's buffers hold, once the gate `bulk` opens. */
-export class Bulky extends PlacedTask {
-  async execute({ trail }: Placed, job: JobContext) {
-    mark(trail, job, 'bulk');
-    await gate(trail, 'bulk');
-    return Buffer.alloc(16 * 2 ** 20);
+/** One job for each size in `args`, which is sent that many bytes and gives `valueBytes` back. */
+export class Transfer extends GridTask {
+  *split({ args, valueBytes = 0 }: { args: number[]; valueBytes?: number }) {
+    for (const size of args) yield { bytes: Buffer.alloc(size), valueBytes };
+  }
+  execute({ valueBytes }: { valueBytes: number }) {
+    return Buffer.alloc(valueBytes);
+  }
+  reduce(values: Uint8Array[]) {
+    return values.map(({ length }) => length);
   }
 }

@@ -7,7 +7,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { createCertificate, createNkey, createOperator } from '../support/credentials.js';
 import { startNatsServer } from '../support/nats-server.js';
 import { documentedPermissions } from '../support/permissions.js';
-import { bytes, connect, eventSeen, gridNames, inbox, readLog } from './fixtures.js';
+import { bytes, connect, gridNames, inbox, readLog } from './fixtures.js';
 
 const directory = mkdtempSync(join(tmpdir(), 'rekindle-access-'));
 afterAll(() => rmSync(directory, { recursive: true }));
@@ -74,15 +74,6 @@ test('a dead server in the list does not hide a refusal', async () => {
   const [strict, dead] = await Promise.all([serve(TOKEN), serve('')]);
   await dead.stop();
   for (let round = 0; round < 8; round++) await expectDenied({ servers: [strict.url, dead.url] });
-});
-
-test('a revoked credential loses the connection', async () => {
-  const server = await serve(TOKEN);
-  const { events, transport } = await connect({ servers: server.url, token: 's3cret' });
-  await server.restart({ config: 'authorization { token: "new" }' });
-  await eventSeen(events, 'lost');
-  expect(events.at(-1)).toEqual({ type: 'lost', reason: expect.stringContaining('Authorization') });
-  await transport.flush();
 });
 
 describe('TLS', () => {

@@ -71,7 +71,7 @@ describe('with a frozen server', () => {
 
   test('flush and store calls end although the socket is full, and the thaw reconnects', async () => {
     const { server, transport, store, events } = await frozen();
-    for (let count = 0; count < 32; count++) transport.publish('x', Buffer.alloc(transport.maxPayload));
+    for (let count = 0; count < 2048; count++) transport.publish('x', Buffer.alloc(16 * 1024));
     await Promise.all([transport.flush(), expect(store.keys('lasting', 'a')).rejects.toMatchObject(UNAVAILABLE)]);
     await eventSeen(events, 'disconnected');
     server.thaw();
@@ -107,6 +107,19 @@ describe('through a faulty link', () => {
     const { proxy, far } = await proxied();
     proxy.reset();
     await expect.poll(() => far.events).toEqual([{ type: 'disconnected' }, { type: 'reconnected' }]);
+  });
+
+  test('a message that takes many seconds to cross does not cost the connection, either way', async () => {
+    const { proxy, near, far } = await proxied();
+    const heard = await Promise.all([inbox(near.transport, 'up'), inbox(far.transport, 'down')]);
+    const other = await startProxy({ port: proxy.serverPorts[0] });
+    onTestFinished(() => other.stop());
+    const sender = await connect({ servers: other.url });
+    for (const link of [proxy, other]) link.throttle({ bitsPerSecond: 1e6 });
+    sender.transport.publish('up', Buffer.alloc(640_000));
+    near.transport.publish('down', Buffer.alloc(640_000));
+    await expect.poll(() => heard.map(({ length }) => length)).toEqual([1, 1]);
+    expect([sender.events, far.events]).toEqual([[], []]);
   });
 
   test('a partition looks like silence to others, and heals', async () => {

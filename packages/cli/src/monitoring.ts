@@ -18,6 +18,12 @@ function readiness(node: LocalNode | undefined): string {
   return node.connected ? 'ready' : 'disconnected';
 }
 
+/** A restart cannot mend an outage of NATS, and would lose the running jobs. It can bring a new credential. */
+function health(node: LocalNode | undefined): [status: number, body: string] {
+  if (node?.refusal) return [503, 'refused by NATS; the log says why\n'];
+  return [200, node?.connected === false ? 'reconnecting to NATS\n' : 'ok\n'];
+}
+
 const GAUGES: Readonly<Record<string, [help: string, read: (node: LocalNode) => number | boolean]>> = {
   ready: ['1 while the node is connected and takes jobs.', (node) => readiness(node) === 'ready'],
   connected: ['1 while the node has its connection to NATS.', (node) => node.connected],
@@ -66,8 +72,7 @@ export async function serveMonitoring(
 
   async function answer(path: string | undefined): Promise<[status: number, body: string, type?: string]> {
     if (path === '/metrics') return [200, await registry.metrics(), registry.contentType];
-    // A restart cannot mend a broker's outage, and would lose the running jobs.
-    if (path === '/healthz') return [200, 'ok\n'];
+    if (path === '/healthz') return health(current());
     if (path !== '/readyz') return [404, 'Try /metrics, /healthz or /readyz.\n'];
     const state = readiness(current());
     return [state === 'ready' ? 200 : 503, `${state}\n`];

@@ -20,6 +20,8 @@ export interface NodeReport extends GridNode {
   readonly failed: number;
   /** In ms since the Unix epoch. */
   readonly startedAt: number;
+  /** The version of Rekindle that it runs. */
+  readonly release: string;
 }
 
 /** A running or recently finished task, as its origin describes it. It holds no arguments or values. */

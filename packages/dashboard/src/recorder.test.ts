@@ -3,7 +3,17 @@ import { expect, test } from 'vitest';
 import { Recorder } from './recorder.js';
 import { HISTORY_MS } from './view.js';
 
-const idle = { attributes: {}, draining: false, tasks: [], slots: 4, running: 0, waiting: 0, failed: 0, startedAt: 0 };
+const idle = {
+  attributes: {},
+  draining: false,
+  tasks: [],
+  slots: 4,
+  running: 0,
+  waiting: 0,
+  failed: 0,
+  startedAt: 0,
+  release: '1.0.0',
+};
 const node = (id: string, facts: Partial<NodeReport> = {}) => ({ ...idle, id, name: id, finished: 0, ...facts });
 
 function task(id: string, completed: number, facts: Partial<TaskReport> = {}): TaskReport {

@@ -13,7 +13,7 @@ export type Route = (from: string, to: string, subject: string) => readonly numb
 const AT_ONCE = [0];
 const NOBODY: readonly Subscription[] = [];
 
-/** A broker inside one process. Messages arrive in publish order, unless `route` says otherwise. */
+/** A broker inside one process. Messages arrive in publish order, unless `route` or a connection's `link` says otherwise. */
 export class MemoryNetwork {
   /** Asked once for each message and subscription. */
   route?: Route;
@@ -25,6 +25,7 @@ export class MemoryNetwork {
   constructor({ clock, maxPayload = 1024 * 1024 }: MemoryNetworkOptions) {
     this.#clock = clock;
     this.#hub = {
+      clock,
       maxPayload,
       add: (subscription) => {
         this.#subscriptions.set(subscription.subject, [...this.#on(subscription.subject), subscription]);

@@ -1,4 +1,6 @@
+import type { Clock } from '@rekindle/core';
 import type { Transport, TransportEvent } from '@rekindle/protocol';
+import { type LinkSpeed, Wire } from './wire.js';
 
 export interface Subscription {
   readonly subject: string;
@@ -8,6 +10,7 @@ export interface Subscription {
 
 /** What a transport needs of its network. */
 export interface Hub {
+  readonly clock: Clock;
   readonly maxPayload: number;
   add(subscription: Subscription): void;
   remove(subscription: Subscription): void;
@@ -23,7 +26,12 @@ const EMPTY = new Uint8Array(0);
 export class MemoryTransport implements Transport {
   readonly name: string;
   readonly maxPayload: number;
+  /** Without one, messages take no time. It may be changed at any moment. */
+  link: LinkSpeed | undefined;
   readonly #hub: Hub;
+  readonly #up: Wire;
+  readonly #down: Wire;
+  readonly #flushes = new Set<() => void>();
   readonly #subscriptions = new Set<Subscription>();
   readonly #listeners = new Set<(event: TransportEvent) => void>();
   #state: 'connected' | 'disconnected' | 'closed' = 'connected';
@@ -32,15 +40,22 @@ export class MemoryTransport implements Transport {
     this.name = name;
     this.maxPayload = hub.maxPayload;
     this.#hub = hub;
+    this.#up = new Wire(hub.clock);
+    this.#down = new Wire(hub.clock);
   }
 
   get connected(): boolean {
     return this.#state === 'connected';
   }
 
+  get roundTripMs(): number {
+    return this.link?.roundTripMs ?? 0;
+  }
+
   publish(subject: string, data: Uint8Array): void {
     if (!this.connected) return;
-    if (data.length <= this.maxPayload) this.#hub.send(this.name, subject, data);
+    if (data.length <= this.maxPayload)
+      this.#cross(this.#up, data.length, () => this.#hub.send(this.name, subject, data));
     else this.#emitLater({ type: 'refused', reason: `${data.length} bytes on ${subject} exceed the payload limit` });
   }
 
@@ -50,7 +65,8 @@ export class MemoryTransport implements Transport {
       subject,
       owner: this,
       deliver: (data) => {
-        if (this.connected && this.#subscriptions.has(subscription)) onMessage(data);
+        if (!this.connected) return;
+        this.#cross(this.#down, data.length, () => this.#subscriptions.has(subscription) && onMessage(data));
       },
     };
     this.#subscriptions.add(subscription);
@@ -59,7 +75,10 @@ export class MemoryTransport implements Transport {
   }
 
   probe(subject: string): void {
-    if (this.connected && !this.#hub.send(this.name, subject, EMPTY)) this.#emitLater({ type: 'no-listener', subject });
+    if (!this.connected) return;
+    this.#cross(this.#up, 0, () => {
+      if (!this.#hub.send(this.name, subject, EMPTY)) this.#emitLater({ type: 'no-listener', subject });
+    });
   }
 
   onEvent(listener: (event: TransportEvent) => void): () => void {
@@ -67,11 +86,19 @@ export class MemoryTransport implements Transport {
     return () => void this.#listeners.delete(listener);
   }
 
-  /** The network takes each message inside `publish`, so there is nothing to wait for. */
-  async flush(): Promise<void> {}
+  async flush(): Promise<void> {
+    if (!this.connected || (!this.link && this.#up.isEmpty)) return;
+    await new Promise<void>((resolve) => {
+      this.#flushes.add(resolve);
+      const answer = () => this.#cross(this.#down, 0, () => this.#flushes.delete(resolve) && resolve());
+      this.#cross(this.#up, 0, () => this.#hub.enqueue(answer));
+    });
+  }
 
   async close(): Promise<void> {
     this.#state = 'closed';
+    // What it has sent still arrives, as after the close of a socket.
+    this.#stopReceiving();
     for (const subscription of this.#subscriptions) this.#unsubscribe(subscription);
   }
 
@@ -79,6 +106,8 @@ export class MemoryTransport implements Transport {
   disconnect(): void {
     if (!this.connected) return;
     this.#state = 'disconnected';
+    this.#up.clear();
+    this.#stopReceiving();
     this.#emit({ type: 'disconnected' });
   }
 
@@ -88,13 +117,24 @@ export class MemoryTransport implements Transport {
     this.#emit({ type: 'reconnected' });
   }
 
+  #cross(wire: Wire, bytes: number, arrive: () => void): void {
+    if (this.link || !wire.isEmpty) wire.carry(this.link, bytes, arrive);
+    else arrive();
+  }
+
+  #stopReceiving(): void {
+    this.#down.clear();
+    for (const resolve of this.#flushes) resolve();
+    this.#flushes.clear();
+  }
+
   #unsubscribe(subscription: Subscription): void {
     if (this.#subscriptions.delete(subscription)) this.#hub.remove(subscription);
   }
 
   #emitLater(event: TransportEvent): void {
     this.#hub.enqueue(() => {
-      if (this.connected) this.#emit(event);
+      if (this.connected) this.#cross(this.#down, 0, () => this.#emit(event));
     });
   }
 

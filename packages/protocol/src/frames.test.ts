@@ -11,7 +11,7 @@ fc.configureGlobal({ seed: 20_004, numRuns: 1000 });
 
 const upTo = (bits: number) => fc.bigInt(0n, 2n ** BigInt(bits) - 1n).map(Number);
 const frames: fc.Arbitrary<Frame> = fc.record({
-  kind: fc.constantFrom('notice', 'data', 'poll', 'ack', 'resend'),
+  kind: fc.constantFrom('notice', 'data', 'poll', 'ack', 'resend', 'timed-data'),
   from: fc.stringMatching(PEER_ID),
   epoch: upTo(32),
   sequence: upTo(48),
@@ -49,7 +49,12 @@ function expectOnlyMalformed(decode: (bytes: Uint8Array) => unknown, inputs: fc.
 
 describe('a frame', () => {
   test('is decoded as it was encoded', () => {
-    fc.assert(fc.property(frames, (frame) => void expect(decodeFrame(encodeFrame(frame))).toEqual(frame)));
+    fc.assert(
+      fc.property(
+        frames,
+        (frame) => void expect(decodeFrame(encodeFrame(frame, 80))).toEqual({ ...frame, roundTripMs: 80 }),
+      ),
+    );
   });
 
   test('of another protocol version is refused, and both versions are named', () => {
@@ -59,7 +64,7 @@ describe('a frame', () => {
   });
 
   test('made of arbitrary or damaged bytes decodes or is malformed', () => {
-    expectOnlyMalformed(decodeFrame, mutated(frames.map(encodeFrame)));
+    expectOnlyMalformed(decodeFrame, mutated(frames.map((frame) => encodeFrame(frame))));
   });
 });
 

@@ -20,18 +20,34 @@ export interface Frame {
   readonly chunk: Chunk;
 }
 
+export interface ReceivedFrame extends Frame {
+  /** From the sender to its broker and back, which tells how long it would need to reconnect. */
+  readonly roundTripMs: number;
+}
+
 export const NO_CHUNK: Chunk = { offset: 0, total: 0, bytes: new Uint8Array() };
 
 const MAGIC = 0x524b;
 /** Six bytes of counter outlast any process. */
 const COUNTER_BYTES = 6;
-const AT = { version: 2, kind: 3, from: 4, epoch: 16, sequence: 20, ack: 26, offset: 32, total: 36 } as const;
-export const HEADER_BYTES = 40;
+const AT = {
+  version: 2,
+  kind: 3,
+  from: 4,
+  epoch: 16,
+  sequence: 20,
+  ack: 26,
+  offset: 32,
+  total: 36,
+  roundTrip: 40,
+} as const;
+export const HEADER_BYTES = 42;
+const LONGEST_ROUND_TRIP_MS = 2000;
 
 /** A message that is not a frame or a message of this protocol. */
 export class MalformedMessage extends Error {}
 
-export function encodeFrame({ kind, from, epoch, sequence, ack, chunk }: Frame): Uint8Array {
+export function encodeFrame({ kind, from, epoch, sequence, ack, chunk }: Frame, roundTripMs = 0): Uint8Array {
   const data = Buffer.allocUnsafe(HEADER_BYTES + chunk.bytes.length);
   data.writeUInt16BE(MAGIC, 0);
   data[AT.version] = PROTOCOL_VERSION;
@@ -42,11 +58,12 @@ export function encodeFrame({ kind, from, epoch, sequence, ack, chunk }: Frame):
   data.writeUIntBE(ack, AT.ack, COUNTER_BYTES);
   data.writeUInt32BE(chunk.offset, AT.offset);
   data.writeUInt32BE(chunk.total, AT.total);
+  data.writeUInt16BE(Math.min(LONGEST_ROUND_TRIP_MS, Math.floor(roundTripMs)), AT.roundTrip);
   data.set(chunk.bytes, HEADER_BYTES);
   return data;
 }
 
-export function decodeFrame(bytes: Uint8Array): Frame {
+export function decodeFrame(bytes: Uint8Array): ReceivedFrame {
   const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   if (data.length <= AT.version || data.readUInt16BE(0) !== MAGIC)
     throw new MalformedMessage('it is not from Rekindle');
@@ -64,6 +81,7 @@ export function decodeFrame(bytes: Uint8Array): Frame {
     epoch: data.readUInt32BE(AT.epoch),
     sequence: data.readUIntBE(AT.sequence, COUNTER_BYTES),
     ack: data.readUIntBE(AT.ack, COUNTER_BYTES),
+    roundTripMs: data.readUInt16BE(AT.roundTrip),
     chunk: {
       offset: data.readUInt32BE(AT.offset),
       total: data.readUInt32BE(AT.total),

@@ -16,3 +16,4 @@ export * from './send-window.js';
 export * from './store.js';
 export * from './subjects.js';
 export * from './transport.js';
+export * from './versions.js';

@@ -42,6 +42,9 @@ export class Link<TMessage> {
   #batch: TMessage[] = [];
   #batchBytes = 0;
 
+  /** The parts of batches that are not yet frames. `#cutBytes` of the first have become frames. */
+  readonly #unsent = new Fifo<Chunk>();
+  #cutBytes = 0;
   /** Chunks from number `#acked + 1` on. Those up to `#sent` are on the wire. */
   readonly #outgoing = new Fifo<Chunk>();
   #acked = 0;
@@ -68,7 +71,7 @@ export class Link<TMessage> {
 
   /** Whether the other end has acknowledged everything. */
   get settled(): boolean {
-    return this.#batch.length === 0 && this.#outgoing.size === 0;
+    return this.#batch.length === 0 && this.#backlogBytes === 0;
   }
 
   /** Whether a great deal is waiting to be sent or acknowledged. */
@@ -126,27 +129,45 @@ export class Link<TMessage> {
     const parts = this.#closed ? [] : encodeParts(this.#batch, this.#batchBytes);
     this.#batch = [];
     this.#batchBytes = 0;
-    for (const piece of chunkParts(parts, this.#end.chunkBytes())) {
-      this.#outgoing.push(piece);
-      this.#backlogBytes += weightOf(piece);
+    for (const piece of chunkParts(parts, Number.MAX_SAFE_INTEGER)) {
+      this.#unsent.push(piece);
+      this.#backlogBytes += piece.bytes.length;
     }
     this.#transmitWaiting();
   };
 
   #transmitWaiting(): void {
     while (!this.#closed) {
-      const next = this.#outgoing.at(this.#sent - this.#acked);
+      // With no timed frame on its way no acknowledgement is due, so one more goes even if the window has shrunk.
+      if (this.#bytesOnWire >= this.#window.bytes && this.#timed.length > 0) return;
+      const next = this.#outgoing.at(this.#sent - this.#acked) ?? this.#nextPiece();
       if (!next) return;
-      const weight = weightOf(next);
-      const room = this.#window.bytes - this.#bytesOnWire - weight;
-      // With no timed frame on its way no acknowledgement is due, so one goes even if it does not fit.
-      if (room < 0 && this.#timed.length > 0) return;
       this.#sent++;
-      this.#bytesOnWire += weight;
-      this.#bytesSinceTimed += weight;
-      if (room < weight || this.#bytesSinceTimed * TIMED_PER_WINDOW >= this.#window.bytes) this.#transmitTimed(next);
+      this.#bytesOnWire += weightOf(next);
+      this.#bytesSinceTimed += weightOf(next);
+      const isDue = Math.max(this.#bytesOnWire, this.#bytesSinceTimed * TIMED_PER_WINDOW) >= this.#window.bytes;
+      if (isDue) this.#transmitTimed(next);
       else this.#signal('data', next);
     }
+  }
+
+  /** Cuts the next frame from what is unsent. A small window gets small frames, or it could not be filled evenly. */
+  #nextPiece(): Chunk | undefined {
+    const part = this.#unsent.at(0);
+    if (!part) return undefined;
+    const size = Math.min(this.#end.chunkBytes(), Math.ceil(this.#window.bytes / TIMED_PER_WINDOW));
+    const start = this.#cutBytes;
+    const isWhole = start === 0 && part.bytes.length <= size;
+    const piece = isWhole
+      ? part
+      : { offset: part.offset + start, total: part.total, bytes: part.bytes.subarray(start, start + size) };
+    this.#cutBytes += size;
+    if (this.#cutBytes >= part.bytes.length) {
+      this.#unsent.shift();
+      this.#cutBytes = 0;
+    }
+    this.#outgoing.push(piece);
+    return piece;
   }
 
   #transmitTimed(piece: Chunk): void {
@@ -159,7 +180,7 @@ export class Link<TMessage> {
     while (this.#acked < ack && this.#outgoing.size > 0) {
       const piece = this.#outgoing.shift() as Chunk;
       this.#acked++;
-      this.#backlogBytes -= weightOf(piece);
+      this.#backlogBytes -= piece.bytes.length;
       if (this.#acked <= this.#sent) this.#bytesOnWire -= weightOf(piece);
       else this.#sent = this.#acked;
     }

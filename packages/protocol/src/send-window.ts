@@ -1,4 +1,4 @@
-const SMALLEST = 8 * 1024;
+const SMALLEST = 4 * 1024;
 const INITIAL = 16 * 1024;
 /** It keeps the broker from dropping a blocked receiver as a slow consumer. */
 const LARGEST = 8 * 2 ** 20;
@@ -10,7 +10,7 @@ const FASTEST_GROWTH = 4;
 const QUEUE_MS = 250;
 const LONGEST_ROUND_TRIP_MS = 1500;
 /** How long a trip may become while the window is still looking for the path's limit. */
-const SEARCH_TRIP_MS = 900;
+const SEARCH_TRIP_MS = 1000;
 const EXPIRY_MS = 2000;
 
 /**

@@ -3,12 +3,12 @@ import { setup } from 'xstate';
 export interface NodeChartContext {
   /** How long running jobs may go on once a drain begins. */
   readonly drainTimeout: number;
-  /** How long origins get to acknowledge the node's last messages. */
+  /** How long origins get to acknowledge more of the node's last messages. */
   readonly farewellTimeout: number;
 }
 
 export type NodeChartEvent = {
-  readonly type: 'READY' | 'DRAIN' | 'STOP' | 'IDLE' | 'ACKNOWLEDGED' | 'CLOSED' | 'KILL';
+  readonly type: 'READY' | 'DRAIN' | 'STOP' | 'IDLE' | 'DELIVERING' | 'ACKNOWLEDGED' | 'CLOSED' | 'KILL';
 };
 
 /** A node's life, as the node lives it. */
@@ -42,8 +42,8 @@ export const nodeMachine = setup({
       on: { IDLE: 'leaving' },
     },
     leaving: {
-      description: 'Waits until origins have its last results.',
-      on: { ACKNOWLEDGED: 'closing' },
+      description: 'Waits until origins have its last results, for as long as bytes move.',
+      on: { ACKNOWLEDGED: 'closing', DELIVERING: { target: 'leaving', reenter: true } },
       after: { farewellTimeout: 'closing' },
     },
     closing: {

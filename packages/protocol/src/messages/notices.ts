@@ -12,6 +12,7 @@ const nodeReport: v.GenericSchema<NodeReport> = v.object({
   finished: count,
   failed: count,
   startedAt: v.number(),
+  release: v.string(),
 });
 
 const progress: v.GenericSchema<TaskProgress> = v.object({
@@ -51,7 +52,9 @@ const taskReport: v.GenericSchema<TaskReport> = v.object({
 /** Messages that stand alone. Any of them may be lost, so each is repeated or has a fallback. */
 export const noticeSchema = byType([
   /** A peer to itself, to tell its own outage from another's silence. */
-  v.object({ type: v.literal('echo') }),
+  v.object({ type: v.literal('echo'), sentAt: v.number() }),
+  /** From a node that is too far behind with what it is sent to answer heartbeats. */
+  v.object({ type: v.literal('alive') }),
 
   /** An origin's heartbeat. Every node answers with `announce`. */
   v.object({ type: v.literal('discover') }),

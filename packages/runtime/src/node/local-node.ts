@@ -8,6 +8,8 @@ export interface LocalNode extends GridNode {
   readonly state: NodeState;
   /** Whether it has its connection to the broker now. */
   readonly connected: boolean;
+  /** Why NATS does not let it back in, once that has gone on for `failureDetectionTimeout`. */
+  readonly refusal: string | undefined;
   /** Its executors and its coordinator. */
   readonly pids: readonly number[];
   /** Resolves when it has stopped, by any means. Rejects if a fault stopped it. */

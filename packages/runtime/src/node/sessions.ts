@@ -33,7 +33,10 @@ export class Sessions {
       this.#end(from, false);
       this.#ended.set(from, { epoch: Number.MAX_SAFE_INTEGER, orphaned: false });
     });
-    peer.detector.onTick(() => this.poll());
+    peer.detector.onTick(() => {
+      this.poll();
+      if (peer.detector.isBehind) for (const originId of this.#open.keys()) peer.tell(originId, { type: 'alive' });
+    });
   }
 
   get(originId: string): Session | undefined {
@@ -42,6 +45,18 @@ export class Sessions {
 
   closedEpoch(originId: string): number {
     return this.#ended.get(originId)?.epoch ?? 0;
+  }
+
+  /** Those whose origin has had no connection for `failureDetectionTimeout`. */
+  absent(): Session[] {
+    const { detector, world } = this.#peer;
+    const isAbsent = ({ originId }: Session) => detector.suspectedFor(originId) > world.timing.failureDetectionTimeout;
+    return [...this.#open.values()].filter(isAbsent);
+  }
+
+  /** Rises while origins acknowledge what they are sent. */
+  get progress(): number {
+    return [...this.#open.values()].reduce((sum, { link }) => sum + link.progress, 0);
   }
 
   /** Origins that have yet to acknowledge something. */

@@ -8,14 +8,16 @@ import {
   nodeMachine,
   type RemoteError,
 } from '@rekindle/core';
-import { newPeerId } from '@rekindle/protocol';
+import { newPeerId, type TransportEvent } from '@rekindle/protocol';
 import { type Actor, createActor } from 'xstate';
 import type { SpawnWorker } from '../ipc/worker.js';
 import { TaskHistory } from '../origin/task-history.js';
 import { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import type { Emitter } from '../support/emitter.js';
+import { RELEASE } from '../support/release.js';
 import { atMost, deferred, ignore } from '../support/waiting.js';
+import { reclaimSlots } from './absent-origins.js';
 import { Adoption } from './adoption.js';
 import { CoordinatorLink } from './coordinator-link.js';
 import { Dispatcher } from './dispatcher.js';
@@ -29,7 +31,7 @@ import { Sessions } from './sessions.js';
 import { Stealing } from './stealing.js';
 import { interrupted } from './stop-orders.js';
 
-const FAREWELL_TIMEOUT = 1000;
+const FAREWELL_TIMEOUT = 2000;
 const FLUSH_TIMEOUT = 500;
 
 export interface NodeSettings {
@@ -49,6 +51,7 @@ export class WorkerNode implements LocalNode {
   readonly name: string;
   readonly attributes: NodeAttributes;
   connected = true;
+  refusal: string | undefined;
 
   readonly #world: Surroundings;
   readonly #actor: Actor<typeof nodeMachine>;
@@ -66,6 +69,7 @@ export class WorkerNode implements LocalNode {
   readonly #stopped = deferred();
   readonly #stopListening: () => void;
   #heir: { readonly peer: Peer; readonly adoption: Adoption } | undefined;
+  #linkProgress = 0;
   #fault: Error | undefined;
   #state: NodeState = 'starting';
 
@@ -120,10 +124,7 @@ export class WorkerNode implements LocalNode {
       ended: (session) => intake.sessionEnded(session),
       heard: () => this.#noteAcknowledgements(),
     });
-    this.#stopListening = world.transport.onEvent(({ type }) => {
-      if (type === 'disconnected' || type === 'reconnected') this.connected = type === 'reconnected';
-      if (type === 'reconnected') this.#announce();
-    });
+    this.#stopListening = world.transport.onEvent((event) => this.#transportSays(event));
     this.#answerNotices();
     this.#stopped.promise.catch(ignore);
     this.#started.promise.catch(ignore);
@@ -166,6 +167,7 @@ export class WorkerNode implements LocalNode {
       waiting,
       ...this.#reports.counts,
       startedAt: this.#startedAt,
+      release: RELEASE,
     };
   }
 
@@ -196,6 +198,16 @@ export class WorkerNode implements LocalNode {
     return this.stopped.catch(ignore);
   }
 
+  #transportSays(event: TransportEvent): void {
+    if (event.type === 'disconnected') this.connected = false;
+    if (event.type === 'denied' && event.forMs >= this.#world.timing.failureDetectionTimeout)
+      this.refusal = event.reason;
+    if (event.type !== 'reconnected') return;
+    this.connected = true;
+    this.refusal = undefined;
+    this.#announce();
+  }
+
   #answerNotices(): void {
     const peer = this.#peer;
     const history = new TaskHistory();
@@ -208,6 +220,7 @@ export class WorkerNode implements LocalNode {
       peer.tell(from, { type: 'task-reports', request, reports: history.find(id) }),
     );
     peer.detector.onTick(() => this.#pool.shrink());
+    peer.detector.onTick(() => reclaimSlots(this.#sessions.absent(), this.#held, this.#dispatcher));
   }
 
   /** To one origin that asked, or to all. */
@@ -241,7 +254,11 @@ export class WorkerNode implements LocalNode {
   }
 
   #noteAcknowledgements(): void {
-    if (this.#state === 'leaving' && this.#sessions.awaited().length === 0) this.#actor.send({ type: 'ACKNOWLEDGED' });
+    if (this.#state !== 'leaving') return;
+    const before = this.#linkProgress;
+    this.#linkProgress = this.#sessions.progress;
+    if (this.#sessions.awaited().length === 0) this.#actor.send({ type: 'ACKNOWLEDGED' });
+    else if (this.#linkProgress !== before) this.#actor.send({ type: 'DELIVERING' });
   }
 
   #entered(state: NodeState): void {

@@ -4,6 +4,7 @@ import {
   decodeFrame,
   encodeBody,
   encodeFrame,
+  type ForeignFrame,
   type Frame,
   HEADER_BYTES,
   Link,
@@ -12,18 +13,25 @@ import {
   type Notice,
   newPeerId,
   noticeSchema,
+  questionForVersion1,
   Reassembler,
+  type ReceivedFrame,
+  readForeignFrame,
+  versionAnswer,
 } from '@rekindle/protocol';
 import type { GenericSchema } from 'valibot';
 import { RecentMap } from '../support/recent-map.js';
 import { ignore } from '../support/waiting.js';
 import { FailureDetector } from './failure-detector.js';
+import { OtherVersions } from './other-versions.js';
 import type { Surroundings } from './surroundings.js';
 
 const MAX_NOTICE_BYTES = 16 * 2 ** 20;
 const MAX_PARTIAL_NOTICES = 32;
 /** The NATS client copies a message that spans two socket reads, so larger chunks are slower. */
 const MAX_CHUNK_BYTES = 16 * 1024;
+
+const ASK_VERSION_1_EVERY = 5000;
 
 type NoticeHandler = (notice: never, from: string) => void;
 
@@ -32,6 +40,7 @@ export class Peer {
   readonly id: string;
   readonly world: Surroundings;
   readonly detector: FailureDetector;
+  readonly otherVersions: OtherVersions;
   /** Takes the frames that belong to links. */
   onLinkFrame: (frame: Frame) => void = ignore;
 
@@ -39,15 +48,17 @@ export class Peer {
   readonly #subscriptions = new Set<() => void>();
   readonly #partialNotices = new RecentMap<string, Reassembler>(MAX_PARTIAL_NOTICES);
   #turnEnd: (() => void)[] = [];
+  #askedVersion1At = Number.NEGATIVE_INFINITY;
   #closed = false;
 
   constructor(world: Surroundings, id: string = newPeerId(world.random)) {
     this.id = id;
     this.world = world;
+    this.otherVersions = OtherVersions.of(world);
     this.#subscriptions.add(world.transport.subscribe(world.subjects.probe(id), ignore));
     this.listen(world.subjects.inbox(id));
-    this.detector = new FailureDetector(world, () => this.tell(id, { type: 'echo' }));
-    this.on('echo', (_, from) => from === id && this.detector.echoed());
+    this.detector = new FailureDetector(world, (sentAt) => this.tell(id, { type: 'echo', sentAt }));
+    this.on('echo', ({ sentAt }, from) => from === id && this.detector.echoed(sentAt));
   }
 
   get closed(): boolean {
@@ -59,7 +70,10 @@ export class Peer {
     const unsubscribe = this.world.transport.subscribe(subject, (data) => {
       try {
         // An empty message is a probe.
-        if (!this.#closed && data.length > 0) this.#receive(decodeFrame(data));
+        if (this.#closed || data.length === 0) return;
+        const foreign = readForeignFrame(data);
+        if (foreign) this.#receiveForeign(foreign, subject);
+        else this.#receive(decodeFrame(data));
       } catch (error) {
         this.#dropped(error);
       }
@@ -79,6 +93,7 @@ export class Peer {
     for (const piece of chunk(encodeBody(notice), this.#chunkBytes())) {
       this.#publish(subject, { kind: 'notice', from: this.id, epoch: 0, sequence: 0, ack: 0, chunk: piece });
     }
+    if (notice.type === 'discover') this.#askVersion1();
   }
 
   tell(peerId: string, notice: Notice): void {
@@ -136,11 +151,28 @@ export class Peer {
   }
 
   #publish(subject: string, frame: Frame): void {
-    if (!this.#closed) this.world.transport.publish(subject, encodeFrame(frame));
+    const { transport } = this.world;
+    if (!this.#closed) transport.publish(subject, encodeFrame(frame, transport.roundTripMs));
   }
 
-  #receive(frame: Frame): void {
-    this.detector.heard(frame.from);
+  /** Nodes of later protocol versions answer an origin's heartbeat, but those of version 1 have to be asked. */
+  #askVersion1(): void {
+    const { clock, transport, subjects } = this.world;
+    if (this.#closed || clock.now() - this.#askedVersion1At < ASK_VERSION_1_EVERY) return;
+    this.#askedVersion1At = clock.now();
+    transport.publish(subjects.nodes, questionForVersion1(this.id));
+  }
+
+  #receiveForeign({ version, from, role }: ForeignFrame, subject: string): void {
+    if (role === 'question') return;
+    const { transport, subjects } = this.world;
+    this.otherVersions.heard(from, version);
+    if (role === 'message' && subject === subjects.nodes)
+      transport.publish(subjects.inbox(from), versionAnswer(this.id));
+  }
+
+  #receive(frame: ReceivedFrame): void {
+    this.detector.heard(frame.from, frame.roundTripMs);
     if (frame.kind !== 'notice') {
       this.onLinkFrame(frame);
       return;

@@ -1,0 +1,28 @@
+import type { Dispatcher } from './dispatcher.js';
+import type { HeldJobs } from './held-jobs.js';
+import type { Session } from './session.js';
+import { interrupted } from './stop-orders.js';
+
+/**
+ * An origin that has lost its connection looks just like one that was killed. So its jobs go on until `orphanTimeout`,
+ * but do not hold up another origin's jobs or a drain. A running job that may not run twice is always kept.
+ */
+export function reclaimSlots(
+  absent: readonly Session[],
+  held: Pick<HeldJobs, 'all'>,
+  dispatcher: Pick<Dispatcher, 'draining' | 'stop'>,
+): void {
+  if (absent.length === 0) return;
+  const jobs = held.all();
+  const waiting = jobs.filter(({ isWaiting, task }) => isWaiting && !absent.includes(task.session)).length;
+  const wanted = dispatcher.draining ? jobs.length : waiting;
+  if (wanted === 0) return;
+  const theirs = jobs.filter(({ task }) => absent.includes(task.session));
+  const running = theirs.filter(({ isWaiting, task }) => !isWaiting && task.rules.repeatable);
+  // Those that are being stopped already count, and then the latest, which have the least to lose.
+  running.sort((a, b) => Number(!a.stop) - Number(!b.stop) || b.arrival - a.arrival);
+  dispatcher.stop(
+    [...theirs.filter(({ isWaiting }) => isWaiting), ...running.slice(0, wanted).filter(({ stop }) => !stop)],
+    interrupted('Its origin was out of reach, and its slot was needed.'),
+  );
+}

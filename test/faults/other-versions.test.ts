@@ -1,0 +1,44 @@
+import { encodeBody, encodeFrame, PROTOCOL_VERSION, Subjects } from '@rekindle/protocol';
+import { connect } from 'nats';
+import { expect, onTestFinished, test } from 'vitest';
+import { capturedLog } from '../access/captured-log.js';
+import { testGrid, testServer } from '../support/grids.js';
+import { Transfer } from './tasks.js';
+
+const subjects = new Subjects('default');
+const OTHER_ID = 'otherversion';
+const frameOf = (version: number) => {
+  const bytes = encodeBody({ type: 'discover' });
+  const chunk = { offset: 0, total: bytes.length, bytes };
+  return encodeFrame({ kind: 'notice', from: OTHER_ID, epoch: 0, sequence: 0, ack: 0, chunk }).with(2, version);
+};
+const inline = { tasks: [Transfer], isolation: 'inline' } as const;
+
+async function setUp() {
+  const { url: servers } = await testServer({ jetstream: false });
+  const other = await connect({ servers });
+  onTestFinished(() => other.close());
+  const { logger, entries } = capturedLog();
+  const warnings = () => entries.filter(({ level }) => level >= 40);
+  return { servers, other, logger, warnings };
+}
+
+test('nodes tell an origin of another version their own, and their process says so once', async () => {
+  const { servers, other, logger, warnings } = await setUp();
+  const grid = await testGrid({ servers, logger, nodes: 2, ...inline });
+  const versions: number[] = [];
+  other.subscribe(subjects.inbox(OTHER_ID), { callback: (_, { data }) => void versions.push(data[2]) });
+
+  for (const _ of [1, 2, 3]) other.publish(subjects.nodes, frameOf(99));
+
+  await expect.poll(() => versions).toEqual(Array(6).fill(PROTOCOL_VERSION));
+  expect(warnings()).toMatchObject([{ reason: expect.stringMatching(/version 99.*Run the same release/) }]);
+  expect(await grid.execute(Transfer, { args: [0] })).toEqual([0]);
+});
+
+test('processes of one version do not take each other for version 1', async () => {
+  const { servers, logger, warnings } = await setUp();
+  await testGrid({ servers, logger, ...inline });
+  expect(await (await testGrid({ servers, logger })).execute(Transfer, { args: [0] })).toEqual([0]);
+  expect(warnings()).toEqual([]);
+});
