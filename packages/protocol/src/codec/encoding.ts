@@ -7,12 +7,25 @@ import { HEADER_BYTES, PLAIN, packTree, unpackTree, WITH_STAND_INS } from './sta
 /** `root` names the value in a refusal's property path. */
 export function encode(value: unknown, root: string, maxBytes = Number.POSITIVE_INFINITY): Uint8Array {
   const flattener = new Flattener();
-  let tree: unknown;
+  return pack(flatten(flattener, value, root), flattener, root, maxBytes);
+}
+
+/** The same, except that a tiny value may be given as JSON text. */
+export function encodeOrStringify(value: unknown, root: string, maxBytes: number): Uint8Array | string {
+  const flattener = new Flattener();
+  const tree = flatten(flattener, value, root);
+  return flattener.isTinyJson ? JSON.stringify(tree) : pack(tree, flattener, root, maxBytes);
+}
+
+function flatten(flattener: Flattener, value: unknown, root: string): unknown {
   try {
-    tree = flattener.flatten(value, 0);
+    return flattener.flatten(value, 0);
   } catch (thrown) {
     throw Refusal.from(thrown).toError(root);
   }
+}
+
+function pack(tree: unknown, flattener: Flattener, root: string, maxBytes: number): Uint8Array {
   const { hasStandIns, attachments, attachedBytes, packedCharacters } = flattener;
   checkSize(attachedBytes + packedCharacters, maxBytes, root);
   const packed = packTree(tree);

@@ -10,6 +10,8 @@ export const MAX_NESTING = 500;
 const LONGEST_PACKED_TEXT = 2048;
 /** msgpackr remembers each list of keys as a shape, which is wasted on a dictionary. */
 const MOST_RECORD_KEYS = 128;
+/** Up to this many values, JSON text is quicker to make, pass on and read than bytes. Most job arguments have fewer. */
+const MOST_JSON_VALUES = 16;
 
 export type Attachment = Uint8Array | { readonly text: string; readonly encoding: 'utf8' | 'utf16le' };
 
@@ -18,6 +20,18 @@ type Fields = Record<string, unknown>;
 /** msgpackr renames the first of these keys, and takes the second for the object's own method. */
 function isOrdinaryKey(key: string): boolean {
   return key !== '__proto__' && key !== 'hasOwnProperty' && key !== KIND_KEY && survivesPacking(key);
+}
+
+/** Objects of one shape tend to follow each other, so the last keys that passed at each depth are not checked again. */
+const ordinaryKeysByDepth: (readonly string[])[] = [];
+
+function areOrdinary(keys: readonly string[], depth: number): boolean {
+  const known = ordinaryKeysByDepth[depth];
+  for (let at = 0; at < keys.length; at++) {
+    if (keys[at] !== known?.[at] && !isOrdinaryKey(keys[at] as string)) return false;
+  }
+  ordinaryKeysByDepth[depth] = keys;
+  return true;
 }
 
 /**
@@ -30,12 +44,20 @@ export class Flattener {
   attachedBytes = 0;
   /** With `attachedBytes`, a lower bound on the size, which is enough to refuse a huge value without copying it. */
   packedCharacters = 0;
-  readonly #numbers = new Map<object, number>();
-  readonly #ordinaryKeys: (readonly string[])[] = [];
+  #jsonValuesLeft = MOST_JSON_VALUES;
+  #root: object | undefined;
+  /** The number of each object below the root, which is 0. A flat value needs no map. */
+  #numbers: Map<object, number> | undefined;
   /** The registered instances whose encoded forms are being flattened. */
   #encoding: Set<object> | undefined;
 
+  /** Whether the tree is tiny, and JSON gives it back exactly. */
+  get isTinyJson(): boolean {
+    return this.#jsonValuesLeft >= 0 && !this.hasStandIns;
+  }
+
   flatten(value: unknown, depth: number): unknown {
+    if (this.#jsonValuesLeft >= 0) this.#jsonValuesLeft = survivesJson(value) ? this.#jsonValuesLeft - 1 : -1;
     if (typeof value === 'string') return this.#text(value);
     if (typeof value === 'number') return Object.is(value, -0) ? this.#standIn(Kind.negativeZero, 0) : value;
     if (typeof value === 'object') return value === null ? value : this.#object(value, depth + 1);
@@ -65,13 +87,16 @@ export class Flattener {
   }
 
   #object(value: object, depth: number): unknown {
-    const number = this.#numbers.get(value);
+    const number = value === this.#root ? 0 : this.#numbers?.get(value);
     if (number !== undefined) {
       if (this.#encoding?.has(value))
         throw new Refusal('it is part of its own encoded form', 'Leave it out in encode().');
       return this.#standIn(Kind.reference, number);
     }
-    this.#numbers.set(value, this.#numbers.size);
+    if (this.#root) {
+      this.#numbers ??= new Map();
+      this.#numbers.set(value, this.#numbers.size + 1);
+    } else this.#root = value;
     if (depth > MAX_NESTING) throw new Refusal(`it is nested more than ${MAX_NESTING} deep`);
     // An executor wraps `process.env` in a Proxy of its own.
     if (types.isProxy(value) && value !== process.env) throw new Refusal('it is a Proxy');
@@ -84,7 +109,7 @@ export class Flattener {
 
   #record(record: Fields, depth: number): unknown {
     const keys = Object.keys(record);
-    if (keys.length > MOST_RECORD_KEYS || !this.#areOrdinary(keys, depth)) {
+    if (keys.length > MOST_RECORD_KEYS || !areOrdinary(keys, depth)) {
       return this.#standIn(Kind.object, this.#entries(record, depth, []));
     }
     let tree = record;
@@ -104,16 +129,6 @@ export class Flattener {
       throw Refusal.from(thrown).underKey(keys[at] as string);
     }
     return tree;
-  }
-
-  /** Objects of one shape tend to follow each other, so the last keys that passed at each depth are not checked again. */
-  #areOrdinary(keys: readonly string[], depth: number): boolean {
-    const known = this.#ordinaryKeys[depth];
-    for (let at = 0; at < keys.length; at++) {
-      if (keys[at] !== known?.[at] && !isOrdinaryKey(keys[at] as string)) return false;
-    }
-    this.#ordinaryKeys[depth] = keys;
-    return true;
   }
 
   #array(array: unknown[], depth: number): unknown {
@@ -244,4 +259,9 @@ function isDense(array: unknown[]): boolean {
   if (Object.values(array).length !== array.length) return false;
   // There could be as many named properties as holes.
   return !array.includes(undefined) || array.findIndex((_, at) => !(at in array)) < 0;
+}
+
+function survivesJson(value: unknown): boolean {
+  if (typeof value === 'object') return value === null || !('toJSON' in value);
+  return typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
 }

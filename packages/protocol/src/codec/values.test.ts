@@ -146,6 +146,10 @@ describe('the value codec', () => {
     ['a huge bigint', -(7n ** 30_000n)],
   ])('carries %s', (_, value) => deepStrictEqual(copyOf(value), value));
 
+  test('takes no notice of a hidden toJSON', () => {
+    expect(copyOf(Object.defineProperty({ kept: 1 }, 'toJSON', { value: () => 'other' }))).toEqual({ kept: 1 });
+  });
+
   test('carries an invalid date', () => {
     expect(copyOf(new Date(Number.NaN)).getTime()).toBeNaN();
   });

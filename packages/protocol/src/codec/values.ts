@@ -1,7 +1,6 @@
 import { allowsUnknownTypes } from '@rekindle/core';
-import { decode, encode } from './encoding.js';
+import { decode, encodeOrStringify } from './encoding.js';
 import { isFormat1, unsealFormat1 } from './format-1.js';
-import { isSmallJson } from './small-json.js';
 import { survivesPacking } from './stand-ins.js';
 
 /**
@@ -26,8 +25,8 @@ function travelsAsItself(value: unknown): value is Sealed {
 /** `root` names the value in an error's property path, and is that error's `sending`. */
 export function seal(value: unknown, root: string): Sealed {
   if (travelsAsItself(value)) return value;
-  if (typeof value === 'object' && isSmallJson(value as object)) return JSON_MARK + JSON.stringify(value);
-  return encode(value, root, MAX_PAYLOAD_BYTES);
+  const encoded = encodeOrStringify(value, root, MAX_PAYLOAD_BYTES);
+  return typeof encoded === 'string' ? JSON_MARK + encoded : encoded;
 }
 
 /** A fresh copy of the value that was sealed. Throws a `GridError` if a registered type in it cannot be decoded here. */
