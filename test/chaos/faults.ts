@@ -7,6 +7,7 @@ import type { GridFault, NodeFault, Strike, Wave } from './plan.js';
 import type { Workload } from './workload.js';
 
 const DROP_EVERY = 3;
+const SLOW_LINK = { bitsPerSecond: 2e6, roundTripMs: 200 };
 
 export interface Stage {
   readonly server: NatsServer;
@@ -15,6 +16,12 @@ export interface Stage {
   readonly workload: Workload;
   /** Called for each fault once it has been dealt. */
   landed(fault: NodeFault | GridFault | 'join'): void;
+}
+
+async function slowDown(proxy: NatsProxy, ms: number): Promise<void> {
+  proxy.throttle(SLOW_LINK);
+  await setTimeout(ms);
+  proxy.throttle({});
 }
 
 const ON_NODE: Record<NodeFault, (node: FleetNode, ms: number, fleet: Fleet) => unknown> = {
@@ -33,6 +40,7 @@ const ON_NODE: Record<NodeFault, (node: FleetNode, ms: number, fleet: Fleet) => 
     spawnSync('sh', ['-c', `kill -9 ${pids.join(' ')}`]);
   },
   'link reset': ({ proxy }) => proxy.reset(),
+  'slow link': ({ proxy }, ms) => slowDown(proxy, ms),
   async partition({ proxy }, ms) {
     proxy.partition();
     await setTimeout(ms);
@@ -51,6 +59,7 @@ async function prepare({ fault, forMs }: Strike<GridFault>, stage: Stage): Promi
   const { server, originProxy, workload } = stage;
   if (fault === 'owner kill') return workload.startOwner(server.url);
   if (fault === 'origin link reset') return () => originProxy.reset();
+  if (fault === 'origin slow link') return () => slowDown(originProxy, forMs);
   return async () => {
     await server.kill();
     await setTimeout(forMs / 3);

@@ -11,8 +11,9 @@ const NODE_FAULTS = [
   'link reset',
   'partition',
   'message drop',
+  'slow link',
 ] as const;
-const GRID_FAULTS = ['broker restart', 'owner kill', 'origin link reset'] as const;
+const GRID_FAULTS = ['broker restart', 'owner kill', 'origin link reset', 'origin slow link'] as const;
 
 export type NodeFault = (typeof NODE_FAULTS)[number];
 export type GridFault = (typeof GRID_FAULTS)[number];

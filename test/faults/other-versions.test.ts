@@ -1,5 +1,5 @@
 import { encodeBody, encodeFrame, PROTOCOL_VERSION, Subjects } from '@rekindle/protocol';
-import { connect } from 'nats';
+import { connect, type NatsConnection } from 'nats';
 import { expect, onTestFinished, test } from 'vitest';
 import { capturedLog } from '../access/captured-log.js';
 import { testGrid, testServer } from '../support/grids.js';
@@ -13,6 +13,19 @@ const frameOf = (version: number) => {
   return encodeFrame({ kind: 'notice', from: OTHER_ID, epoch: 0, sequence: 0, ack: 0, chunk }).with(2, version);
 };
 const inline = { tasks: [Transfer], isolation: 'inline' } as const;
+
+/** Answers what is, but for its sender and epoch, a heartbeat that was recorded from release 0.1.0. */
+function serveVersion1(other: NatsConnection) {
+  const heartbeat = /^524b0100.{32}0{38}12d4724391a474797065a8646973636f766572$/;
+  other.subscribe(subjects.nodes, {
+    callback(_, { data }) {
+      const bytes = Buffer.from(data);
+      if (heartbeat.test(bytes.toString('hex')))
+        other.publish(subjects.inbox(bytes.toString('latin1', 4, 16)), frameOf(1));
+    },
+  });
+  return other.flush();
+}
 
 async function setUp() {
   const { url: servers } = await testServer({ jetstream: false });
@@ -34,6 +47,13 @@ test('nodes tell an origin of another version their own, and their process says 
   await expect.poll(() => versions).toEqual(Array(6).fill(PROTOCOL_VERSION));
   expect(warnings()).toMatchObject([{ reason: expect.stringMatching(/version 99.*Run the same release/) }]);
   expect(await grid.execute(Transfer, { args: [0] })).toEqual([0]);
+});
+
+test('an origin finds out about a node of release 0.1.0, which answers only its own kind of heartbeat', async () => {
+  const { servers, other, logger, warnings } = await setUp();
+  await serveVersion1(other);
+  await testGrid({ servers, logger });
+  await expect.poll(warnings).toMatchObject([{ reason: expect.stringContaining('protocol version 1,') }]);
 });
 
 test('processes of one version do not take each other for version 1', async () => {

@@ -10,6 +10,8 @@ const BATCH_BYTES = 512 * 1024;
 const CONGESTED_BYTES = 8 * 2 ** 20;
 /** So many frames in each window are timed. Their acknowledgements also keep the window moving. */
 const TIMED_PER_WINDOW = 4;
+/** So that a link which turns slow under a large window is soon noticed. */
+const MOST_BYTES_UNTIMED = 256 * 1024;
 /** Counted for every frame: its header, and the broker's. */
 const FRAME_WEIGHT = 128;
 
@@ -145,8 +147,8 @@ export class Link<TMessage> {
       this.#sent++;
       this.#bytesOnWire += weightOf(next);
       this.#bytesSinceTimed += weightOf(next);
-      const isDue = Math.max(this.#bytesOnWire, this.#bytesSinceTimed * TIMED_PER_WINDOW) >= this.#window.bytes;
-      if (isDue) this.#transmitTimed(next);
+      const spacing = Math.min(this.#window.bytes / TIMED_PER_WINDOW, MOST_BYTES_UNTIMED);
+      if (this.#bytesSinceTimed >= spacing || this.#bytesOnWire >= this.#window.bytes) this.#transmitTimed(next);
       else this.#signal('data', next);
     }
   }
@@ -194,6 +196,7 @@ export class Link<TMessage> {
     this.#sent = this.#acked;
     this.#bytesOnWire = 0;
     this.#timed = [];
+    this.#window.expire(this.#end.now());
   }
 
   #receiveData({ kind, sequence, chunk: piece }: Frame): void {

@@ -52,7 +52,7 @@ export class SendWindow {
     this.#measuredAt = now;
   }
 
-  /** Call it before sending more. A window that has lain unused starts again, since others may now share the path. */
+  /** Call it before sending more. A window that has not been measured lately starts again, as the path may have changed. */
   expire(now: number): void {
     if (now - this.#measuredAt > EXPIRY_MS + this.roundTripMs) this.#bytes = Math.min(this.#bytes, INITIAL);
   }

@@ -11,8 +11,8 @@ const PREFIX_BYTES = 4 + PEER_ID_LENGTH;
 const VERSION_ANSWER = 0xff;
 /** The rest of a heartbeat of version 1. Its epoch, which that version ignores, is all ones to mark it as a question. */
 const QUESTION_TAIL = Buffer.concat([
-  Buffer.from(`ffffffff${'00'.repeat(16)}0000000f`, 'hex'),
-  Buffer.from('\x81\xa4type\xa8discover', 'latin1'),
+  Buffer.from(`ffffffff${'00'.repeat(16)}00000012`, 'hex'),
+  Buffer.from('\xd4rC\x91\xa4type\xa8discover', 'latin1'),
 ]);
 
 function prefix(version: number, kind: number, from: string): Buffer {
