@@ -28,7 +28,7 @@ test('"rekindle dashboard" shows the jobs of a killed node moving to another lan
   const page = await openPage(/http:\/\/[^\s"]+/.exec(await command.line(/http:\/\//))![0]);
   expect(page.url()).not.toContain('secret');
   const task = grid.submit(Held, trail.path);
-  const doomed = (await trail.reached(6)).filter(({ node }) => node === 'birch').map(({ index }) => index);
+  const lost = (await trail.reached(6)).filter(({ node }) => node === 'birch').map(({ index }) => index);
   await textOf(page, '.lane-name').toMatch(/alder3\/3 busy.*birch3\/3 busy/);
   await textOf(page, '.task').toMatch(/Held.*running.*2 of 8 jobs/);
   await textOf(page, '[data-state=dispatched] .count').toBe('6');
@@ -44,8 +44,8 @@ test('"rekindle dashboard" shows the jobs of a killed node moving to another lan
   ];
   expect(head!.y + head!.height / 2).toBeCloseTo(lane!.y + lane!.height / 2, -1);
 
-  await page.getByRole('button', { name: `Job ${doomed[1]}` }).press('Enter');
-  const attempts = `[aria-label="Attempts of job ${doomed[1]}"]`;
+  await page.getByRole('button', { name: `Job ${lost[1]}` }).press('Enter');
+  const attempts = `[aria-label="Attempts of job ${lost[1]}"]`;
   await textOf(page, attempts).toMatch(/Attempt 1 on birch node left.*Policy always chose alder.*Sent to alder/);
   trail.open();
   await task.result;

@@ -77,8 +77,8 @@ const subjects = new Subjects('default');
 test('malformed, unknown-version and foreign messages on each subject are logged and dropped', async () => {
   const { bystander, log, inboxes, nodeId, expectUnharmed } = await gridAtWork();
   expect(inboxes).toContain(subjects.inbox(nodeId));
-  const { nodes, origins, thieves, heirs } = subjects;
-  for (const subject of [nodes, origins, thieves, heirs, subjects.task('nightly'), ...inboxes]) {
+  const { nodes, origins, thieves, adopters } = subjects;
+  for (const subject of [nodes, origins, thieves, adopters, subjects.task('nightly'), ...inboxes]) {
     for (const [bytes, reason] of STRAYS) {
       const before = log.entries.length;
       bystander.publish(subject, bytes);

@@ -22,7 +22,12 @@ function moves(state: AnyStateNode) {
 function section(title: string, intro: string, { root }: AnyStateMachine): string {
   const states = Object.values(root.states);
   const arrows = states.flatMap((state) => [
-    ...moves(state).map(({ to, on }) => `  ${state.key} --> ${to}: ${on}`),
+    ...[...new Set(moves(state).map(({ to }) => to))].map(
+      (target) =>
+        `  ${state.key} --> ${target}: ${moves(state)
+          .flatMap(({ to, on }) => (to === target ? on : []))
+          .join(', ')}`,
+    ),
     ...(state.type === 'final' ? [`  ${state.key} --> [*]`] : []),
   ]);
   const anywhere = moves(root).map(({ to, on }) => `\`${on}\` leads to \`${to}\``);

@@ -72,7 +72,7 @@ test('of two nodes that race for many tasks, exactly one adopts each', async () 
   ).toEqual(ids.toSorted());
 });
 
-test.each(['while its heir runs', 'after its heir has finished'])(
+test.each(['while its new owner runs', 'after its new owner has finished'])(
   'a frozen owner that thaws %s is fenced, and its handle follows to the result',
   async (when) => {
     const place = newPlace();
@@ -86,7 +86,7 @@ test.each(['while its heir runs', 'after its heir has finished'])(
     await node.line(ADOPTED);
     const task = await (await testGrid(options)).attach('task');
     await journalled(task, 6);
-    if (when === 'while its heir runs') {
+    if (when === 'while its new owner runs') {
       caller.thaw();
       await caller.line(/another owner has taken the task/);
       const terms = (await journalOf(place, 'task')).map(({ owner }) => owner.term);
@@ -162,7 +162,7 @@ test('a node whose coordinator process is killed takes the task up again', async
   expect(starts().slice(0, 2)).toEqual([1, 1]);
 });
 
-test('a fold that counts in a module variable fails in its heir, and gives no wrong answer', async () => {
+test('a fold that counts in a module variable fails in its new owner, and gives no wrong answer', async () => {
   const { options, startNode } = processesOn(newPlace());
   const nodes = await Promise.all([startNode('a'), startNode('b')]);
   const { plan, open } = newPlan(60, 55);

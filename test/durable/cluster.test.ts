@@ -10,7 +10,11 @@ beforeAll(async () => {
 });
 
 async function replicasOf(place: Place) {
-  const streams = [await streamInfo(place, 'lasting'), await streamInfo(place, 'expiring')];
+  const streams = [
+    await streamInfo(place, 'lasting'),
+    await streamInfo(place, 'expiring'),
+    await streamInfo(place, 'queue'),
+  ];
   return streams.map(({ config }) => config.num_replicas);
 }
 

@@ -30,7 +30,7 @@ class Sum extends Bulky {
   }
 }
 
-describe('across a compacted journal an heir has', () => {
+describe('across a compacted journal a new owner has', () => {
   test('the accumulator, with values in split order', async () => {
     class Listed extends Bulky {
       initial = () => ({ list: [] as number[], set: new Set<number>() });
@@ -183,7 +183,7 @@ test('a task whose window fills while a snapshot is written goes on', async () =
   expect(await grid.execute(Sum, newPlan(200).plan, { window: 2, timeout: 20_000 })).toBe(sumTo(200));
 });
 
-test('the storage of a large fold task stays flat, and its heir folds only the last of it again', async () => {
+test('the storage of a large fold task stays flat, and its new owner folds only the last of it again', async () => {
   const [count, stops] = [300_000, [100_000, 299_000]];
   const { trail } = newPlan(0);
   let folds = 0;

@@ -32,7 +32,7 @@ async function using<TValue>(
   }
 }
 
-export function streamInfo(place: Place, area: RawEntry['area']) {
+export function streamInfo(place: Place, area: string) {
   return using(place, ({ streams }) => streams.info(streamOf(place, area), { subjects_filter: '>' }));
 }
 

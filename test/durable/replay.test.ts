@@ -66,7 +66,7 @@ describe('code that does not repeat itself fails the task, with the explanation'
   });
 });
 
-describe('an heir carries on', () => {
+describe('a new owner carries on', () => {
   test('an async split', async () => {
     class Streamed extends Numbers {
       override async *split(plan: Plan) {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { addFile, EMPTY_TALLY, examine } from '../../packages/examples/src/demo/files.js';
+import { addFile, examine, NO_TOTALS } from '../../packages/examples/src/demo/files.js';
 import { descendantsOf, isRunning } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { startExample } from './support.js';
@@ -78,6 +78,6 @@ describe('reading a file', () => {
 
   test('counts one that cannot be read apart from the rest', async () => {
     const facts = await examine(join(newFolder({}).path, 'gone'));
-    expect(addFile(EMPTY_TALLY, facts)).toEqual({ ...EMPTY_TALLY, unreadable: 1 });
+    expect(addFile(NO_TOTALS, facts)).toEqual({ ...NO_TOTALS, unreadable: 1 });
   });
 });

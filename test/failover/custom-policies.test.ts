@@ -165,11 +165,11 @@ describe('named policies', () => {
 
   test('are inherited by a subclass, which may override them without changing its parent', async () => {
     const Parent = failing('parent', 'never');
-    class Heir extends Parent {}
+    class Child extends Parent {}
     @GridTaskSpis({ failoverSpi: 'always' })
     class Rebel extends Parent {}
     @GridTaskSpis({ loadBalancingSpi: 'roundRobin' })
     class Balanced extends Parent {}
-    expect(await runsOf([Parent, Heir, Rebel, Balanced])).toEqual([1, 1, 6, 1]);
+    expect(await runsOf([Parent, Child, Rebel, Balanced])).toEqual([1, 1, 6, 1]);
   });
 });

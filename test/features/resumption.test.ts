@@ -36,9 +36,9 @@ describe('on JetStream, when its node is killed', () => {
   test("a machine's 500 ms timer fires on the new node", async () => {
     const { grid, trail, nodeAt } = await twoNodes();
     const result = grid.execute(Sleeper, trail.path);
-    const doomed = await nodeAt('sleep');
-    doomed.kill();
-    expect(await result).toEqual([doomed.name === 'A' ? 'B' : 'A']);
+    const victim = await nodeAt('sleep');
+    victim.kill();
+    expect(await result).toEqual([victim.name === 'A' ? 'B' : 'A']);
     expect(attemptsAt(trail, 'fetch')).toEqual([1]);
   });
 

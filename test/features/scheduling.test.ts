@@ -10,7 +10,7 @@ import {
   predicateTopology,
 } from 'rekindle';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { TaskRun } from '../../packages/runtime/src/origin/task-run.js';
+import { RunQueue } from '../../packages/runtime/src/placement/run-queue.js';
 import { Balanced, Placed } from '../spis/steps.js';
 import { benchOn, inlineGrid, localNode, networkedGrid, STEALING, times, workbench } from '../spis/workbench.js';
 import { testGrid } from '../support/grids.js';
@@ -134,7 +134,7 @@ test('thousands of mapped tasks that wait for one node each take only a few turn
   }
   // A node that is left idle keeps the origin from seeing the whole grid as full.
   const { grid } = await networkedGrid([Mapped], ['A', 'B']);
-  const takeTurn = vi.spyOn(TaskRun.prototype, 'takeTurn');
+  const takeTurn = vi.spyOn(RunQueue.prototype, 'takeTurn');
   onTestFinished(() => takeTurn.mockRestore());
   const inputs = range(2000);
   expect((await Promise.all(inputs.map((input) => grid.execute(Mapped, input)))).flat()).toEqual(inputs);

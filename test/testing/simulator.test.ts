@@ -1,14 +1,14 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Sabotage } from '../../packages/testing/src/simulator/patches.js';
+import type { Safeguard } from '../../packages/testing/src/simulator/sabotages.js';
 import { FAULT_TYPES } from '../../packages/testing/src/simulator/scenario.js';
 import { describeFailure, type Run, simulate } from '../../packages/testing/src/simulator/simulate.js';
 
 const root = join(import.meta.dirname, '../..');
 const firstSeeds = (count: number) => Array.from({ length: count }, (_, at) => at + 1);
 
-async function runsOf(seeds: number[], sabotage?: Sabotage): Promise<Run[]> {
+async function runsOf(seeds: number[], sabotage?: Safeguard): Promise<Run[]> {
   const runs: Run[] = [];
   for await (const run of simulate(seeds, sabotage)) runs.push(run);
   return runs;

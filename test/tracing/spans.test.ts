@@ -1,4 +1,4 @@
-import { SpanStatusCode, trace } from '@opentelemetry/api';
+import { context, SpanStatusCode, TraceFlags, trace } from '@opentelemetry/api';
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { compiled, gridsServing } from '../jobs/served-grids.js';
@@ -110,4 +110,15 @@ test("the jobs of a subtask are in the trace of its parent's task", async () => 
   const grid = await serve();
   const [[own]] = await grid.execute(Delegates, openTrail());
   expect(own.traceId).toBe(spansNamed('task Delegates')[0].traceId);
+});
+
+test('a trace that is not sampled stays so in the jobs and in their subtasks', async () => {
+  const grid = await serve();
+  const unsampled = { traceId: 'ab'.repeat(16), traceFlags: TraceFlags.NONE };
+  const request = trace.setSpanContext(context.active(), { ...unsampled, spanId: 'cd'.repeat(8) });
+  const values = await context.with(request, () =>
+    Promise.all([grid.execute(Traced, { trail: openTrail(), jobs: 2 }), grid.execute(Delegates, openTrail())]),
+  );
+  expect(values.flat(2)).toMatchObject([unsampled, unsampled, unsampled]);
+  expect(exporter.getFinishedSpans()).toEqual([]);
 });

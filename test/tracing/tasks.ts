@@ -15,7 +15,7 @@ export class Traced extends GridTask {
     await gate(trail, 'gate', job.signal);
     const span: any = trace.getTracer('application').startSpan('query');
     span.end();
-    return { pid: process.pid, traceId: span.spanContext().traceId, parentId: span.parentSpanContext?.spanId };
+    return { pid: process.pid, ...span.spanContext(), parentId: span.parentSpanContext?.spanId };
   }
 }
 

@@ -1,19 +1,11 @@
-import { type GridOptions, startNode } from 'rekindle';
-import type { Brokers, Client } from './contestants/contestant.js';
-import { CONTESTANTS, type ContestantName } from './contestants/index.js';
+import { startNode } from 'rekindle';
+import type { Command } from './commands.js';
+import type { Client } from './contestants/contestant.js';
+import { CONTESTANTS } from './contestants/index.js';
 import { RACES } from './races.js';
-import type { Stage } from './scenarios/stage.js';
 import { compute } from './work.js';
 
 /* Every origin and worker has a process of its own, so that none pays for another's garbage or compiled code. */
-
-export type Command =
-  | { readonly type: 'serve'; readonly contestant: ContestantName; readonly brokers: Brokers; readonly worker: number }
-  | { readonly type: 'connect'; readonly contestant: ContestantName; readonly brokers: Brokers }
-  | { readonly type: 'race'; readonly race: string }
-  | { readonly type: 'scenario'; readonly scenario: string; readonly stage: Stage }
-  | { readonly type: 'nodes'; readonly count: number; readonly options: GridOptions }
-  | { readonly type: 'compute'; readonly rounds: number };
 
 let client: Client;
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { findOnPath } from '@rekindle/tooling';
-import type { Command } from './child.js';
+import type { Command } from './commands.js';
 
 const running = new Set<ChildProcess>();
 process.on('exit', () => {

@@ -13,8 +13,8 @@ class Parent extends GridTask {
 const PARENT = { name: 'parent', durable: true, spis: { failoverSpi: 'never', topologySpi: 'east' } };
 
 test('a subclass inherits SPIs and durability, but never the name', () => {
-  class Heir extends Parent {}
-  expect(defineTask(Heir)).toMatchObject({ ...PARENT, name: 'Heir' });
+  class Child extends Parent {}
+  expect(defineTask(Child)).toMatchObject({ ...PARENT, name: 'Child' });
 });
 
 test("a subclass's overrides leave the other SPIs, and its parent, as they were", () => {

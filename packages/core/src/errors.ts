@@ -20,6 +20,7 @@ export type GridErrorCode =
   | 'JOB_INTERRUPTED'
   | 'INVALID_OPTION'
   | 'INVALID_TASK'
+  | 'INVALID_EVENT'
   | 'UNKNOWN_SPI'
   | 'UNKNOWN_TASK'
   | 'UNKNOWN_NODE'

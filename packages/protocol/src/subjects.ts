@@ -30,7 +30,7 @@ export class Subjects {
   /** Nodes that steal jobs listen here. */
   readonly thieves: string;
   /** Nodes that can adopt durable tasks listen here. */
-  readonly heirs: string;
+  readonly adopters: string;
 
   constructor(grid: string) {
     this.grid = grid;
@@ -39,7 +39,7 @@ export class Subjects {
     this.nodes = `${this.namespace}.nodes`;
     this.origins = `${this.namespace}.origins`;
     this.thieves = `${this.namespace}.thieves`;
-    this.heirs = `${this.namespace}.heirs`;
+    this.adopters = `${this.namespace}.adopters`;
   }
 
   inbox(peerId: string): string {

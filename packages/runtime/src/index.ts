@@ -1,12 +1,12 @@
 /* What the testing package builds on. Users get `public.ts`. */
 
+export { Client } from './client/client.js';
 export { resolveOptions } from './grid/resolve-options.js';
 export { openGrid } from './grid/running-grid.js';
 export type { SpawnWorker } from './ipc/worker.js';
 export { WorkerNode } from './node/worker-node.js';
-export { Member, type Placement } from './origin/member.js';
-export { Origin } from './origin/origin.js';
-export type { TaskActor } from './origin/task-actor.js';
+export type { Origin, RunObserver } from './origin/origin.js';
+export type { SubmittedTask } from './origin/task-outlet.js';
 export type { TaskRun } from './origin/task-run.js';
 export { DEFAULT_TIMING, type Surroundings, type Timing } from './peer/surroundings.js';
 export { delay, ignore } from './support/waiting.js';

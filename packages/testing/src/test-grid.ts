@@ -73,10 +73,10 @@ export async function startTestGrid({ seed = 1, ...given }: TestGridOptions): Pr
   const controls: Omit<TestGrid, Exclude<keyof Grid, 'stop'>> = {
     clock,
     async kill(node) {
-      const doomed = hostsOf(node);
-      const name = doomed[0]?.name;
+      const killed = hostsOf(node);
+      const name = killed[0]?.name;
       if (name === ORIGIN) throw invalidOption('The test speaks through the origin. Freeze or partition it instead.');
-      for (const host of doomed) host.kill();
+      for (const host of killed) host.kill();
       await Promise.all(grid.localNodes.filter((local) => local.name === name).map((local) => local.kill()));
     },
     freeze(target) {

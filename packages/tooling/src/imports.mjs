@@ -37,6 +37,7 @@ const RUNTIME_FOLDERS = [
   'placement',
   'origin',
   'durable',
+  'client',
   'ipc',
   'executor',
   'coordinator',

@@ -1,15 +1,11 @@
 import { strictEqual } from 'node:assert';
 import { randomUUID } from 'node:crypto';
 import { type Grid, type GridOptions, startGrid } from 'rekindle';
+import type { Stage } from '../commands.js';
 import { WORKERS } from '../contestants/contestant.js';
 import { TASKS } from '../contestants/rekindle.js';
 import { type Child, startChild } from '../processes.js';
 import type { Result } from '../report.js';
-
-export interface Stage {
-  readonly nats: string;
-  readonly repeats: number;
-}
 
 /** Measures Rekindle against an ideal, or against itself at another size. It has a process to itself. */
 export type Scenario = (stage: Stage) => Promise<Result[]>;

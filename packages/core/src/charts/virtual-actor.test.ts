@@ -2,28 +2,34 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { type AnyStateMachine, createActor, createMachine, SimulatedClock } from 'xstate';
 import { GridError } from '../errors.js';
-import { jobMachine } from './job-machine.js';
+import { jobMachine } from '../run/job-machine.js';
+import { taskMachine } from '../run/task-machine.js';
+import { Chart } from './chart.js';
 import { peerMachine } from './peer-machine.js';
-import { taskMachine } from './task-machine.js';
-import { Chart, VirtualActor } from './virtual-actor.js';
+import { VirtualActor } from './virtual-actor.js';
 
 /** What guards and policies see. It changes between events, which would expose a memoised guard. */
 interface Facts {
   yes: boolean;
   standing: string;
   rejections: number;
+  verdict: string;
+  reasonToMove: string;
   policy: 'picks' | 'refuses' | 'throws' | 'hangs';
 }
 
 interface Subject {
   machine: AnyStateMachine;
   logic(facts: Facts): AnyStateMachine;
-  context(facts: Facts): any;
+  /** What the chart's guards ask and its actions tell. Each action is noted in `done`. */
+  situation(facts: Facts, done: string[]): object;
+  context(situation: object): any;
   happyPath: string[];
 }
 
 const node = { id: 'a', name: 'a', attributes: {} };
 const progress = { created: 0, completed: 0, dropped: 0, moves: 0, total: 0 };
+const JOB_ACTIONS = Object.keys(jobMachine.implementations.actions);
 const FAILURE = new GridError('TASK_FAILED', 'broken');
 
 /** Answers after a tick of the simulated clock, so that both interpreters run synchronously. */
@@ -44,40 +50,61 @@ const SUBJECTS: Record<string, Subject> = {
   job: {
     machine: jobMachine,
     logic: (facts) => jobMachine.provide({ actors: { policy: policyFor(facts) as any } }),
-    context: (facts) => ({
-      job: () => ({
-        ...{ id: 'job', index: 0, taskName: 'task', policyName: 'policy', policyTimeout: 100 },
-        attempts: [{ attempt: 1, node, cause: 'rejected' }],
-        stolen: facts.rejections === 0,
-        rejections: facts.rejections,
-        canAskPolicy: () => facts.yes,
-        policyInput: () => ({}),
-        standingOf: () => facts.standing,
-      }),
+    situation: (facts, done) => ({
+      ...{ id: 'job', index: 0, taskName: 'task', policyName: 'policy', policyTimeout: 100 },
+      ...Object.fromEntries(JOB_ACTIONS.map((name) => [name, () => done.push(name)])),
+      attempts: [{ attempt: 1, node, cause: 'rejected' }],
+      get reasonToMove() {
+        return facts.reasonToMove;
+      },
+      get rejections() {
+        return facts.rejections;
+      },
+      get destination() {
+        return facts.rejections === 2 ? node : undefined;
+      },
+      get hadBackup() {
+        return facts.yes;
+      },
+      verdictOn: () => facts.verdict,
+      canAskPolicy: () => facts.yes,
+      policyInput: () => ({}),
+      standingOf: () => facts.standing,
     }),
-    happyPath: ['DISPATCH', 'ACCEPT'],
+    context: (situation) => ({ job: () => situation }),
+    happyPath: ['DISPATCH', 'VALUE'],
   },
   task: {
     machine: taskMachine,
     logic: () => taskMachine,
-    context: () => ({
-      task: () => ({ name: 'task', topologyWait: 100, output: 42, explainNoNodes: () => 'none' }),
-      progress,
+    situation: (_, done) => ({
+      ...{ name: 'task', topologyWait: 100, output: 42, explainNoNodes: () => 'none' },
+      keepOutput: () => done.push('keepOutput'),
     }),
-    happyPath: ['START', 'REDUCE', 'DONE'],
+    context: (situation) => ({ task: () => situation, progress }),
+    happyPath: ['START', 'REDUCE', 'FINISH'],
   },
   peer: {
     machine: peerMachine,
     logic: () => peerMachine,
+    situation: () => ({}),
     context: () => ({}),
     happyPath: ['UNREACHABLE', 'STILL_UNREACHABLE', 'HEARD', 'SILENT'],
   },
 };
 
-const newFacts = (): Facts => ({ yes: true, standing: 'live', rejections: 1, policy: 'picks' });
+const newFacts = (): Facts => ({
+  yes: true,
+  standing: 'live',
+  rejections: 1,
+  policy: 'picks',
+  verdict: 'accept',
+  reasonToMove: 'failed',
+});
 
 class Virtual extends VirtualActor<AnyStateMachine> {
   readonly clock = new SimulatedClock();
+  readonly done: string[] = [];
   readonly visited: unknown[] = [];
 
   constructor(
@@ -86,10 +113,11 @@ class Virtual extends VirtualActor<AnyStateMachine> {
     readonly facts: Facts,
   ) {
     super(chart);
+    Object.defineProperties(this, Object.getOwnPropertyDescriptors(subject.situation(facts, this.done)));
   }
 
   protected logic = () => this.subject.logic(this.facts);
-  protected initialContext = () => this.subject.context(this.facts);
+  protected initialContext = () => this.subject.context(this);
   protected interpreterOptions = () => ({ clock: this.clock });
   protected entered = (state: unknown) => void this.visited.push(state);
   protected override errored = () => {};
@@ -97,10 +125,11 @@ class Virtual extends VirtualActor<AnyStateMachine> {
 
 function startStock(subject: Subject, facts: Facts) {
   const clock = new SimulatedClock();
-  const actor = createActor(subject.logic(facts), { input: subject.context(facts), clock });
+  const done: string[] = [];
+  const actor = createActor(subject.logic(facts), { input: subject.context(subject.situation(facts, done)), clock });
   const states = [actor.getSnapshot().value];
   actor.subscribe({ next: ({ value }) => value === states.at(-1) || states.push(value), error() {} });
-  return { actor: actor.start(), clock, states };
+  return { actor: actor.start(), clock, states, done };
 }
 
 function summary({ status, value, output, error, context }: any) {
@@ -121,6 +150,8 @@ describe.each(Object.entries(SUBJECTS))('a virtual actor of the %s chart', (_, s
       yes: fc.boolean(),
       standing: fc.constantFrom('live', 'live', 'live', 'just-left', 'gone', 'unknown'),
       rejections: fc.nat(2),
+      verdict: fc.constantFrom('accept', 'skip', 'fail', 'finish', 'unjudged', 'failover', 'failover', 'failover'),
+      reasonToMove: fc.constantFrom('failed', 'failed', 'stolen', 'handed-back'),
       policy: fc.constantFrom('picks', 'picks', 'picks', 'refuses', 'throws', 'hangs'),
     }),
   });
@@ -146,6 +177,7 @@ describe.each(Object.entries(SUBJECTS))('a virtual actor of the %s chart', (_, s
           stock.clock.increment(wait);
           if (virtual.state !== stock.actor.getSnapshot().value) throw new Error(`They differ after ${type}.`);
         }
+        expect(virtual.done).toEqual(stock.done);
         expect(virtual.visited).toEqual(stock.states.slice(1));
         expect(summary(virtual.wake().getSnapshot())).toEqual(summary(stock.actor.getSnapshot()));
         for (const state of stock.states) reached.add(state);

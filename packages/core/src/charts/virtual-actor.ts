@@ -1,89 +1,46 @@
 import {
   type Actor,
   type ActorOptions,
+  type AnyEventObject,
   type AnyStateMachine,
-  type AnyStateNode,
   type ContextFrom,
   createActor,
   type EventFromLogic,
   type StateValueFrom,
-  transition,
 } from 'xstate';
-
-/** A state of a flat machine, with the outcome of each event that has been tried in it. */
-export class Step {
-  /** `null` marks an event that needs an interpreter. */
-  readonly #next = new Map<string, Step | null>();
-  readonly #chart: Chart<AnyStateMachine>;
-  readonly state: string;
-
-  constructor(chart: Chart<AnyStateMachine>, state: string) {
-    this.#chart = chart;
-    this.state = state;
-  }
-
-  sibling(state: string): Step {
-    return this.#chart.step(state);
-  }
-
-  /** What XState answered before, or `undefined` if it has not been asked. */
-  known(type: string): Step | null | undefined {
-    return this.#next.get(type);
-  }
-
-  /** Asks XState, unless the answer could differ from one actor to the next. */
-  learn(type: string, context: object): Step | null {
-    const { machine } = this.#chart;
-    let next: Step | null = null;
-    const source: AnyStateNode | undefined = machine.root.states[this.state];
-    if (source?.type === 'final') next = this;
-    else if (source && isPlain(source, type)) {
-      const [snapshot] = transition(machine, machine.resolveState({ value: this.state, context }), { type });
-      next = this.sibling(snapshot.value);
-    }
-    this.#next.set(type, next);
-    return next;
-  }
-}
-
-/** Whether an event only changes the state's name: no guard, action, timer or child actor is involved. */
-function isPlain(source: AnyStateNode, type: string): boolean {
-  const candidates = source.transitions.get(type) ?? source.machine.root.transitions.get(type) ?? [];
-  const isInert = (state: AnyStateNode): boolean =>
-    !state.entry.length && !state.exit.length && !state.invoke.length && !state.always;
-  return (
-    isInert(source) &&
-    candidates.every(({ guard, actions, target }) => !guard && !actions.length && (target ?? []).every(isInert))
-  );
-}
-
-/** A flat machine, and the memo of its plain transitions that all of its virtual actors share. */
-export class Chart<TMachine extends AnyStateMachine> {
-  readonly machine: TMachine;
-  readonly initial: Step;
-  readonly #steps = new Map<string, Step>();
-
-  constructor(machine: TMachine) {
-    this.machine = machine;
-    this.initial = this.step(String(machine.config.initial));
-  }
-
-  step(state: string): Step {
-    const step = this.#steps.get(state) ?? new Step(this, state);
-    this.#steps.set(state, step);
-    return step;
-  }
-}
+import { GridError } from '../errors.js';
+import { quoted } from '../settings.js';
+import type { Chart, Step } from './chart.js';
 
 export type InterpreterOptions = Pick<ActorOptions<AnyStateMachine>, 'id' | 'clock' | 'inspect'>;
 
+/** The events that came through `VirtualActor.send`, and so from the grid. */
+const ownEvents = new WeakSet<object>();
+const guardedMachines = new WeakMap<AnyStateMachine, AnyStateMachine>();
+
+/** `sendTo` in a user's machine bypasses an actor's `send`, so the logic itself ignores what only the grid may send. */
+function ignoringStrangers(machine: AnyStateMachine, open: readonly string[]): AnyStateMachine {
+  const known = guardedMachines.get(machine);
+  if (known) return known;
+  const transition: AnyStateMachine['transition'] = (snapshot, event, scope) =>
+    ownEvents.has(event) || open.includes(event.type) || event.type.startsWith('xstate.')
+      ? machine.transition(snapshot, event, scope)
+      : snapshot;
+  const guarded = Object.assign(Object.create(machine), { transition });
+  guardedMachines.set(machine, guarded);
+  return guarded;
+}
+
 /**
- * An actor that costs one field while it takes plain transitions, which it looks up in its chart's
- * memo. At the first event that needs more, it becomes a real XState interpreter in the same state.
+ * An actor that is only a pointer to a state of its chart, for as long as its transitions need nothing but
+ * `directCalls`. At the first one that needs more, it becomes a real XState interpreter in the same state.
  */
 export abstract class VirtualActor<TMachine extends AnyStateMachine> {
   #step: Step;
-  #interpreter: Actor<TMachine> | undefined;
+  #interpreter: Actor<TMachine> | undefined = undefined;
+  #isMoving = false;
+  /** Events that were sent in the middle of a transition. As in XState, they wait for its end. */
+  #queued: EventFromLogic<TMachine>[] | undefined = undefined;
 
   constructor(chart: Chart<TMachine>) {
     this.#step = chart.initial;
@@ -94,8 +51,13 @@ export abstract class VirtualActor<TMachine extends AnyStateMachine> {
   /** XState walks a restored context, so it should reach the shell only through functions. */
   protected abstract initialContext(): ContextFrom<TMachine>;
   protected abstract interpreterOptions(): InterpreterOptions;
-  /** Performs what the chart decided. Events sent from here may be handled only after it returns. */
-  protected abstract entered(state: StateValueFrom<TMachine>): void;
+  /** Performs what the chart decided by entering `state`. */
+  protected abstract entered(state: StateValueFrom<TMachine>, previous: StateValueFrom<TMachine>): void;
+
+  /** The types of event that users may send to the real actor. */
+  protected openEvents(): readonly string[] {
+    return [];
+  }
 
   get state(): StateValueFrom<TMachine> {
     return this.#step.state as StateValueFrom<TMachine>;
@@ -106,16 +68,14 @@ export abstract class VirtualActor<TMachine extends AnyStateMachine> {
   }
 
   send(event: EventFromLogic<TMachine>): void {
-    if (!this.#interpreter) {
-      const known = this.#step.known(event.type);
-      const next = known === undefined ? this.#step.learn(event.type, this.initialContext()) : known;
-      if (next) {
-        this.#moveTo(next);
-        return;
-      }
+    if (this.#isMoving) {
+      this.#queued ??= [];
+      this.#queued.push(event);
+    } else if (this.#interpreter || !this.#moveDirectly(event)) {
+      const interpreter = this.wake();
+      ownEvents.add(event);
+      if (this.snapshot().status === 'active') Object.getPrototypeOf(interpreter).send.call(interpreter, event);
     }
-    const interpreter = this.wake();
-    if (this.snapshot().status === 'active') interpreter.send(event);
   }
 
   /** The real actor behind this one. */
@@ -127,10 +87,12 @@ export abstract class VirtualActor<TMachine extends AnyStateMachine> {
     const context = this.initialContext();
     const isDone = states[value]?.type === 'final' && typeof output === 'function';
     const snapshot = logic.resolveState({ value, context, output: isDone ? output({ context } as never) : undefined });
-    const interpreter = createActor(logic, { ...this.interpreterOptions(), snapshot });
+    const options = { ...this.interpreterOptions(), snapshot };
+    const interpreter = createActor(ignoringStrangers(logic, this.openEvents()), options);
+    interpreter.send = (event) => this.#sendForUser(event);
     this.#interpreter = interpreter as Actor<TMachine>;
     interpreter.subscribe({
-      next: ({ value }) => this.#moveTo(this.#step.sibling(value)),
+      next: ({ value }) => this.#follow(this.#step.sibling(value)),
       error: (error) => this.errored(error),
     });
     interpreter.start();
@@ -146,9 +108,45 @@ export abstract class VirtualActor<TMachine extends AnyStateMachine> {
     throw error;
   }
 
-  #moveTo(next: Step): void {
-    if (next === this.#step) return;
+  #sendForUser(event: AnyEventObject): void {
+    const open = this.openEvents();
+    if (!open.includes(event?.type)) {
+      const message = `Only the grid may send this actor ${JSON.stringify(event?.type)}. You may send ${quoted(open)}.`;
+      throw new GridError('INVALID_EVENT', message);
+    }
+    this.send(event as EventFromLogic<TMachine>);
+  }
+
+  /** Says whether the event has been handled. */
+  #moveDirectly(event: EventFromLogic<TMachine>): boolean {
+    const from = this.#step;
+    this.#isMoving = true;
+    let handled = true;
+    try {
+      for (const { guard, actions, to } of from.movesFor(event.type)) {
+        if (guard && !guard(this as never, event as never)) continue;
+        // A guard may call the user's code, which may have asked for the real actor.
+        handled = to !== undefined && !this.#interpreter;
+        if (!to || !handled) break;
+        this.#step = to;
+        for (const action of actions) action(this as never, event as never);
+        if (to !== from) this.entered(to.state as StateValueFrom<TMachine>, from.state as StateValueFrom<TMachine>);
+        break;
+      }
+    } finally {
+      this.#isMoving = false;
+    }
+    const queued = this.#queued;
+    if (!queued) return handled;
+    this.#queued = undefined;
+    for (const next of handled ? queued : [event, ...queued]) this.send(next);
+    return true;
+  }
+
+  #follow(next: Step): void {
+    const previous = this.#step;
+    if (next === previous) return;
     this.#step = next;
-    this.entered(next.state as StateValueFrom<TMachine>);
+    this.entered(next.state as StateValueFrom<TMachine>, previous.state as StateValueFrom<TMachine>);
   }
 }

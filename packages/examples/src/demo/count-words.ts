@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { GridTask, GridTaskName, type JobContext } from 'rekindle';
-import { addFile, EMPTY_TALLY, examine, type FileFacts, type Tally } from './files.js';
+import { addFile, examine, type FileFacts, NO_TOTALS, type Totals } from './files.js';
 
 const MOST_JOBS = 120;
 const STALL_LIMIT = 60_000;
@@ -34,10 +34,10 @@ export class CountWords extends GridTask {
   }
 
   initial() {
-    return EMPTY_TALLY;
+    return NO_TOTALS;
   }
 
-  fold(tally: Tally, facts: FileFacts[]) {
-    return facts.reduce(addFile, tally);
+  fold(totals: Totals, facts: FileFacts[]) {
+    return facts.reduce(addFile, totals);
   }
 }

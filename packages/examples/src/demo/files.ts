@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 
-export interface Tally {
+export interface Totals {
   readonly files: number;
   readonly unreadable: number;
   readonly bytes: number;
@@ -14,7 +14,7 @@ export interface Tally {
 
 export type FileFacts = { readonly bytes: number; readonly words: number; readonly sha256: string } | 'unreadable';
 
-export const EMPTY_TALLY: Tally = { files: 0, unreadable: 0, bytes: 0, words: 0, digest: '' };
+export const NO_TOTALS: Totals = { files: 0, unreadable: 0, bytes: 0, words: 0, digest: '' };
 
 const SPACE = 0x20;
 
@@ -63,13 +63,13 @@ function wordStarts(chunk: Buffer, before: number): number {
   return starts;
 }
 
-export function addFile(tally: Tally, file: FileFacts): Tally {
-  if (file === 'unreadable') return { ...tally, unreadable: tally.unreadable + 1 };
+export function addFile(totals: Totals, file: FileFacts): Totals {
+  if (file === 'unreadable') return { ...totals, unreadable: totals.unreadable + 1 };
   return {
-    files: tally.files + 1,
-    unreadable: tally.unreadable,
-    bytes: tally.bytes + file.bytes,
-    words: tally.words + file.words,
-    digest: createHash('sha256').update(tally.digest).update(file.sha256).digest('hex'),
+    files: totals.files + 1,
+    unreadable: totals.unreadable,
+    bytes: totals.bytes + file.bytes,
+    words: totals.words + file.words,
+    digest: createHash('sha256').update(totals.digest).update(file.sha256).digest('hex'),
   };
 }

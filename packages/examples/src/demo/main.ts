@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { isDeepStrictEqual, styleText } from 'node:util';
 import { root } from '@rekindle/tooling';
 import { Command } from 'commander';
-import { listFiles, type Tally } from './files.js';
+import { listFiles, type Totals } from './files.js';
 import { runOnGrid, runSerially } from './runs.js';
 import { count, Screen } from './screen.js';
 import { embeddedStage, natsStage } from './stage.js';
@@ -39,7 +39,7 @@ function heading(text: string): void {
   screen.say(styleText('bold', text));
 }
 
-function sayTally(label: string, { files, bytes, words, digest }: Tally): void {
+function sayTotals(label: string, { files, bytes, words, digest }: Totals): void {
   const totals = [count(files, 'file'), count(bytes, 'byte'), count(words, 'word')].join(', ');
   screen.say(`${styleText('dim', label.padEnd(7))}${totals}, hash ${digest.slice(0, 12) || 'none'}`);
 }
@@ -51,16 +51,16 @@ const stage = await (command.opts().nats ? natsStage() : embeddedStage());
 screen.say(`${styleText('dim', 'Grid')}   ${stage.description}`);
 
 heading('1. Run it on the grid, and kill a node part of the way through');
-const { tally, moved, killed } = await runOnGrid(stage, files, screen).finally(() => stage.stop());
+const { totals, moved, killed } = await runOnGrid(stage, files, screen).finally(() => stage.stop());
 
 heading('2. Run it again in a plain loop, and compare');
 const expected = await runSerially(files, screen);
-sayTally('Grid', tally);
-sayTally('Loop', expected);
-if (tally.unreadable > 0) screen.say(`Left out: ${count(tally.unreadable, 'path')} that could not be read.`);
+sayTotals('Grid', totals);
+sayTotals('Loop', expected);
+if (totals.unreadable > 0) screen.say(`Left out: ${count(totals.unreadable, 'path')} that could not be read.`);
 
 screen.say();
-if (isDeepStrictEqual(tally, expected)) {
+if (isDeepStrictEqual(totals, expected)) {
   const verdict = `✓ The answers match: ${count(killed, 'node')} killed, ${count(moved, 'job')} moved, each file counted once.`;
   screen.say(styleText('green', verdict));
   screen.say(styleText('dim', 'The task is packages/examples/src/demo/count-words.ts. More: docs/examples.md'));

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { CountWords } from './count-words.js';
-import { addFile, EMPTY_TALLY, examine, type Tally } from './files.js';
+import { addFile, examine, NO_TOTALS, type Totals } from './files.js';
 import { bar, count, type Screen } from './screen.js';
 import { NODE_NAMES, type Stage } from './stage.js';
 
@@ -34,18 +34,18 @@ export async function runOnGrid(stage: Stage, files: string[], screen: Screen) {
     if (total) screen.progress(completed, total, 'job', ['', ...nodeLines(total)]);
   });
 
-  const tally = await task.result.finally(() => screen.endProgress());
+  const totals = await task.result.finally(() => screen.endProgress());
   screen.say();
   for (const line of nodeLines(task.progress.completed)) screen.say(line);
-  return { tally, moved: moved.size, killed: victim ? 1 : 0 };
+  return { totals, moved: moved.size, killed: victim ? 1 : 0 };
 }
 
-export async function runSerially(files: string[], screen: Screen): Promise<Tally> {
-  let tally = EMPTY_TALLY;
+export async function runSerially(files: string[], screen: Screen): Promise<Totals> {
+  let totals = NO_TOTALS;
   for (const [index, file] of files.entries()) {
-    tally = addFile(tally, await examine(file));
+    totals = addFile(totals, await examine(file));
     screen.progress(index + 1, files.length, 'file');
   }
   screen.endProgress();
-  return tally;
+  return totals;
 }

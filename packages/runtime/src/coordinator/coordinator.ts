@@ -1,12 +1,13 @@
 import { GridError, quoted } from '@rekindle/core';
 import { type MessageOf, type Sealed, Subjects, seal, unseal } from '@rekindle/protocol';
 import { pino } from 'pino';
+import { Client } from '../client/client.js';
 import type { AdoptionAnswer, AdoptionRequest } from '../durable/durable-tasks.js';
 import type { Program, WorkerHost } from '../executor/program.js';
 import type { CoordinatorSettings, ToCoordinator } from '../ipc/coordinator-messages.js';
 import type { ToWorker } from '../ipc/worker-messages.js';
-import { discovered } from '../origin/discovery.js';
-import { Origin } from '../origin/origin.js';
+import { discovered } from '../membership/discovery.js';
+import type { RunObserver } from '../origin/origin.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { answerOf } from '../support/calls.js';
 import { inTrace } from '../support/trace-context.js';
@@ -14,20 +15,24 @@ import { RelayedPorts } from './relayed-ports.js';
 
 const DEEPEST_NESTING = 32;
 
+export interface CoordinatorHost extends WorkerHost {
+  readonly observer?: RunObserver;
+}
+
 /**
  * The origin for a node's subtasks and for the durable tasks that it adopts. Their `split`, `fold`
  * and policies are user code, so they run here and never on the loop that answers for the node.
  */
 export class Coordinator implements Program {
-  readonly #host: WorkerHost;
+  readonly #host: CoordinatorHost;
   readonly #settings: CoordinatorSettings;
   readonly #ports: RelayedPorts;
   readonly #world: Surroundings;
   /** One for each depth, so that a job which waits for a subtask never takes the room that its subtask needs. */
-  readonly #origins = new Map<number, { readonly origin: Origin; readonly discovered: Promise<void> }>();
+  readonly #clients = new Map<number, { readonly client: Client; readonly discovered: Promise<void> }>();
   readonly #subtasks = new Map<number, AbortController>();
 
-  constructor(settings: CoordinatorSettings, host: WorkerHost) {
+  constructor(settings: CoordinatorSettings, host: CoordinatorHost) {
     this.#host = host;
     this.#settings = settings;
     this.#ports = new RelayedPorts(settings, host.send);
@@ -52,24 +57,25 @@ export class Coordinator implements Program {
     if (message.type === 'run-subtask') this.#answer(message.request, this.#runSubtask(message));
     else if (message.type === 'cancel-subtask') this.#subtasks.get(message.request)?.abort();
     else if (message.type === 'adopt') this.#answer(message.request, this.#adopt(message.adoption));
-    else if (message.type === 'release') void this.#origins.get(0)?.origin.stop();
+    else if (message.type === 'release') void this.#clients.get(0)?.client.stop();
     else if (message.type === 'stop') void this.#stop();
     else this.#ports.receive(message);
   }
 
   halt(): void {
-    for (const { origin } of this.#origins.values()) origin.halt();
+    for (const { client } of this.#clients.values()) client.halt();
   }
 
-  async #originAt(depth: number): Promise<Origin> {
-    let entry = this.#origins.get(depth);
+  async #clientAt(depth: number): Promise<Client> {
+    let entry = this.#clients.get(depth);
     if (!entry) {
-      const origin = new Origin(this.#world, { spis: this.#host.spis, depth, host: this.#settings.host });
-      entry = { origin, discovered: discovered(origin) };
-      this.#origins.set(depth, entry);
+      const { spis, observer } = this.#host;
+      const client = new Client(this.#world, { spis, observer, depth, host: this.#settings.host });
+      entry = { client, discovered: discovered(client.origin) };
+      this.#clients.set(depth, entry);
     }
     await entry.discovered;
-    return entry.origin;
+    return entry.client;
   }
 
   async #runSubtask({ request, call, depth }: MessageOf<ToCoordinator, 'run-subtask'>): Promise<Sealed> {
@@ -99,9 +105,10 @@ export class Coordinator implements Program {
     const controller = new AbortController();
     this.#subtasks.set(request, controller);
     try {
-      const origin = await this.#originAt(depth);
+      const client = await this.#clientAt(depth);
       const run = (): Promise<unknown> =>
-        origin.submit(definition.taskClass, unseal(call.input), { ...call.options, signal: controller.signal }).result;
+        client.submit(definition.taskClass, unseal(call.input), { ...call.options, signal: controller.signal }).outlet
+          .result;
       return seal(await (call.trace ? inTrace(call.trace, run) : run()), 'output');
     } finally {
       this.#subtasks.delete(request);
@@ -109,7 +116,7 @@ export class Coordinator implements Program {
   }
 
   async #adopt(request: AdoptionRequest): Promise<AdoptionAnswer> {
-    const { durable } = await this.#originAt(0);
+    const { durable } = await this.#clientAt(0);
     return durable.adopt(request, this.#host.tasks, () => this.#host.send({ type: 'disowned', id: request.id }));
   }
 
@@ -118,7 +125,7 @@ export class Coordinator implements Program {
   }
 
   async #stop(): Promise<void> {
-    await Promise.all([...this.#origins.values()].map(({ origin }) => origin.stop()));
+    await Promise.all([...this.#clients.values()].map(({ client }) => client.stop()));
     this.#host.exit();
   }
 }

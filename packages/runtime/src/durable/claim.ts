@@ -30,6 +30,6 @@ export async function claim(
 }
 
 /** How many owners in a row have died before storing anything. */
-export function barrenClaims({ history }: Claim): number {
+export function claimsWithoutProgress({ history }: Claim): number {
   return history.length - 2 - history.findLastIndex(({ record }) => record.type !== 'claim');
 }

@@ -1,21 +1,28 @@
-import { GridError, hasCode, type JobFailure, messageOf, type TaskProgress } from '@rekindle/core';
+import {
+  GridError,
+  hasCode,
+  type InterpreterOptions,
+  type Job,
+  type JobFailure,
+  messageOf,
+  TaskActor,
+  type TaskHost,
+  type TaskProgress,
+} from '@rekindle/core';
 import { sealThrown, unseal, unsealThrown } from '@rekindle/protocol';
-import type { Job } from '../origin/job.js';
 import type { Origin } from '../origin/origin.js';
 import type { StreamedResult } from '../origin/result-stream.js';
-import { TaskActor } from '../origin/task-actor.js';
 import type { TaskKind } from '../origin/task-kind.js';
+import { type SubmittedTask, TaskOutlet } from '../origin/task-outlet.js';
 import type { TaskRun } from '../origin/task-run.js';
 import { Alarm, type Deferred, deferred, ignore } from '../support/waiting.js';
 import { claim, type Outbid } from './claim.js';
 import { Ownership } from './ownership.js';
-import type { EndRecord, SpecRecord, TaskIdentityRecord } from './records.js';
+import type { EndRecord, Outcome, SpecRecord, TaskIdentityRecord } from './records.js';
 import { StoredTask } from './stored-task.js';
 
 const PROGRESS_INTERVAL = 50;
 const NO_PROGRESS: TaskProgress = { created: 0, completed: 0, dropped: 0, moves: 0, total: undefined };
-
-export type Outcome = Pick<EndRecord, 'output' | 'error' | 'failures'>;
 
 export function unknownTask(id: string): GridError {
   const fix = 'Check the id and the grid name. A result is kept only for the retention period.';
@@ -23,13 +30,20 @@ export function unknownTask(id: string): GridError {
 }
 
 /** Follows a durable task to its end, whoever owns it. At times that is this process. */
-export class DurableHandle extends TaskActor {
+export class DurableHandle implements SubmittedTask, TaskHost {
+  readonly id: string;
+  readonly name: string;
+  readonly actor: TaskActor;
+  readonly outlet: TaskOutlet;
+  readonly topologyWait = Number.POSITIVE_INFINITY;
   readonly stored: StoredTask;
   ownership: Ownership | undefined;
   progress = NO_PROGRESS;
   failures: readonly JobFailure[] = [];
 
+  readonly #origin: Origin;
   readonly #identity: TaskIdentityRecord;
+  readonly #storing: () => Promise<void>;
   readonly #accepted = deferred();
   readonly #progressPause: Alarm;
   /** Kept after the ownership is over, since its checkpoints may still be on their way to the store. */
@@ -40,16 +54,26 @@ export class DurableHandle extends TaskActor {
   #checking: Promise<void> | undefined;
   #awaitedStream: Deferred<AsyncIterable<StreamedResult>> | undefined;
 
-  constructor(origin: Origin, id: string, { name, version, inputPrint }: TaskIdentityRecord) {
-    super(origin, id, name);
+  constructor(
+    origin: Origin,
+    id: string,
+    { name, version, inputPrint }: TaskIdentityRecord,
+    storing: () => Promise<void>,
+  ) {
+    this.#storing = storing;
+    this.id = id;
+    this.name = name;
+    this.#origin = origin;
+    this.actor = new TaskActor(name, this);
+    this.outlet = new TaskOutlet(id, this.actor, origin.events);
     this.stored = new StoredTask(origin, id);
     this.#identity = { name, version, inputPrint };
-    this.#progressPause = new Alarm(this.world.clock);
+    this.#progressPause = new Alarm(this.#origin.world.clock);
     this.#accepted.promise.catch(ignore);
-    this.atEnd(origin.peer.listen(this.world.subjects.task(id)));
+    this.outlet.atEnd(origin.peer.listen(this.#origin.world.subjects.task(id)));
   }
 
-  override get accepted(): Promise<void> {
+  get accepted(): Promise<void> {
     return this.#accepted.promise;
   }
 
@@ -59,22 +83,22 @@ export class DurableHandle extends TaskActor {
     if (conflict) throw conflict;
     this.#isAccepted = true;
     this.#accepted.resolve();
-    if (this.hasEnded) {
+    if (this.actor.hasEnded) {
       this.#storeCancellation();
       return;
     }
-    this.send({ type: 'START' });
-    this.emit({ type: 'task.started' });
+    this.actor.send({ type: 'START' });
+    this.outlet.emit({ type: 'task.started' });
   }
 
   /** Tries to become the owner. Says who is, if that fails. */
   async own(kind: TaskKind, spec: SpecRecord, host: string, deadHost?: string): Promise<Outbid | undefined> {
-    const won = await claim(this.stored, { origin: this.origin.peer.id, host }, deadHost);
+    const won = await claim(this.stored, { origin: this.#origin.peer.id, host }, deadHost);
     if (!('log' in won)) return won;
     const end = await this.stored.readEnd();
     if (end) await this.#tidy(kind).then(() => this.finishWith(end));
-    if (this.hasEnded) return undefined;
-    const ownership = new Ownership(this, kind, spec, won);
+    if (this.actor.hasEnded) return undefined;
+    const ownership = new Ownership(this.#origin, this, kind, spec, won);
     this.ownership = ownership;
     this.#ownRun = ownership.run;
     this.#awaitedStream?.resolve(ownership.run.results());
@@ -86,12 +110,12 @@ export class DurableHandle extends TaskActor {
 
   journalled(progress: TaskProgress): void {
     this.hear(progress);
-    if (!this.#progressPause.isSet && !this.hasEnded)
+    if (!this.#progressPause.isSet && !this.actor.hasEnded)
       this.#progressPause.set(PROGRESS_INTERVAL, () => this.publishProgress());
   }
 
   publishProgress(): void {
-    this.origin.peer.notify(this.world.subjects.task(this.id), {
+    this.#origin.peer.notify(this.#origin.world.subjects.task(this.id), {
       type: 'task-progress',
       id: this.id,
       progress: this.progress,
@@ -99,24 +123,24 @@ export class DurableHandle extends TaskActor {
   }
 
   hear(progress: TaskProgress): void {
-    if (this.hasEnded || progress.completed < this.progress.completed) return;
+    if (this.actor.hasEnded || progress.completed < this.progress.completed) return;
     this.progress = progress;
-    this.reportProgress();
+    this.outlet.reportProgress(this);
   }
 
   /** Ends the task for everyone, unless someone already has. */
   async conclude(outcome: Outcome): Promise<void> {
     const end = await this.stored.end({ ...this.#identity, ...outcome, progress: this.progress });
     await this.#tidy();
-    this.origin.peer.notify(this.world.subjects.task(this.id), { type: 'task-ended', id: this.id });
+    this.#origin.peer.notify(this.#origin.world.subjects.task(this.id), { type: 'task-ended', id: this.id });
     this.finishWith(end);
   }
 
   /** Looks in the store for the task's end. */
   check(): Promise<void> {
-    if (!this.#isAccepted || this.hasEnded) return Promise.resolve();
+    if (!this.#isAccepted || this.actor.hasEnded) return Promise.resolve();
     this.#checking ??= this.#readEnd()
-      .catch((error) => this.fail(error))
+      .catch((error) => this.actor.fail(error))
       .then(() => {
         this.#checking = undefined;
       });
@@ -126,20 +150,18 @@ export class DurableHandle extends TaskActor {
   finishWith(end: EndRecord): void {
     const { output, error, failures, progress } = end;
     const conflict = this.#conflictWith(end);
-    if (conflict) this.fail(conflict);
+    if (conflict) this.actor.fail(conflict);
     this.#concluded = true;
     this.hear(progress);
     this.failures = (unseal(failures) as JobFailure[] | undefined) ?? [];
-    if (this.hasEnded) return;
+    if (this.actor.hasEnded) return;
     if (error === undefined) {
-      this.output = unseal(output);
-      this.send({ type: 'REDUCE' });
-      this.send({ type: 'DONE' });
+      this.actor.send({ type: 'FINISH', output: unseal(output) });
       return;
     }
     const thrown = unsealThrown(error);
-    if (hasCode(thrown, 'TASK_CANCELLED')) this.cancel(thrown.cause);
-    else this.fail(thrown);
+    if (hasCode(thrown, 'TASK_CANCELLED')) this.outlet.cancel(thrown.cause);
+    else this.actor.fail(thrown);
   }
 
   explainNoNodes(): string {
@@ -156,31 +178,34 @@ export class DurableHandle extends TaskActor {
     const stream = deferred<AsyncIterable<StreamedResult>>();
     this.#awaitedStream = stream;
     const elsewhere = `Task "${this.name}" is run by another process, so its values cannot be streamed here. Await its result.`;
-    void this.origin.durable
-      .storing()
-      .then(() => stream.reject(this.error ?? new GridError('RESULTS_UNAVAILABLE', elsewhere)));
+    void this.#storing().then(() => stream.reject(this.actor.error ?? new GridError('RESULTS_UNAVAILABLE', elsewhere)));
     stream.promise.catch(ignore);
     return (async function* () {
       yield* await stream.promise;
     })();
   }
 
-  protected ended(): void {
+  interpreterOptions(): InterpreterOptions {
+    return this.#origin.interpreterOptions(this.id);
+  }
+
+  taskEntered(): void {
+    if (!this.actor.hasEnded) return;
     this.#progressPause.clear();
-    this.origin.durable.forget(this);
-    if (!this.#isAccepted && this.state !== 'cancelled') this.#accepted.reject(this.error);
+    if (!this.#isAccepted && this.actor.state !== 'cancelled') this.#accepted.reject(this.actor.error);
     const run = this.ownership?.run;
-    if (this.state === 'cancelled') run?.cancel(this.error?.cause);
+    if (this.actor.state === 'cancelled') run?.outlet.cancel(this.actor.error?.cause);
     else this.ownership?.abandon();
     if (this.#isAccepted) this.#storeCancellation();
     // Whoever ended it could not see this run's checkpoint SPI, or its last saves.
-    if (this.#concluded && this.#ownRun) this.origin.finishBeforeStop(this.#ownRun.checkpoints.clear());
+    if (this.#concluded && this.#ownRun) this.#origin.finishBeforeStop(this.#ownRun.clearCheckpoints());
+    this.outlet.settle();
   }
 
   /** A submission that failed after it was cancelled. */
   refuse(error: unknown): void {
     this.#accepted.reject(error);
-    this.fail(error);
+    this.actor.fail(error);
   }
 
   async #readEnd(): Promise<void> {
@@ -203,18 +228,18 @@ export class DurableHandle extends TaskActor {
   }
 
   #storeCancellation(): void {
-    if (this.state !== 'cancelled' || this.#concluded) return;
-    const stored = this.conclude({ error: sealThrown(this.error) }).catch((error) =>
+    if (this.actor.state !== 'cancelled' || this.#concluded) return;
+    const stored = this.conclude({ error: sealThrown(this.actor.error) }).catch((error) =>
       this.#warn('could not store a cancellation', error),
     );
-    this.origin.finishBeforeStop(stored);
+    this.#origin.finishBeforeStop(stored);
   }
 
   /** The outcome is already safe, and nodes finish a cleaning that fails here. */
   async #tidy(kind?: TaskKind): Promise<void> {
     try {
       await kind?.spis.checkpoints.spi.clear({ id: this.id, durable: true, term: 0 });
-      await this.#ownRun?.checkpoints.clear();
+      await this.#ownRun?.clearCheckpoints();
       await this.stored.cleanUp();
     } catch (error) {
       this.#warn('could not remove an ended task from the store', error);
@@ -222,6 +247,6 @@ export class DurableHandle extends TaskActor {
   }
 
   #warn(message: string, error: unknown): void {
-    this.world.log.warn({ taskId: this.id, taskName: this.name, reason: messageOf(error) }, message);
+    this.#origin.world.log.warn({ taskId: this.id, taskName: this.name, reason: messageOf(error) }, message);
   }
 }

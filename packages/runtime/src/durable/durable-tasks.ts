@@ -1,8 +1,8 @@
 import { GridError, type TaskDefinition } from '@rekindle/core';
 import { Fingerprint, seal, unseal } from '@rekindle/protocol';
-import { jobRulesFor } from '../origin/job-rules.js';
+import { refuseContradictions } from '../origin/job-rules.js';
 import type { Origin } from '../origin/origin.js';
-import type { RunPlan } from '../origin/task-run.js';
+import type { RunPlan } from '../origin/run-plan.js';
 import { ignore } from '../support/waiting.js';
 import { DurableHandle, unknownTask } from './durable-handle.js';
 import type { SpecRecord, TaskIdentityRecord } from './records.js';
@@ -48,7 +48,7 @@ export class DurableTasks {
   submit(plan: RunPlan, detach: boolean): DurableHandle {
     const { id, kind, options, policy } = plan;
     // Options that no owner could run with are refused before anything is stored.
-    jobRulesFor(plan, 0);
+    refuseContradictions(kind.definition.name, options, policy);
     const input = seal(plan.input, 'input');
     const { name, version } = kind.definition;
     const spec: SpecRecord = {
@@ -78,7 +78,7 @@ export class DurableTasks {
     if (!identity) throw unknownTask(id);
     this.#origin.assertRunning();
     const handle = this.#follow(id, identity);
-    handle.wake();
+    handle.actor.wake();
     handle.accept(identity);
     if (end) handle.finishWith(end);
     return handle;
@@ -98,7 +98,7 @@ export class DurableTasks {
     const kind = this.#origin.kindOf(definition.taskClass);
     this.#origin.assertRunning();
     const handle = this.#follow(id, spec);
-    handle.result.catch(ignore);
+    handle.outlet.result.catch(ignore);
     handle.accept(spec);
     try {
       // Adoption fails a task that cannot rerun jobs, so suspicion is not enough.
@@ -126,14 +126,14 @@ export class DurableTasks {
     for (const handle of this.#all()) this.#stopFollowing(handle);
   }
 
-  forget(handle: DurableHandle): void {
+  #forget(handle: DurableHandle): void {
     const handles = this.#handles.get(handle.id);
     if (handles?.delete(handle) && handles.size === 0) this.#handles.delete(handle.id);
   }
 
   #stopFollowing(handle: DurableHandle): void {
     const message = `This grid was stopped, but durable task "${handle.name}" goes on. Follow it with grid.attach("${handle.id}").`;
-    handle.fail(new GridError('GRID_STOPPED', message));
+    handle.actor.fail(new GridError('GRID_STOPPED', message));
   }
 
   #all(): DurableHandle[] {
@@ -141,7 +141,8 @@ export class DurableTasks {
   }
 
   #follow(id: string, identity: TaskIdentityRecord): DurableHandle {
-    const handle = new DurableHandle(this.#origin, id, identity);
+    const handle = new DurableHandle(this.#origin, id, identity, () => this.storing());
+    handle.outlet.atEnd(() => this.#forget(handle));
     this.#handles.set(id, (this.#handles.get(id) ?? new Set()).add(handle));
     return handle;
   }
@@ -157,9 +158,10 @@ export class DurableTasks {
     }
     handle.accept(end ?? standing);
     if (end) handle.finishWith(end);
-    if (standing !== spec || handle.hasEnded) return;
+    if (standing !== spec || handle.actor.hasEnded) return;
     const { peer } = this.#origin;
-    if (detach || this.#origin.isStopping) peer.notify(peer.world.subjects.heirs, { type: 'unowned', id: handle.id });
+    if (detach || this.#origin.isStopping)
+      peer.notify(peer.world.subjects.adopters, { type: 'unowned', id: handle.id });
     else await handle.own(kind, spec, this.#host);
     this.#announceOwned([handle]);
   }
@@ -176,6 +178,6 @@ export class DurableTasks {
   #announceOwned(handles: readonly DurableHandle[]): void {
     const { peer } = this.#origin;
     const ids = handles.filter(({ ownership }) => ownership).map(({ id }) => id);
-    if (ids.length > 0 && this.#host === peer.id) peer.notify(peer.world.subjects.heirs, { type: 'owning', ids });
+    if (ids.length > 0 && this.#host === peer.id) peer.notify(peer.world.subjects.adopters, { type: 'owning', ids });
   }
 }

@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isTaskClass, type TaskInstance } from '@rekindle/core';
+import { isTaskClass, type Reducer, type ReducerState, type TaskInstance } from '@rekindle/core';
 import { Fingerprint, type Sealed, seal, unseal } from '@rekindle/protocol';
-import type { Tally, TallyState } from '../origin/tally.js';
 
 /** All that `fold` and `result()` have built up, as far as it can be seen. */
 export interface FoldState {
-  readonly tally: TallyState;
+  readonly tally: ReducerState;
   readonly fields: Record<string, unknown>;
 }
 
@@ -40,7 +39,7 @@ function fieldsOf(task: TaskInstance): Record<string, unknown> {
 }
 
 /** `undefined` if a copy would not be the same, in which case only a full replay can rebuild the state. */
-export function captureFoldState({ task, state }: Tally): Sealed | undefined {
+export function captureFoldState(state: ReducerState, task: TaskInstance): Sealed | undefined {
   if (hasPrivateFields(task)) return undefined;
   const fields = fieldsOf(task);
   const parts = [state.accumulator, ...Reflect.ownKeys(fields).map((name) => Reflect.get(fields, name))];
@@ -55,14 +54,14 @@ export function captureFoldState({ task, state }: Tally): Sealed | undefined {
   }
 }
 
-export function hasSameFields({ task }: Tally, state: FoldState): boolean {
+export function hasSameFields(task: TaskInstance, state: FoldState): boolean {
   return isDeepStrictEqual(fieldsOf(task), state.fields);
 }
 
-export function restoreFoldState(tally: Tally, state: FoldState): void {
-  tally.state = state.tally;
+export function restoreFoldState(reducer: Reducer, task: TaskInstance, state: FoldState): void {
+  reducer.restore(state.tally);
   for (const [name, value] of Object.entries(state.fields)) {
     // A field that the replay has already rebuilt keeps its identity, since `split` may hold on to it.
-    if (!isDeepStrictEqual(Reflect.get(tally.task, name), value)) Reflect.set(tally.task, name, value);
+    if (!isDeepStrictEqual(Reflect.get(task, name), value)) Reflect.set(task, name, value);
   }
 }

@@ -1,4 +1,11 @@
-import type { GridError, GridNode, JobAttempt, TaskProgress } from '@rekindle/core';
+import {
+  type FailureEvent,
+  GridError,
+  type GridNode,
+  type TaskProgress,
+  type ValueEvent,
+  type Verdict,
+} from '@rekindle/core';
 import {
   Fingerprint,
   type RecordLog,
@@ -8,16 +15,16 @@ import {
   sealThrown,
   sizeOf,
 } from '@rekindle/protocol';
-import type { Verdict } from '../origin/tally.js';
-import type { TaskRun } from '../origin/task-run.js';
+import type { JournalledRun, RunJournal } from '../origin/run-plan.js';
+import type { Surroundings } from '../peer/surroundings.js';
 import { ignore } from '../support/waiting.js';
 import { captureFoldState } from './fold-state.js';
 import type { ClaimRecord, JournalEntry, JournalRecord, OutcomeColumns, SplitMark } from './records.js';
-import { replay } from './replay.js';
+import { Replay } from './replay.js';
 
 /** A `fold` task is snapshotted once this much, or twice its last snapshot, has been journalled since. */
 const BYTES_PER_SNAPSHOT = 256 * 1024;
-/** Added for each record, since an heir pays a round trip to read it. */
+/** Added for each record, since a new owner pays a round trip to read it. */
 const RECORD_WEIGHT = 1024;
 
 export interface JournalListener {
@@ -37,7 +44,7 @@ const noOutcomes = (): OutcomeColumns => ({
 });
 
 /** Writes a durable run's outcomes: one append at a time, each with all that came in during the last. */
-export class Journal {
+export class Journal implements RunJournal {
   readonly term: number;
   /** Outcomes that are not stored yet. */
   backlog = 0;
@@ -48,9 +55,10 @@ export class Journal {
   readonly #log: RecordLog<JournalRecord>;
   readonly #owner: ClaimRecord;
   readonly #listener: JournalListener;
+  readonly #world: Surroundings;
   readonly #print = new Fingerprint();
   #history: readonly JournalRecord[];
-  #run: TaskRun | undefined;
+  #run: JournalledRun | undefined;
   #serial: number;
   #outcomes = noOutcomes();
   #outcomeBytes = 0;
@@ -70,7 +78,9 @@ export class Journal {
     log: RecordLog<JournalRecord>,
     history: readonly StoredRecord<JournalRecord>[],
     listener: JournalListener,
+    world: Surroundings,
   ) {
+    this.#world = world;
     const { serial, owner } = (history.at(-1) as StoredRecord<JournalRecord>).record;
     this.#log = log;
     this.#history = history.map(({ record }) => record);
@@ -82,13 +92,26 @@ export class Journal {
   }
 
   /** Brings `run` to where the journal ends, and records it from there on. */
-  async resume(run: TaskRun, shared: unknown): Promise<void> {
+  async resume(run: JournalledRun): Promise<void> {
+    const { core, code } = run;
     const history = this.#history;
     this.#history = [];
+    const shared = await code.shared();
+    if (core.isOver) return;
+    if (shared !== undefined) run.share(seal(shared, 'shared'));
     this.#print.add(shared);
-    await replay(run, history, this.#print);
+    await new Replay(run, this.#print, this.#world.clock).play(history);
+    if (core.isOver) return;
+    const { name, policy } = core.settings;
+    if (policy.spi.traits?.neverMoves && this.term > 1 && !core.isComplete) {
+      throw new GridError(
+        'FAILOVER_REFUSED',
+        `The owner of task "${name}" left, and some of its jobs may have started. ` +
+          `Its failover policy "${policy.name}" does not let them run again.`,
+      );
+    }
     this.#run = run;
-    this.#listener.stored(run.progress);
+    this.#listener.stored(core.progress);
   }
 
   mappedOver(nodes: readonly GridNode[]): void {
@@ -100,16 +123,14 @@ export class Journal {
     this.#snapshotIfDue();
   }
 
-  gaveValue(index: number, node: GridNode, attempt: number, value: Sealed, verdict: Verdict): void {
-    this.#add(index, node, attempt, undefined, value, verdict);
+  recordOutcome(index: number, event: ValueEvent | FailureEvent, verdict: Verdict): void {
+    const { node, number } = event.attempt;
+    if (event.type === 'VALUE') this.#add(index, node, number, undefined, event.encoded, verdict);
+    else if (!event.thief) this.#add(index, node, number, event.cause, sealThrown(event.error), verdict);
   }
 
-  failed(index: number, { node, attempt, cause, error }: JobAttempt, verdict: Verdict): void {
-    this.#add(index, node, attempt, cause, sealThrown(error), verdict);
-  }
-
-  gaveUp(index: number, error: GridError): void {
-    this.#add(index, undefined, 0, undefined, sealThrown(error), 'give-up');
+  recordDrop(index: number, error?: GridError): void {
+    this.#add(index, undefined, 0, undefined, error && sealThrown(error), error ? 'give-up' : 'drop');
   }
 
   flush(): void {
@@ -156,15 +177,15 @@ export class Journal {
   }
 
   get #steps(): number {
-    return this.#run ? this.#run.feed.created + Number(this.#run.feed.ended) : 0;
+    return this.#run ? this.#run.core.created + Number(this.#run.core.splitEnded) : 0;
   }
 
   #mark(withMapNodes: boolean): SplitMark {
-    const { feed, moves } = this.#run as TaskRun;
+    const { created, splitEnded, moves } = (this.#run as JournalledRun).core;
     const mapNodes = withMapNodes ? this.#mapNodes : undefined;
     return {
-      pulled: feed.created,
-      splitEnded: feed.ended,
+      pulled: created,
+      splitEnded,
       print: this.#print.digest(),
       mapNodes,
       moves: moves.count,
@@ -172,8 +193,8 @@ export class Journal {
   }
 
   #writeBatch(): void {
-    const run = this.#run as TaskRun;
-    const { progress } = run;
+    const run = this.#run as JournalledRun;
+    const { progress } = run.core;
     const outcomes = this.#outcomes;
     const bytes = this.#outcomeBytes;
     this.#outcomes = noOutcomes();
@@ -191,22 +212,26 @@ export class Journal {
   /** Only while `split` stands still, since it may change the fields that a snapshot holds. */
   #snapshotIfDue(): void {
     const run = this.#run;
-    if (this.#weightSinceSnapshot < this.#snapshotDueAt || !run?.tally.folds || run.feed.source?.busy) return;
-    const state = captureFoldState(run.tally);
+    if (this.#weightSinceSnapshot < this.#snapshotDueAt || !run?.code.folds || run.feed.isBusy) return;
+    const state = captureFoldState(run.core.reducer.snapshot(), run.code.instance);
     if (state === undefined) {
       this.#snapshotDueAt = Number.POSITIVE_INFINITY;
-      run.log.warn('the journal will grow with the task; keep its accumulator and fields to plain, public data');
+      const { id: taskId, name: taskName } = run.core.settings;
+      this.#world.log.warn(
+        { taskId, taskName },
+        'the journal will grow with the task; keep its accumulator and fields to plain, public data',
+      );
       return;
     }
     this.#writeBatch();
     this.#weightSinceSnapshot = 0;
     this.#snapshotDueAt = Math.max(BYTES_PER_SNAPSHOT, 2 * sizeOf(state));
-    const unfinished = run.jobs.values();
+    const unfinished = run.core.jobs();
     const retried = unfinished.filter(({ attempts }) => attempts.length > 0);
     const histories = seal(new Map(retried.map(({ index, attempts }) => [index, attempts])), 'attempts');
     const snapshot = { ...this.#mark(true), state, unfinished: unfinished.map(({ index }) => index), histories };
     this.#write({ type: 'snapshot', ...snapshot }, async (revision) => {
-      // The snapshot before stays, so that an heir can replay one stretch and check it against this one.
+      // The snapshot before stays, so that a new owner can replay one stretch and check it against this one.
       if (this.#lastSnapshot !== undefined) await this.#log.trim(this.#lastSnapshot);
       this.#lastSnapshot = revision;
     });
@@ -235,7 +260,7 @@ export class Journal {
         return false;
       } finally {
         this.#writesUnderWay--;
-        this.#run?.needsReview();
+        this.#run?.changed();
       }
     });
   }

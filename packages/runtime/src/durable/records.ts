@@ -1,6 +1,5 @@
-import type { FailureCause, GridNode, TaskOptions, TaskProgress } from '@rekindle/core';
+import type { FailureCause, GridNode, TaskOptions, TaskProgress, Verdict } from '@rekindle/core';
 import type { Sealed } from '@rekindle/protocol';
-import type { Verdict } from '../origin/tally.js';
 
 /* The stored format of durable tasks. A change here raises STORE_FORMAT_VERSION and needs a migration. */
 
@@ -15,7 +14,7 @@ export interface TaskIdentityRecord {
 export interface SpecRecord extends TaskIdentityRecord {
   readonly input: Sealed;
   readonly options: TaskOptions;
-  /** The submitter's default policy may have been one that an heir does not have. */
+  /** The submitter's default policy may have been one that a later owner does not have. */
   readonly neverMoves: boolean;
   readonly submittedAt: number;
   /** Unique and written first, so that of two equal submissions only one takes any entry for its own. */
@@ -62,8 +61,8 @@ export interface OutcomeColumns {
   readonly causes: (FailureCause | undefined)[];
   /** The value, or with a cause the error. */
   readonly payloads: Sealed[];
-  /** `undefined` is `accept`, in one byte. `give-up` is a job that failed for good under `partialResults`. */
-  readonly verdicts: (Verdict | 'give-up' | undefined)[];
+  /** `undefined` is `accept`, in one byte. `give-up` is a job that failed for good under `partialResults`, and `drop` one that a user dropped. */
+  readonly verdicts: (Verdict | 'give-up' | 'drop' | undefined)[];
 }
 
 export interface BatchRecord extends SplitMark, OutcomeColumns {
@@ -84,3 +83,5 @@ export type JournalEntry = ClaimRecord | ReleaseRecord | BatchRecord | SnapshotR
 
 /** Serials count from 0 without gaps, which shows where a journal was trimmed. */
 export type JournalRecord = JournalEntry & { readonly serial: number; readonly owner: ClaimRecord };
+
+export type Outcome = Pick<EndRecord, 'output' | 'error' | 'failures'>;

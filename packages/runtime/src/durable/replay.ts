@@ -1,14 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
-import { GridError, type GridNode, type JobAttempt, type JobResult, userCodeError } from '@rekindle/core';
+import {
+  type Clock,
+  GridError,
+  type GridNode,
+  type JobAttempt,
+  type JobEvent,
+  notRepeatable,
+  type Verdict,
+} from '@rekindle/core';
 import { type Fingerprint, sizeOf, unseal, unsealThrown } from '@rekindle/protocol';
-import type { Job } from '../origin/job.js';
-import { failureOf } from '../origin/job-effects.js';
-import type { TaskRun } from '../origin/task-run.js';
+import type { JournalledRun } from '../origin/run-plan.js';
 import { type FoldState, hasSameFields, restoreFoldState } from './fold-state.js';
-import type { BatchRecord, JournalRecord, SnapshotRecord, SplitMark } from './records.js';
-
-/** Between these, a replay of millions of jobs lets heartbeats and cancels through. */
-const PULLS_PER_TURN = 50_000;
+import type { BatchRecord, JournalRecord, OutcomeColumns, SnapshotRecord, SplitMark } from './records.js';
 
 /** The records to replay: from the very start if it is still there, or else from the oldest snapshot. */
 function replayable(history: readonly JournalRecord[]): { records: readonly JournalRecord[]; whole: boolean } {
@@ -22,127 +25,86 @@ function replayable(history: readonly JournalRecord[]): { records: readonly Jour
   );
 }
 
-/** Rebuilds a run from its journal, checking that the task's code does again what it did before. */
-export async function replay(run: TaskRun, history: readonly JournalRecord[], print: Fingerprint): Promise<void> {
-  const { records, whole } = replayable(history);
-  const rerun = new Replay(run, print);
-  for (const [at, record] of records.entries()) {
-    if (record.type === 'batch') await rerun.batch(record);
-    if (record.type === 'snapshot') await rerun.snapshot(record, whole ? 'start' : at > 0 ? 'snapshot' : undefined);
-    if (run.isOver) return;
-  }
-  const complete = run.tally.finishedEarly || (run.feed.ended && rerun.unfinished.size === 0);
-  if (run.neverMoves && run.rules.term > 1 && !complete) {
-    throw new GridError(
-      'FAILOVER_REFUSED',
-      `The owner of task "${run.name}" left, and some of its jobs may have started. ` +
-        `Its failover policy "${run.policy.name}" does not let them run again.`,
-    );
-  }
-  for (const job of rerun.unfinished.values()) run.feed.admit(job);
+/** The event that a row of a batch recorded. */
+function eventAt({ nodes, attempts, causes, payloads, verdicts }: OutcomeColumns, at: number): JobEvent {
+  const [cause, encoded, verdict = 'accept'] = [causes[at], payloads[at], verdicts[at]];
+  if (verdict === 'drop') return { type: 'SKIP', recorded: 'skip' };
+  if (verdict === 'give-up') return { type: 'GIVE_UP', error: unsealThrown(encoded) as GridError };
+  const attempt = { number: attempts[at] as number, node: nodes[at] as GridNode };
+  const recorded: Verdict = verdict;
+  return cause
+    ? { type: 'FAILURE', attempt, cause, error: unsealThrown(encoded), recorded }
+    : { type: 'VALUE', attempt, value: unseal(encoded), encoded, bytes: sizeOf(encoded), recorded };
 }
 
-class Replay {
-  readonly unfinished = new Map<number, Job>();
-  readonly #run: TaskRun;
-  readonly #print: Fingerprint;
+/** Sends a run the events in its journal, and checks that the task's code does again what it did before. */
+export class Replay {
+  readonly #run: JournalledRun;
+  readonly #print: Pick<Fingerprint, 'digest'>;
+  readonly #clock: Clock;
 
-  constructor(run: TaskRun, print: Fingerprint) {
+  /** `print` is fed the shared data and each argument as the run pulls it. */
+  constructor(run: JournalledRun, print: Pick<Fingerprint, 'digest'>, clock: Clock) {
     this.#run = run;
     this.#print = print;
+    this.#clock = clock;
   }
 
-  async batch(record: BatchRecord): Promise<void> {
+  async play(history: readonly JournalRecord[]): Promise<void> {
+    const { records, whole } = replayable(history);
+    for (const [at, record] of records.entries()) {
+      if (record.type === 'batch') await this.#batch(record);
+      if (record.type === 'snapshot') await this.#snapshot(record, whole ? 'start' : at > 0 ? 'snapshot' : undefined);
+      if (this.#run.core.isOver) return;
+    }
+  }
+
+  async #batch(record: BatchRecord): Promise<void> {
     await this.#splitUpTo(record, () => true);
-    for (let at = 0; at < record.indexes.length; at++) this.#outcome(record, at);
+    const { core } = this.#run;
+    for (const [at, index] of record.indexes.entries()) core.job(index)?.send(eventAt(record, at));
   }
 
   /** If the records before it were replayed, the state that they rebuilt must agree with it. */
-  async snapshot(record: SnapshotRecord, rebuiltFrom: 'start' | 'snapshot' | undefined): Promise<void> {
-    const { tally } = this.#run;
+  async #snapshot(record: SnapshotRecord, rebuiltFrom: 'start' | 'snapshot' | undefined): Promise<void> {
+    const { core, code } = this.#run;
     const unfinished = new Set(record.unfinished);
     await this.#splitUpTo(record, (index) => unfinished.has(index));
     const state = unseal(record.state) as FoldState;
-    if (rebuiltFrom && !isDeepStrictEqual(tally.state.accumulator, state.tally.accumulator)) {
+    if (rebuiltFrom && !isDeepStrictEqual(core.reducer.snapshot().accumulator, state.tally.accumulator)) {
       this.#differs('fold() built a different accumulator from the same values');
     }
     // From the start, a field may differ harmlessly, as the time of construction would.
-    if (rebuiltFrom === 'snapshot' && !hasSameFields(tally, state)) {
+    if (rebuiltFrom === 'snapshot' && !hasSameFields(code.instance, state)) {
       this.#differs('result() or fold() left different values in its fields');
     }
-    restoreFoldState(tally, state);
-    for (const [index, attempts] of unseal(record.histories) as Map<number, JobAttempt[]>) {
-      const job = this.unfinished.get(index) as Job;
-      job.attempts = [];
-      for (const attempt of attempts) job.recordFailure(attempt);
+    restoreFoldState(core.reducer, code.instance, state);
+    if (rebuiltFrom) return;
+    for (const [index, failures] of unseal(record.histories) as Map<number, JobAttempt[]>) {
+      for (const { attempt: number, node, cause, error } of failures) {
+        core.job(index)?.send({ type: 'FAILURE', attempt: { number, node }, cause, error, recorded: 'unjudged' });
+      }
     }
   }
 
-  async #splitUpTo(mark: SplitMark, keeps: (index: number) => boolean): Promise<void> {
-    const run = this.#run;
-    const { feed } = run;
+  async #splitUpTo(mark: SplitMark, isUnfinished: (index: number) => boolean): Promise<void> {
+    const { core, code, feed } = this.#run;
     // The owner got no further than waiting for a node.
     if (mark.pulled === 0 && !mark.splitEnded && !mark.mapNodes) return;
-    const source = feed.source ?? feed.open(mark.mapNodes ?? []);
-    const take = (item: unknown): void => {
-      const index = feed.created++;
-      this.#print.add(feed.argOf(item));
-      if (keeps(index)) this.unfinished.set(index, feed.jobFor(item, index));
-    };
-    try {
-      while (!source.closed && feed.created < mark.pulled + Number(mark.splitEnded)) {
-        if (source.isSync) source.pullSync(take);
-        else await source.pull(take);
-        if ((feed.created + 1) % PULLS_PER_TURN === 0)
-          await new Promise<void>((resume) => run.world.clock.defer(resume));
-      }
-    } catch (error) {
-      throw userCodeError(feed.where, error);
-    }
-    run.moves.count = mark.moves;
-    if (feed.created !== mark.pulled) {
-      this.#differs(`${feed.where} yielded ${feed.created < mark.pulled ? 'fewer' : 'more'} jobs than before`);
+    if (!feed.isOpen) feed.open(code.jobs(mark.mapNodes ?? []));
+    await feed.pullUpTo(mark.pulled + Number(mark.splitEnded), isUnfinished, this.#clock);
+    core.moves.restore(mark.moves);
+    if (core.created !== mark.pulled) {
+      this.#differs(`${code.source} yielded ${core.created < mark.pulled ? 'fewer' : 'more'} jobs than before`);
     }
     if (this.#print.digest() !== mark.print) {
       this.#differs(
-        `${feed.where} yielded different jobs among its first ${mark.pulled}, or shared() gave different data`,
+        `${code.source} yielded different jobs among its first ${mark.pulled}, or shared() gave different data`,
       );
     }
   }
 
-  #outcome({ indexes, nodes, attempts, causes, payloads, verdicts }: BatchRecord, at: number): void {
-    const { tally } = this.#run;
-    const job = this.unfinished.get(indexes[at] as number) as Job;
-    const { index } = job;
-    const [node, attempt, cause, verdict = 'accept'] = [
-      nodes[at] as GridNode,
-      attempts[at] as number,
-      causes[at],
-      verdicts[at],
-    ];
-    const error = cause || verdict === 'give-up' ? unsealThrown(payloads[at]) : undefined;
-    const value = error ? undefined : unseal(payloads[at]);
-
-    if (verdict !== 'give-up' && (tally.judges || cause)) {
-      const again = tally.judge({ index, arg: job.arg, node, attempt, value, error, cause } as JobResult);
-      if (again !== verdict) this.#differs(`result() judged attempt ${attempt} of job ${index} differently`);
-    }
-    if (verdict === 'failover' || verdict === 'fail') {
-      job.recordFailure({ attempt, node, cause: cause ?? 'bad-result', error });
-      return;
-    }
-    this.unfinished.delete(index);
-    if (error || verdict === 'skip')
-      tally.drop(index, error && verdict === 'give-up' ? failureOf(job, error) : undefined);
-    else tally.accept(index, value, sizeOf(payloads[at]));
-  }
-
   #differs(how: string): never {
-    throw new GridError(
-      'NOT_REPEATABLE',
-      `Task "${this.#run.name}" cannot go on after losing its owner: on replay, ${how}. ` +
-        'In a durable task, split, shared, result and fold must be repeatable: pass times and seeds in the input, ' +
-        'and keep state in the accumulator or in fields.',
-    );
+    throw notRepeatable(this.#run.core.settings.name, how);
   }
 }

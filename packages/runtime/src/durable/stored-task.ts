@@ -1,5 +1,4 @@
 import { fromToken, RecordLog, type Store, toToken } from '@rekindle/protocol';
-import type { Origin } from '../origin/origin.js';
 import { CHECKPOINTS, storedCheckpoints } from '../origin/stored-checkpoints.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { delay, ignore } from '../support/waiting.js';
@@ -37,9 +36,9 @@ export class StoredTask {
   readonly #world: Surroundings;
   readonly #id: string;
 
-  constructor({ store, peer }: Origin, id: string) {
+  constructor({ store, world }: { store: Store; world: Surroundings }, id: string) {
     this.#store = store;
-    this.#world = peer.world;
+    this.#world = world;
     this.#id = id;
   }
 

@@ -1,10 +1,9 @@
-import { type GridNode, messageOf } from '@rekindle/core';
+import { type GridNode, messageOf, SerialMap } from '@rekindle/core';
 import { type MessageOf, type Sealed, unseal, unsealThrown } from '@rekindle/protocol';
 import type { ToExecutor } from '../ipc/executor-messages.js';
 import { BATCH_GATE, pass, shut } from '../ipc/start-gates.js';
 import type { ToWorker } from '../ipc/worker-messages.js';
 import { PendingCalls } from '../support/calls.js';
-import { SerialMap } from '../support/serial-map.js';
 import type { Program, WorkerHost } from './program.js';
 import { type BatchServices, RunningBatch } from './running-batch.js';
 import { TaskInstances } from './task-instances.js';

@@ -1,6 +1,7 @@
 import { GridError, type NodeReport, quoted, type TaskReport } from '@rekindle/core';
 import { newPeerId } from '@rekindle/protocol';
-import { isDeserted } from '../origin/discovery.js';
+import type { Client } from '../client/client.js';
+import { isDeserted } from '../membership/discovery.js';
 import type { Origin } from '../origin/origin.js';
 import { atMost, deferred, delay } from '../support/waiting.js';
 
@@ -47,18 +48,20 @@ export interface GridAdmin {
 
 export class Admin implements GridAdmin {
   readonly #origin: Origin;
+  readonly #durable: Client['durable'];
   readonly #describeBroker: (() => Promise<BrokerReport>) | undefined;
   readonly #answers = new Map<number, (reports: TaskReport[], from: string) => void>();
   #lastRequest = 0;
 
-  constructor(origin: Origin, describeBroker: (() => Promise<BrokerReport>) | undefined) {
+  constructor({ origin, durable }: Client, describeBroker: (() => Promise<BrokerReport>) | undefined) {
     this.#origin = origin;
+    this.#durable = durable;
     this.#describeBroker = describeBroker;
     origin.peer.on('task-reports', ({ request, reports }, from) => this.#answers.get(request)?.(reports, from));
   }
 
   nodes(): NodeReport[] {
-    const members = this.#origin.roster.all().filter(({ watch }) => watch.state !== 'suspected');
+    const members = this.#origin.roster.all().filter(({ state }) => state !== 'suspected');
     return members.map(({ report, draining }) => ({ ...report, draining }));
   }
 
@@ -76,14 +79,14 @@ export class Admin implements GridAdmin {
   }
 
   async cancel(id: string): Promise<string> {
-    const { peer, durable } = this.#origin;
+    const { peer } = this.#origin;
     let report = await this.#find(id);
     if (!report) {
       // A durable task may have no owner to ask.
-      const handle = await durable.attach(id).catch(() => undefined);
-      handle?.result.catch(() => {});
-      handle?.cancel();
-      if (handle) return handle.state;
+      const handle = await this.#durable.attach(id).catch(() => undefined);
+      handle?.outlet.result.catch(() => {});
+      handle?.outlet.cancel();
+      if (handle) return handle.actor.state;
     }
     while (report?.endedAt === undefined) {
       peer.notify(peer.world.subjects.origins, { type: 'cancel-task', id });

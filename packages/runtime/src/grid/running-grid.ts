@@ -12,10 +12,10 @@ import {
   type TaskOptions,
 } from '@rekindle/core';
 import { fromPromise } from 'xstate';
+import { Client } from '../client/client.js';
 import { refuseNodeInsideExecutor } from '../loading/executor-flag.js';
+import { discovered } from '../membership/discovery.js';
 import type { LocalNode } from '../node/local-node.js';
-import { discovered } from '../origin/discovery.js';
-import { Origin } from '../origin/origin.js';
 import { handleOf } from '../origin/task-handle.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { atMost, deferred, ignore } from '../support/waiting.js';
@@ -45,7 +45,8 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
   const embedded = describeBroker === undefined;
   const { nodes = embedded ? EMBEDDED_NODES : Number(options.tasks !== undefined) } = options;
   const plans: readonly NodeOptions[] = typeof nodes === 'number' ? Array(nodes).fill({}) : nodes;
-  const origin = new Origin(world, { spis: options, inspect: options.inspect });
+  const client = new Client(world, { spis: options, inspect: options.inspect });
+  const { origin } = client;
   const localNodes = new Set<LocalNode>();
   const launches = new Set<Promise<unknown>>();
   let nodesNamed = 0;
@@ -83,7 +84,7 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
   }
 
   async function stop(wait: boolean): Promise<void> {
-    await origin.stop(wait);
+    await client.stop(wait);
     await Promise.allSettled(launches);
     // On the embedded grid nobody is left to want a result.
     await Promise.all([...localNodes].map((node) => (embedded ? node.stop() : node.drain())));
@@ -93,28 +94,31 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
   const untyped = {
     execute(task: TaskClass, input?: unknown, runOptions?: RunOptions): Promise<unknown> {
       try {
-        return origin.submit(task, input, runOptions).result;
+        return client.submit(task, input, runOptions).outlet.result;
       } catch (error) {
         return Promise.reject(error);
       }
     },
     submit: (task: TaskClass, input?: unknown, runOptions?: RunOptions) =>
-      handleOf(origin.submit(task, input, runOptions)),
+      handleOf(client.submit(task, input, runOptions)),
     broadcast: async (task: TaskClass, arg?: unknown, runOptions?: RunOptions) =>
-      origin.submit(task, arg, runOptions, true).result,
+      client.submit(task, arg, runOptions, true).outlet.result,
     actor(task: TaskClass, given: TaskOptions | ((input: unknown) => RunOptions) = {}) {
       const { name } = origin.kindOf(task).definition;
       if (typeof given !== 'function') checkTaskOptions(`Task "${name}"`, given);
       return fromPromise(async ({ input, signal, self }) => {
-        const running = origin.submit(task, input, { ...(typeof given === 'function' ? given(input) : given), signal });
-        for (const type of INVOKED_TASK_EVENTS) running.events.on(type, (event) => self._parent?.send(event));
-        return running.result;
+        const { outlet } = client.submit(task, input, {
+          ...(typeof given === 'function' ? given(input) : given),
+          signal,
+        });
+        for (const type of INVOKED_TASK_EVENTS) outlet.events.on(type, (event) => self._parent?.send(event));
+        return outlet.result;
       });
     },
     async attach(id: string) {
       checkArguments('attach()', { id: id ?? null });
       origin.assertRunning();
-      return handleOf(await origin.durable.attach(id));
+      return handleOf(await client.durable.attach(id));
     },
   };
 
@@ -133,7 +137,7 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
       return [...localNodes];
     },
     addNode,
-    admin: new Admin(origin, describeBroker),
+    admin: new Admin(client, describeBroker),
     stop({ wait = false } = {}) {
       stopped ??= stop(wait);
       return stopped;
@@ -141,7 +145,7 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
   };
 
   onConnectionLost(world, (error) => {
-    origin.halt(error);
+    client.halt(error);
     for (const node of localNodes) void node.kill();
   });
   try {

@@ -10,7 +10,7 @@ import type { CoordinatorLink } from './coordinator-link.js';
 const TICKS_FOR_UNSEEN_OWNER = 3;
 
 /** What a node knows of one durable task. */
-interface Ward {
+interface Watched {
   host: string | undefined;
   silence: number;
   /** `declined` is for good: this node lacks the task's code or one of its SPIs. */
@@ -23,7 +23,7 @@ interface Ward {
 export class Adoption {
   readonly #peer: Peer;
   readonly #coordinator: CoordinatorLink;
-  readonly #wards = new Map<string, Ward>();
+  readonly #tasks = new Map<string, Watched>();
   readonly #hosts = new Map<string, Watch>();
   readonly #timeout: number;
   #sinceSweep = 0;
@@ -38,18 +38,18 @@ export class Adoption {
     this.#timeout = peer.world.timing.failureDetectionTimeout;
     coordinator.listener = {
       // In a microtask, so that it follows the answer that told of the adoption.
-      disowned: (id) => void Promise.resolve().then(() => this.#wards.delete(id)),
+      disowned: (id) => void Promise.resolve().then(() => this.#tasks.delete(id)),
       lost: () => {
-        for (const [id, ward] of this.#wards) if (ward.status === 'owned') void this.#adopt(id, ward, peer.id, true);
+        for (const [id, task] of this.#tasks) if (task.status === 'owned') void this.#adopt(id, task, peer.id, true);
       },
     };
-    peer.listen(peer.world.subjects.heirs);
+    peer.listen(peer.world.subjects.adopters);
     peer.on('owning', ({ ids }, host) => {
-      if (host !== peer.id) for (const id of ids) this.#heardOf(this.#wardOf(id), host);
+      if (host !== peer.id) for (const id of ids) this.#heardOf(this.#entryOf(id), host);
     });
     peer.on('unowned', ({ id }) => {
-      const ward = this.#wardOf(id);
-      if (ward.status === 'watched') void this.#adopt(id, ward, undefined, true);
+      const task = this.#entryOf(id);
+      if (task.status === 'watched') void this.#adopt(id, task, undefined, true);
     });
     peer.detector.onTick(() => this.#vouch());
     peer.detector.onElapsed((ms) => this.#elapsed(ms));
@@ -68,15 +68,15 @@ export class Adoption {
     return this.#released || this.#peer.closed;
   }
 
-  #wardOf(id: string): Ward {
+  #entryOf(id: string): Watched {
     const silence = this.#timeout - TICKS_FOR_UNSEEN_OWNER * this.#peer.detector.tickMs;
-    const ward = this.#wards.get(id) ?? { host: undefined, silence, status: 'watched', suspicionSpent: false };
-    this.#wards.set(id, ward);
-    return ward;
+    const task = this.#tasks.get(id) ?? { host: undefined, silence, status: 'watched', suspicionSpent: false };
+    this.#tasks.set(id, task);
+    return task;
   }
 
-  #heardOf(ward: Ward, host: string | undefined): void {
-    Object.assign(ward, { host, silence: 0, suspicionSpent: false });
+  #heardOf(task: Watched, host: string | undefined): void {
+    Object.assign(task, { host, silence: 0, suspicionSpent: false });
     if (host === undefined || this.#hosts.has(host)) return;
     const watch = this.#peer.detector.watch(host, {
       patience: this.#timeout,
@@ -89,18 +89,18 @@ export class Adoption {
   }
 
   #vouch(): void {
-    const ids = [...this.#wards].filter(([, { status }]) => status === 'owned').map(([id]) => id);
-    if (ids.length > 0) this.#peer.notify(this.#peer.world.subjects.heirs, { type: 'owning', ids });
+    const ids = [...this.#tasks].filter(([, { status }]) => status === 'owned').map(([id]) => id);
+    if (ids.length > 0) this.#peer.notify(this.#peer.world.subjects.adopters, { type: 'owning', ids });
   }
 
   #elapsed(ms: number): void {
     this.#sinceSweep += ms;
-    for (const ward of this.#wards.values()) ward.silence += ms;
-    if (this.#sinceSweep >= this.#timeout || [...this.#wards.values()].some((ward) => this.#isDue(ward)))
+    for (const task of this.#tasks.values()) task.silence += ms;
+    if (this.#sinceSweep >= this.#timeout || [...this.#tasks.values()].some((task) => this.#isDue(task)))
       void this.#sweep();
   }
 
-  #isDue({ status, silence, host, suspicionSpent }: Ward): boolean {
+  #isDue({ status, silence, host, suspicionSpent }: Watched): boolean {
     const suspected = !suspicionSpent && this.#hosts.get(host ?? '')?.state === 'suspected';
     return status === 'watched' && (silence > this.#timeout || suspected);
   }
@@ -112,12 +112,12 @@ export class Adoption {
     this.#sinceSweep = 0;
     try {
       const open = new Set(await openTaskIds(this.#peer.world.store));
-      for (const [id, { status }] of this.#wards) {
-        if (!open.has(id) && (status === 'watched' || status === 'declined')) this.#wards.delete(id);
+      for (const [id, { status }] of this.#tasks) {
+        if (!open.has(id) && (status === 'watched' || status === 'declined')) this.#tasks.delete(id);
       }
       for (const id of open) {
-        const ward = this.#wardOf(id);
-        if (this.#isDue(ward)) void this.#adopt(id, ward, ward.host, ward.silence > this.#timeout);
+        const task = this.#entryOf(id);
+        if (this.#isDue(task)) void this.#adopt(id, task, task.host, task.silence > this.#timeout);
       }
     } catch (error) {
       const reason = messageOf(error);
@@ -128,23 +128,23 @@ export class Adoption {
     this.#sweeping = false;
   }
 
-  async #adopt(id: string, ward: Ward, deadHost: string | undefined, certain: boolean): Promise<void> {
+  async #adopt(id: string, task: Watched, deadHost: string | undefined, certain: boolean): Promise<void> {
     if (this.#stopped) return;
     const { log } = this.#peer.world;
-    ward.status = 'adopting';
-    ward.suspicionSpent = true;
+    task.status = 'adopting';
+    task.suspicionSpent = true;
     let answer: AdoptionAnswer;
     try {
       answer = await this.#coordinator.adopt({ id, deadHost, certain });
     } catch (error) {
       if (!this.#stopped) log.warn({ taskId: id, reason: messageOf(error) }, 'not adopting a durable task');
-      ward.status = hasCode(error, 'UNKNOWN_SPI') ? 'declined' : 'watched';
-      ward.silence = 0;
+      task.status = hasCode(error, 'UNKNOWN_SPI') ? 'declined' : 'watched';
+      task.silence = 0;
       return;
     }
-    if (answer.outcome === 'ended') this.#wards.delete(id);
-    ward.status = answer.outcome === 'adopted' ? 'owned' : answer.outcome === 'not-served' ? 'declined' : 'watched';
-    if (answer.outcome === 'owned' && (answer.host !== deadHost || certain)) this.#heardOf(ward, answer.host);
+    if (answer.outcome === 'ended') this.#tasks.delete(id);
+    task.status = answer.outcome === 'adopted' ? 'owned' : answer.outcome === 'not-served' ? 'declined' : 'watched';
+    if (answer.outcome === 'owned' && (answer.host !== deadHost || certain)) this.#heardOf(task, answer.host);
     if (answer.outcome !== 'adopted') return;
     log.info({ taskId: id }, 'adopted a durable task');
     this.#vouch();

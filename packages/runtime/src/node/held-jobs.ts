@@ -1,4 +1,4 @@
-import { SerialMap } from '../support/serial-map.js';
+import { SerialMap } from '@rekindle/core';
 import type { NodeJob } from './node-job.js';
 import type { Session } from './session.js';
 

@@ -6,6 +6,7 @@ import {
   type GridNode,
   messageOf,
   type RemoteError,
+  SerialMap,
 } from '@rekindle/core';
 import { unsealThrown } from '@rekindle/protocol';
 import { type Actor, createActor, type StateValueFrom } from 'xstate';
@@ -15,7 +16,6 @@ import type { WatchdogAnswer } from '../ipc/watchdog-messages.js';
 import type { SpawnWorker, Worker } from '../ipc/worker.js';
 import type { CatalogEntry, FromWorker } from '../ipc/worker-messages.js';
 import type { Surroundings } from '../peer/surroundings.js';
-import { SerialMap } from '../support/serial-map.js';
 import { Alarm } from '../support/waiting.js';
 import type { Death } from './executor-death.js';
 import type { BatchHost, HostedBatch } from './hosted-batch.js';

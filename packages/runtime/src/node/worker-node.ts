@@ -63,12 +63,12 @@ export class WorkerNode implements LocalNode {
   readonly #dispatcher: Dispatcher;
   readonly #sessions: Sessions;
   readonly #stealing: Stealing | undefined;
-  readonly #heirId: string;
+  readonly #ownerId: string;
   readonly #startedAt: number;
   readonly #started = deferred();
   readonly #stopped = deferred();
   readonly #stopListening: () => void;
-  #heir: { readonly peer: Peer; readonly adoption: Adoption } | undefined;
+  #adopter: { readonly peer: Peer; readonly adoption: Adoption } | undefined;
   #linkProgress = 0;
   #fault: Error | undefined;
   #state: NodeState = 'starting';
@@ -82,7 +82,7 @@ export class WorkerNode implements LocalNode {
     this.attributes = attributes;
     this.#world = world;
     this.#startedAt = world.clock.now();
-    this.#heirId = newPeerId(world.random);
+    this.#ownerId = newPeerId(world.random);
     this.#peer = new Peer(world, node.id);
     const slots = collision.slots ?? settings.concurrency;
     const isDraining = () => this.#dispatcher.draining;
@@ -102,7 +102,7 @@ export class WorkerNode implements LocalNode {
         broken: (error) => this.fail(error),
       },
     );
-    this.#coordinator = new CoordinatorLink(world, spawn, node, this.#heirId);
+    this.#coordinator = new CoordinatorLink(world, spawn, node, this.#ownerId);
     this.#dispatcher = new Dispatcher({
       peer: this.#peer,
       pool: this.#pool,
@@ -282,8 +282,8 @@ export class WorkerNode implements LocalNode {
     this.#peer.listen(this.#world.subjects.nodes);
     this.#announce();
     if (this.#pool.catalog.some(({ durable }) => durable)) {
-      const peer = new Peer(this.#world, this.#heirId);
-      this.#heir = { peer, adoption: new Adoption(peer, this.#coordinator) };
+      const peer = new Peer(this.#world, this.#ownerId);
+      this.#adopter = { peer, adoption: new Adoption(peer, this.#coordinator) };
     }
     this.#started.resolve();
   }
@@ -291,7 +291,7 @@ export class WorkerNode implements LocalNode {
   #refuseWork(): void {
     if (this.#dispatcher.draining) return;
     this.#dispatcher.drain();
-    this.#heir?.adoption.stop();
+    this.#adopter?.adoption.stop();
     this.#announce();
   }
 
@@ -306,7 +306,7 @@ export class WorkerNode implements LocalNode {
 
   async #vanish(): Promise<void> {
     this.#peer.close();
-    this.#heir?.peer.close();
+    this.#adopter?.peer.close();
     this.#dispatcher.close();
     this.#stopListening();
     await Promise.all([this.#pool.close('kill'), this.#coordinator.close('kill')]);

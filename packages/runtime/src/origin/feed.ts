@@ -1,129 +1,175 @@
-import { GridError, type GridNode, type MappedJob, userCodeError } from '@rekindle/core';
-import { seal, sizeOf } from '@rekindle/protocol';
-import { Job } from './job.js';
-import { SLOT_COST } from './job-cost.js';
+import { type Clock, GridError, type GridNode, type MappedJob, type Run, userCodeError } from '@rekindle/core';
+import { type Sealed, seal, sizeOf } from '@rekindle/protocol';
 import { JobSource } from './job-source.js';
-import type { TaskRun } from './task-run.js';
+import type { UserCode } from './user-code.js';
 
 const DEFAULT_WINDOW = 65_536;
 /** The arguments of unfinished jobs and the values that wait their turn, together. One job may exceed it. */
 const MOST_BUFFERED_BYTES = 256 * 2 ** 20;
+/** Between these, a replay of millions of jobs lets heartbeats and cancels through. */
+const PULLS_PER_TURN = 50_000;
+
+/** What a feed needs of its run. */
+export interface FedRun {
+  readonly core: Pick<
+    Run,
+    | 'settings'
+    | 'code'
+    | 'reducer'
+    | 'created'
+    | 'unfinished'
+    | 'argBytes'
+    | 'expect'
+    | 'addJob'
+    | 'addFinishedJob'
+    | 'endSplit'
+    | 'fail'
+  >;
+  /** Whether items are `{ arg, node }`. */
+  readonly placesItself: boolean;
+  /** How many jobs wait for a node to be chosen. */
+  readonly unassigned: number;
+  /** How many jobs are worth having ready when each pull takes a turn of the event loop. */
+  readonly readAhead: number;
+  /** The outcomes that a journal has yet to store or a reader to take, and their size. */
+  readonly backlog: number;
+  readonly backlogBytes: number;
+  /** Whether the node that `map` named still counts as its choice. */
+  honours(node: GridNode): boolean;
+  pulled(arg: unknown, index: number): void;
+  changed(): void;
+}
 
 /** Turns what `split` or `map` yields into jobs, no faster than they are used. */
 export class Feed {
-  /** How many jobs have been yielded. */
-  created = 0;
-  /** The arguments of unfinished jobs. */
-  argBytes = 0;
-  source: JobSource | undefined;
-  readonly #run: TaskRun;
-  readonly #window: number;
-  #pulling = false;
+  readonly #run: FedRun;
+  readonly #code: Pick<UserCode, 'source'>;
+  #source: JobSource | undefined = undefined;
+  #isPulling = false;
 
-  constructor(run: TaskRun) {
+  constructor(run: FedRun, code: Pick<UserCode, 'source'>) {
     this.#run = run;
-    this.#window = run.options.window ?? DEFAULT_WINDOW;
+    this.#code = code;
   }
 
-  get ended(): boolean {
-    return this.source?.ended ?? false;
+  get isOpen(): boolean {
+    return this.#source !== undefined;
   }
 
-  get total(): number | undefined {
-    return this.ended ? this.created : this.source?.length;
+  /** Whether the user's code is in the middle of yielding a job. */
+  get isBusy(): boolean {
+    return this.#source?.busy ?? false;
   }
 
-  get where(): string {
-    return `${this.#run.placesItself ? 'map' : 'split'}() of task "${this.#run.name}"`;
-  }
-
-  /** A replay gives `map` the nodes that it had before. */
-  open(replayedNodes?: readonly GridNode[]): JobSource {
-    const { tally, input, everyNode, kind } = this.#run;
-    const { mappable, nodes: runners } = kind.topology;
-    const nodes = replayedNodes ?? (tally.task.map ? Array.from(mappable.values(), ({ node }) => node) : []);
-    let items: unknown;
-    try {
-      if (everyNode) items = runners.map((node) => ({ arg: input, node }));
-      else items = tally.task.map ? tally.task.map(input, [...nodes]) : tally.task.split?.(input);
-    } catch (error) {
-      throw userCodeError(this.where, error);
-    }
-    this.source = new JobSource(items, this.where);
-    if (tally.task.map) this.#run.journal?.mappedOver(nodes);
-    return this.source;
+  open(items: unknown): void {
+    this.#source = new JobSource(items, this.#code);
+    this.#run.core.expect(this.#source.length);
   }
 
   /** Keeps a job ready for the next node with room. That is also how the end of `split` is seen. */
   topUp(): void {
-    const { source } = this;
-    if (!source || this.#pulling) return;
+    const source = this.#source;
+    if (!source || this.#isPulling || !this.#wantsMore(1)) return;
     if (!source.isSync) {
-      if (this.#wantsMore(1)) void this.#pullAsync(source);
+      void this.#pullAsync(source);
       return;
     }
     try {
-      if (this.#wantsMore(1)) source.pullSync(this.#take);
+      source.pullSync(this.#take);
     } catch (error) {
-      throw userCodeError(this.where, error);
+      throw userCodeError(this.#code.source, error);
     }
+    this.#noteEnd(source);
   }
 
-  argOf(item: unknown): unknown {
-    return this.#run.placesItself ? (item as Partial<MappedJob<unknown>> | undefined)?.arg : item;
-  }
-
-  /** Makes the job for a yielded item. */
-  jobFor(item: unknown, index: number): Job {
-    const run = this.#run;
-    const node = run.placesItself ? (item as Partial<MappedJob<unknown>> | undefined)?.node : undefined;
-    if (run.placesItself && typeof node?.id !== 'string') {
-      throw new GridError('INVALID_TASK', `${this.where} gave job ${index} no node. Yield { arg, node } for each job.`);
-    }
+  /** For a replay: pulls until `steps` are taken, of which the end is one. Only the jobs that `isUnfinished` are made. */
+  async pullUpTo(steps: number, isUnfinished: (index: number) => boolean, clock: Pick<Clock, 'defer'>): Promise<void> {
+    const { core } = this.#run;
+    const source = this.#source as JobSource;
+    const take = (item: unknown): void => {
+      if (isUnfinished(core.created)) this.#take(item);
+      else {
+        core.addFinishedJob();
+        this.#run.pulled(this.#argOf(item), core.created - 1);
+      }
+    };
     try {
-      return new Job(run, index, seal(this.argOf(item), 'arg'), node);
+      while (!source.closed && core.created < steps) {
+        if (source.isSync) source.pullSync(take);
+        else await source.pull(take);
+        if ((core.created + 1) % PULLS_PER_TURN === 0) await new Promise<void>((resume) => clock.defer(resume));
+      }
     } catch (error) {
-      if (!(error instanceof GridError)) throw error;
-      throw new GridError(error.code, `Job ${index} of task "${run.name}": ${error.message}`);
+      throw userCodeError(this.#code.source, error);
     }
+    this.#noteEnd(source);
   }
 
-  admit(job: Job): void {
-    const run = this.#run;
-    this.argBytes += sizeOf(job.sealedArg);
-    run.jobs.add(job.index, job);
-    run.placer.pending.add(job);
-    if (run.origin.inspects) job.wake();
+  close(): void {
+    this.#source?.close();
   }
 
   readonly #take = (item: unknown): void => {
-    this.admit(this.jobFor(item, this.created++));
-    this.#run.journal?.pulled(this.argOf(item));
+    const { core, placesItself } = this.#run;
+    const index = core.created;
+    const node = placesItself ? (item as Partial<MappedJob<unknown>> | undefined)?.node : undefined;
+    if (placesItself && typeof node?.id !== 'string') {
+      throw new GridError(
+        'INVALID_TASK',
+        `${this.#code.source} gave job ${index} no node. Yield { arg, node } for each job.`,
+      );
+    }
+    const arg = this.#argOf(item);
+    const sealed = this.#seal(arg, index);
+    core.addJob(sealed, sizeOf(sealed), node && this.#run.honours(node) ? node : undefined);
+    this.#run.pulled(arg, index);
   };
 
+  #argOf(item: unknown): unknown {
+    return this.#run.placesItself ? (item as Partial<MappedJob<unknown>> | undefined)?.arg : item;
+  }
+
+  #seal(arg: unknown, index: number): Sealed {
+    try {
+      return seal(arg, 'arg');
+    } catch (error) {
+      if (!(error instanceof GridError)) throw error;
+      const message = `Job ${index} of task "${this.#run.core.settings.name}": ${error.message}`;
+      throw new GridError(error.code, message, { sending: error.sending });
+    }
+  }
+
+  #noteEnd(source: JobSource): void {
+    if (!source.ended) return;
+    this.#run.core.endSplit();
+    this.#run.changed();
+  }
+
   #wantsMore(ready: number): boolean {
-    const { tally, placer, jobs, journal, stream } = this.#run;
-    if (this.source?.closed || placer.pending.unassigned >= ready) return false;
+    const run = this.#run;
+    if (this.#source?.closed || run.unassigned >= ready) return false;
+    const { core } = run;
+    const { reducer, code } = core;
     // Without fold every value is kept anyway, so only unfinished jobs count.
-    const unconsumed = tally.folds ? this.created - tally.consumed : jobs.size;
-    const ahead = unconsumed + (journal?.backlog ?? 0) + (stream?.unread ?? 0);
-    const bytes = this.argBytes + (tally.folds ? tally.waitingBytes : 0) + (journal?.backlogBytes ?? 0);
-    return ahead < this.#window && bytes + (stream?.unreadBytes ?? 0) < MOST_BUFFERED_BYTES;
+    const unconsumed = code.folds ? core.created - reducer.consumed : core.unfinished;
+    const bytes = core.argBytes + (code.folds ? reducer.waitingBytes : 0) + run.backlogBytes;
+    return unconsumed + run.backlog < (core.settings.options.window ?? DEFAULT_WINDOW) && bytes < MOST_BUFFERED_BYTES;
   }
 
   async #pullAsync(source: JobSource): Promise<void> {
     const run = this.#run;
-    this.#pulling = true;
+    this.#isPulling = true;
     try {
-      // A turn of the event loop for each tiny job would be slow, so a slot's worth is read ahead.
-      while (!source.isSync && this.#wantsMore(Math.floor(SLOT_COST / run.kind.cost.of(0)))) {
+      while (!source.isSync && this.#wantsMore(run.readAhead)) {
         await source.pull(this.#take);
-        run.needsReview();
+        run.core.expect(source.length);
+        run.changed();
       }
     } catch (error) {
-      run.fail(userCodeError(this.where, error));
+      run.core.fail(userCodeError(this.#code.source, error));
     }
-    this.#pulling = false;
-    run.needsReview();
+    this.#isPulling = false;
+    this.#noteEnd(source);
+    run.changed();
   }
 }

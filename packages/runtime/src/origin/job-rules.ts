@@ -1,19 +1,20 @@
-import { invalidOption } from '@rekindle/core';
+import { type FailoverSpi, invalidOption, type Named, type TaskOptions } from '@rekindle/core';
 import type { JobRules } from '@rekindle/protocol';
-import type { RunPlan } from './task-run.js';
+import type { RunPlan } from './run-plan.js';
 
-/** What nodes are told about a run's jobs. Refuses options that contradict its policy. */
+export function refuseContradictions(taskName: string, options: TaskOptions, policy: Named<FailoverSpi>): void {
+  if (!policy.spi.traits?.neverMoves || options.backupAfter === undefined) return;
+  throw invalidOption(
+    `Task "${taskName}" has backupAfter, but its policy "${policy.name}" never runs a job twice. Drop one of them.`,
+  );
+}
+
+/** What nodes are told about a run's jobs. */
 export function jobRulesFor({ kind, options, policy, everyNode, journal }: RunPlan, depth: number): JobRules {
-  const { name } = kind.definition;
   const { neverMoves = false, routesSteals = false } = policy.spi.traits ?? {};
-  if (neverMoves && options.backupAfter !== undefined) {
-    throw invalidOption(
-      `Task "${name}" has backupAfter, but its policy "${policy.name}" never runs a job twice. Drop one of them.`,
-    );
-  }
   return {
     kind: kind.id,
-    name,
+    name: kind.definition.name,
     jobTimeout: options.jobTimeout,
     setupTimeout: options.setupTimeout,
     priority: options.priority ?? 0,

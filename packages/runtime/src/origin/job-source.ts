@@ -12,13 +12,13 @@ export class JobSource {
   /** Whether the user's code is in the middle of a step. */
   busy = false;
 
-  readonly #where: string;
+  readonly #code: { readonly source: string };
   #sync: Iterator<unknown> | undefined;
   #async: AsyncIterator<unknown> | undefined;
   #promised: PromiseLike<unknown> | undefined;
 
-  constructor(returned: unknown, where: string) {
-    this.#where = where;
+  constructor(returned: unknown, code: { readonly source: string }) {
+    this.#code = code;
     if (isThenable(returned)) this.#promised = returned;
     else this.#open(returned);
   }
@@ -66,7 +66,7 @@ export class JobSource {
     if (this.#sync ?? this.#async) return;
     throw new GridError(
       'INVALID_TASK',
-      `${this.#where} returned a value of type ${typeof items}. Return an array or another iterable, or make it a generator.`,
+      `${this.#code.source} returned a value of type ${typeof items}. Return an array or another iterable, or make it a generator.`,
     );
   }
 }

@@ -1,66 +1,57 @@
 import {
-  checkRunOptions,
   defineTask,
   GridError,
   type GridEvent,
+  type GridNode,
   type GridSpis,
   type InterpreterOptions,
-  invalidOption,
-  overlay,
   ownTraits,
-  type RunOptions,
   type TaskClass,
   type TaskTraits,
 } from '@rekindle/core';
-import { type Store, type ToOrigin, unseal } from '@rekindle/protocol';
-import { DurableTasks } from '../durable/durable-tasks.js';
-import { patientStore } from '../durable/patient-store.js';
+import type { Store } from '@rekindle/protocol';
+import { Roster } from '../membership/roster.js';
 import { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';
+import { recallStuckJobs } from '../placement/rebalancer.js';
+import { Scheduler } from '../placement/scheduler.js';
 import { Emitter } from '../support/emitter.js';
-import { atMost, deferred, ignore } from '../support/waiting.js';
-import { answerCheckpoint } from './checkpoint-desk.js';
-import type { Member } from './member.js';
-import { jobFailedOn, jobsDone, jobsReturned, nodeDeparted } from './outcomes.js';
-import { recallStuckJobs } from './rebalance.js';
+import { deferred, ignore } from '../support/waiting.js';
+import { patientStore } from './patient-store.js';
 import { Reporter } from './reporter.js';
-import { Roster } from './roster.js';
+import type { RunPlan } from './run-plan.js';
 import { RunTable } from './run-table.js';
-import { Scheduler } from './scheduler.js';
-import { NEVER, SpiRegistry } from './spi-registry.js';
+import { SpiRegistry } from './spi-registry.js';
 import { storedCheckpoints } from './stored-checkpoints.js';
-import type { TaskActor } from './task-actor.js';
 import { TaskKind } from './task-kind.js';
-import { type RunPlan, TaskRun } from './task-run.js';
+import { type RunHost, TaskRun } from './task-run.js';
 
-/** How long stopping waits for the store and the broker. */
-const STOP_PATIENCE = 2000;
+/** Sees every run as it is made, on whichever origin. The simulator checks its rules through this. */
+export type RunObserver = (run: TaskRun, origin: Origin) => void;
 
 export interface OriginOptions {
   readonly spis: GridSpis;
   readonly inspect?: InterpreterOptions['inspect'];
-  readonly events?: Emitter<GridEvent>;
   /** How many tasks this origin's tasks are nested in. */
   readonly depth?: number;
-  /** The node that speaks for this origin's durable tasks, if it runs in a node's coordinator. */
-  readonly host?: string;
+  readonly observer?: RunObserver | undefined;
 }
 
-/** The side of the grid that submits tasks: it splits them, places their jobs and decides on failover. */
-export class Origin {
+/** The side of the grid that runs tasks: it splits them, places their jobs and decides on failover. */
+export class Origin implements RunHost {
+  readonly world: Surroundings;
   readonly peer: Peer;
   readonly roster: Roster;
   readonly scheduler: Scheduler;
-  readonly events: Emitter<GridEvent>;
-  readonly durable: DurableTasks;
+  readonly events = new Emitter<GridEvent>();
   /** Rides out outages until this origin stops. */
   readonly store: Store;
   readonly depth: number;
   readonly inspects: boolean;
-  readonly runs = new RunTable();
+  readonly runs = new RunTable<TaskRun>();
   isStopping = false;
 
-  readonly #inspect: InterpreterOptions['inspect'];
+  readonly #options: OriginOptions;
   readonly #spis: SpiRegistry;
   readonly #reporter: Reporter;
   readonly #kinds = new WeakMap<object, { readonly kind: TaskKind; readonly traits: TaskTraits }>();
@@ -68,26 +59,23 @@ export class Origin {
   readonly #halted = deferred();
   #lastSerial = 0;
   #runsStarted = 0;
-  #stopped: Promise<void> | undefined;
 
-  constructor(world: Surroundings, { spis, inspect, events = new Emitter(), depth = 0, host }: OriginOptions) {
+  constructor(world: Surroundings, options: OriginOptions) {
+    this.world = world;
+    this.#options = options;
     this.store = patientStore(world, () => this.peer.closed);
-    this.#spis = new SpiRegistry(spis, storedCheckpoints(this.store));
+    this.#spis = new SpiRegistry(options.spis, storedCheckpoints(this.store));
     this.peer = new Peer(world);
-    this.events = events;
-    this.depth = depth;
-    this.#inspect = inspect;
-    this.inspects = inspect !== undefined;
-    this.scheduler = new Scheduler(this.peer);
-    this.roster = new Roster(this.peer, events, {
-      received: (member, message) => this.#received(member, message),
-      departed: nodeDeparted,
+    this.depth = options.depth ?? 0;
+    this.inspects = options.inspect !== undefined;
+    this.scheduler = new Scheduler(world.clock, (work) => this.peer.atTurnEnd(work));
+    this.roster = new Roster(this.peer, {
+      emit: (event) => this.events.emit(event),
       changed: () => this.#nodesChanged(),
       refreshed: () => this.scheduler.request(),
     });
     this.#reporter = new Reporter(this.peer, this.runs);
-    this.durable = new DurableTasks(this, host);
-    this.peer.on('cancel-task', ({ id }) => this.runs.find(id)?.cancel());
+    this.peer.on('cancel-task', ({ id }) => this.runs.find(id)?.outlet.cancel());
     this.peer.detector.onTick(() => recallStuckJobs(this.roster.live));
     this.roster.discover();
   }
@@ -100,66 +88,25 @@ export class Origin {
     return `${this.peer.id}-${(++this.#lastSerial).toString(36)}`;
   }
 
-  interpreterOptions(id: string): InterpreterOptions {
-    return { id, clock: this.peer.world.clock, inspect: this.#inspect };
-  }
-
   kindOf(task: TaskClass): TaskKind {
     const known = this.#kinds.get(task);
     if (known && known.traits === ownTraits(task)) return known.kind;
     const definition = defineTask(task);
-    const kind = new TaskKind(
-      ++this.#lastSerial,
-      definition,
-      this.#spis.selectFor(definition),
-      this.roster,
-      this.peer.world,
-    );
+    const spis = this.#spis.selectFor(definition);
+    const kind = new TaskKind(++this.#lastSerial, definition, spis, this.roster, this.world);
     this.#kinds.set(task, { kind, traits: ownTraits(task) });
     return kind;
   }
 
-  submit(task: TaskClass, input: unknown, runOptions?: RunOptions, everyNode = false): TaskActor {
-    this.assertRunning();
-    const kind = this.kindOf(task);
-    const { name, durable, splits } = kind.definition;
-    if (!splits && !everyNode) {
-      throw new GridError(
-        'INVALID_TASK',
-        `Task "${name}" has no jobs. Give it a split(input) or map(input, nodes) method.`,
-      );
-    }
-    if (runOptions !== undefined) checkRunOptions(`Task "${name}"`, runOptions);
-    const { signal, id = this.newId(), detach, ...overrides } = runOptions ?? {};
-    const options = runOptions ? overlay(kind.definition.options, overrides) : kind.definition.options;
-    const plan = { id, kind, input, options, everyNode, policy: everyNode ? NEVER : kind.spis.failover };
-    const stored = durable && !everyNode && this.depth === 0;
-    if (detach && !stored)
-      throw invalidOption(`Only a durable task can be detached. Mark "${name}" with @GridTaskDurable().`);
-    const actor = stored ? this.durable.submit(plan, detach ?? false) : this.start(plan, runOptions?.id !== undefined);
-    if (signal) actor.cancelOn(signal);
-    return actor;
-  }
-
-  start(plan: RunPlan, idWasChosen = true): TaskRun {
+  start(plan: RunPlan, idWasChosen: boolean): TaskRun {
     if (this.peer.closed) this.assertRunning();
     if (idWasChosen) this.runs.refuseIfTaken(plan.id);
     const run = new TaskRun(this, this.#runsStarted++, plan);
     this.runs.add(run, idWasChosen);
-    if (this.inspects) run.wake();
-    run.needsReview();
+    if (this.inspects) run.core.task.wake();
+    this.#options.observer?.(run, this);
+    run.changed();
     return run;
-  }
-
-  runEnded(run: TaskRun): void {
-    this.runs.remove(run);
-    if (!run.journal?.handedOver) this.#reporter.ended(run);
-  }
-
-  /** Has `stop` wait a little for `work`. */
-  finishBeforeStop(work: Promise<unknown>): void {
-    this.#unfinishedWork.add(work);
-    void work.catch(ignore).then(() => this.#unfinishedWork.delete(work));
   }
 
   assertRunning(): void {
@@ -167,55 +114,62 @@ export class Origin {
       throw new GridError('GRID_STOPPED', 'This grid has been stopped. Start another with startGrid().');
   }
 
-  /** Cancels ordinary tasks and leaves durable ones to the nodes, unless told to wait for both. */
-  stop(wait = false): Promise<void> {
-    this.#stopped ??= this.#stop(wait);
-    return this.#stopped;
-  }
+  /* Stopping. */
 
-  async #stop(wait: boolean): Promise<void> {
-    if (wait) await this.durable.storing();
+  refuseNewTasks(): void {
     this.isStopping = true;
-    if (wait) await Promise.allSettled(this.runs.all().map(({ result }) => result));
-    const { clock, subjects } = this.peer.world;
-    for (const run of this.runs.all()) if (!run.journal) run.cancel(new Error('Its grid was stopped.'));
-    const released = this.durable.release().catch(ignore);
-    await atMost(
-      clock,
-      STOP_PATIENCE,
-      released.then(() => Promise.allSettled(this.#unfinishedWork)),
-    );
-    this.#reporter.handOver();
-    this.peer.notify(subjects.nodes, { type: 'origin-bye' });
-    this.halt();
   }
 
-  /** Falls silent at once, as if the process had been killed. */
-  halt(error = new GridError('GRID_STOPPED', 'The grid was stopped.')): void {
+  /** Has a stop wait a little for `work`. */
+  finishBeforeStop(work: Promise<unknown>): void {
+    this.#unfinishedWork.add(work);
+    void work.catch(ignore).then(() => this.#unfinishedWork.delete(work));
+  }
+
+  unfinishedWork(): Promise<unknown> {
+    return Promise.allSettled(this.#unfinishedWork);
+  }
+
+  sayGoodbye(): void {
+    this.#reporter.handOver();
+    this.peer.notify(this.world.subjects.nodes, { type: 'origin-bye' });
+  }
+
+  /** From here on nothing is sent or heard. */
+  close(): void {
     this.isStopping = true;
     this.peer.close();
     this.#halted.resolve();
-    this.durable.halt();
-    for (const run of this.runs.all()) run.fail(error);
+  }
+
+  /* For its runs. */
+
+  interpreterOptions(id: string): InterpreterOptions {
+    return { id, clock: this.world.clock, inspect: this.#options.inspect };
+  }
+
+  /** The node may have left since it was named. */
+  nodeById(id: string): GridNode {
+    return this.roster.get(id)?.node ?? { id, name: id, attributes: {} };
+  }
+
+  jobSent(): void {
+    this.peer.detector.hurry();
+  }
+
+  nodeRested(node: GridNode, taskName: string, ms: number): void {
+    this.world.log.warn({ nodeId: node.id, nodeName: node.name, taskName, ms }, 'resting a node that keeps failing');
+    this.events.emit({ type: 'node.rested', node, taskName, ms });
+  }
+
+  runEnded(run: TaskRun): void {
+    this.runs.remove(run);
+    if (!run.journal?.handedOver) this.#reporter.ended(run);
   }
 
   #nodesChanged(): void {
     const runs = this.runs.all();
     for (const kind of new Set(runs.map((run) => run.kind))) kind.retellThieves();
     for (const run of runs) run.nodesChanged();
-  }
-
-  #received(member: Member, message: ToOrigin): void {
-    this.scheduler.request();
-    if (message.type === 'done') jobsDone(member, message);
-    else if (message.type === 'failed') jobFailedOn(member, message);
-    else if (message.type === 'checkpoint') answerCheckpoint(member, message);
-    else if (message.type === 'returned') {
-      if (message.draining) this.roster.markDraining(member);
-      jobsReturned(member, message.tickets);
-    } else {
-      const { job, attempt = 0 } = member.placements.get(message.ticket) ?? {};
-      job?.run.emit({ type: 'job.progress', index: job.index, attempt, node: member.node, data: unseal(message.data) });
-    }
   }
 }

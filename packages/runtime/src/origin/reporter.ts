@@ -1,33 +1,46 @@
-import { messageOf, type TaskReport } from '@rekindle/core';
+import { messageOf, type Run, type TaskReport } from '@rekindle/core';
 import type { Peer } from '../peer/peer.js';
-import type { RunTable } from './run-table.js';
 import { abridged, TaskHistory } from './task-history.js';
-import type { TaskRun } from './task-run.js';
 
 const RUNNING_TASKS_LISTED = 200;
 /** Bounds the history that one heartbeat hands to nodes: a task counts as 10 moves. */
 const MOVES_PER_HANDOVER = 1500;
 const MOVES_PER_TASK = 10;
 
-function reportOf(run: TaskRun): TaskReport {
-  const { id, name, state, startedAt, progress, error } = run;
+/** What a report is made from. */
+interface ReportedRun {
+  readonly core: Run;
+  readonly startedAt: number;
+  readonly journal: object | undefined;
+}
+
+interface ReportedRuns {
+  all(): ReportedRun[];
+  find(id: string): ReportedRun | undefined;
+}
+
+function reportOf({ core, startedAt, journal }: ReportedRun): TaskReport {
+  const { id, name, policy } = core.settings;
+  const { state, error, hasEnded } = core.task;
+  const { progress } = core;
+  const failures = core.reducer.failures.length;
   const jobStates: Record<string, number> = {
     done: progress.completed,
-    skipped: progress.dropped - run.failures.length,
-    failed: run.failures.length + (error?.jobId ? 1 : 0),
+    skipped: progress.dropped - failures,
+    failed: failures + (error?.jobId ? 1 : 0),
   };
-  for (const job of run.jobs.values()) jobStates[job.state] = (jobStates[job.state] ?? 0) + 1;
+  for (const job of core.jobs()) jobStates[job.state] = (jobStates[job.state] ?? 0) + 1;
   return {
     id,
     name,
-    durable: run.journal !== undefined,
+    durable: journal !== undefined,
     state,
-    policy: run.policy.name,
+    policy: policy.name,
     startedAt,
-    endedAt: run.hasEnded ? run.world.clock.now() : undefined,
+    endedAt: hasEnded ? core.grid.now() : undefined,
     progress,
     jobStates,
-    moves: run.moves.latest(),
+    moves: core.moves.latest(),
     error: error && { code: error.code, message: messageOf(error) },
   };
 }
@@ -39,7 +52,7 @@ export class Reporter {
   #handedOver = new Set<TaskReport>();
   #hasNews = false;
 
-  constructor(peer: Peer, runs: RunTable) {
+  constructor(peer: Peer, runs: ReportedRuns) {
     this.#peer = peer;
     peer.on('query-tasks', ({ request, id }, from) => {
       const running =
@@ -52,12 +65,13 @@ export class Reporter {
     peer.detector.onTick(() => this.handOver());
   }
 
-  ended(run: TaskRun): void {
+  ended(run: ReportedRun): void {
     this.#history.add(reportOf(run));
     this.#hasNews = true;
-    const { log } = run.world;
-    const facts = { taskId: run.id, taskName: run.name };
-    if (run.error) log.warn({ ...facts, code: run.error.code, jobId: run.error.jobId }, 'task failed');
+    const { log } = this.#peer.world;
+    const { settings, task } = run.core;
+    const facts = { taskId: settings.id, taskName: settings.name };
+    if (task.error) log.warn({ ...facts, code: task.error.code, jobId: task.error.jobId }, 'task failed');
     else log.debug(facts, 'task finished');
   }
 

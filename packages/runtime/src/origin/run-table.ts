@@ -1,34 +1,41 @@
-import { GridError } from '@rekindle/core';
-import { SerialMap } from '../support/serial-map.js';
-import type { TaskRun } from './task-run.js';
+import { GridError, SerialMap } from '@rekindle/core';
+
+interface Listed {
+  readonly serial: number;
+  readonly outlet: { readonly id: string };
+}
 
 /** The runs under way on an origin. */
-export class RunTable {
-  readonly #bySerial = new SerialMap<TaskRun>();
+export class RunTable<TRun extends Listed> {
+  readonly #bySerial = new SerialMap<TRun>();
   /** Only an id that a caller chose can clash. */
-  readonly #chosenIds = new Set<string>();
+  readonly #byChosenId = new Map<string, TRun>();
+
+  get size(): number {
+    return this.#bySerial.size;
+  }
 
   /** Oldest first. */
-  all(): TaskRun[] {
+  all(): TRun[] {
     return this.#bySerial.values();
   }
 
-  find(id: string): TaskRun | undefined {
-    return this.all().find((run) => run.id === id);
+  find(id: string): TRun | undefined {
+    return this.#byChosenId.get(id) ?? this.all().find(({ outlet }) => outlet.id === id);
   }
 
   refuseIfTaken(id: string): void {
-    if (!this.#chosenIds.has(id)) return;
+    if (!this.#byChosenId.has(id)) return;
     throw new GridError('TASK_ID_CONFLICT', `A task with the id "${id}" is already running here. Choose another id.`);
   }
 
-  add(run: TaskRun, idWasChosen: boolean): void {
+  add(run: TRun, idWasChosen: boolean): void {
     this.#bySerial.add(run.serial, run);
-    if (idWasChosen) this.#chosenIds.add(run.id);
+    if (idWasChosen) this.#byChosenId.set(run.outlet.id, run);
   }
 
-  remove(run: TaskRun): void {
+  remove(run: TRun): void {
     this.#bySerial.take(run.serial);
-    if (this.#chosenIds.size > 0) this.#chosenIds.delete(run.id);
+    if (this.#byChosenId.size > 0) this.#byChosenId.delete(run.outlet.id);
   }
 }

@@ -6,6 +6,7 @@ import {
   invalidOption,
   isActorLogic,
   type LoadBalancingSpi,
+  type Named,
   quoted,
   type TaskDefinition,
   type TopologySpi,
@@ -19,11 +20,6 @@ import {
   roundRobinBalancing,
   weightedRandomBalancing,
 } from '@rekindle/spi';
-
-export interface Named<TSpi> {
-  readonly name: string;
-  readonly spi: TSpi;
-}
 
 export interface SelectedSpis {
   readonly failover: Named<FailoverSpi>;

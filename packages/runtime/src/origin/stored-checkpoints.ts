@@ -1,7 +1,7 @@
 import type { CheckpointScope, CheckpointSpi } from '@rekindle/core';
 import { RecordLog, type Store, type StoreArea, toToken } from '@rekindle/protocol';
+import { checkpointRefused } from '../membership/remote-node.js';
 import { RecentMap } from '../support/recent-map.js';
-import { checkpointRefused } from './checkpoint-desk.js';
 
 /** Part of the stored format. */
 interface CheckpointRecord {

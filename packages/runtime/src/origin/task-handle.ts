@@ -10,7 +10,7 @@ import {
 } from 'xstate';
 import { ignore } from '../support/waiting.js';
 import type { StreamedResult } from './result-stream.js';
-import type { TaskActor } from './task-actor.js';
+import type { SubmittedTask } from './task-outlet.js';
 
 type TaskSnapshot = SnapshotFrom<typeof taskMachine>;
 
@@ -29,7 +29,7 @@ interface TaskControls<TOutput, TValue> extends EventSource<TaskEvent> {
   cancel(reason?: unknown): void;
   /** Accepted values in order of arrival. A reader that falls a whole `window` behind holds the task back. */
   results(): AsyncIterable<StreamedResult<TValue>>;
-  /** The actor of a job that has been yielded and has not finished. */
+  /** The actor of a job that has been yielded and has not finished. Send it `CANCEL` or `SKIP` to go on without it. */
   job(index: number): ActorRefFrom<typeof jobMachine> | undefined;
 }
 
@@ -45,14 +45,15 @@ export type TaskHandle<TOutput = unknown, TValue = unknown> = TaskControls<TOutp
     >
   >;
 
-export function handleOf(task: TaskActor): TaskHandle {
-  const actor = task.wake();
+export function handleOf(task: SubmittedTask): TaskHandle {
+  const { outlet } = task;
+  const actor = outlet.actor.wake();
   const subscribe = actor.subscribe.bind(actor);
   // A caller may follow the task by its events or snapshots alone.
-  task.result.catch(ignore);
+  outlet.result.catch(ignore);
   const controls: TaskControls<unknown, unknown> & Pick<Actor<typeof taskMachine>, 'subscribe' | 'stop'> = {
-    id: task.id,
-    result: task.result,
+    id: outlet.id,
+    result: outlet.result,
     accepted: task.accepted,
     get progress() {
       return task.progress;
@@ -60,12 +61,12 @@ export function handleOf(task: TaskActor): TaskHandle {
     get failures() {
       return task.failures;
     },
-    cancel: (reason) => task.cancel(reason),
+    cancel: (reason) => outlet.cancel(reason),
     results: () => task.results(),
     job: (index) => task.job(index)?.wake(),
-    on: (type, listener) => task.events.on(type, listener),
+    on: (type, listener) => outlet.events.on(type, listener),
     stop: () => {
-      task.cancel();
+      outlet.cancel();
       return actor;
     },
     // XState makes an actor's error an uncaught exception for each observer that does not handle it.

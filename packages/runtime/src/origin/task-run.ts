@@ -1,308 +1,363 @@
-import type { Span } from '@opentelemetry/api';
 import {
-  type FailoverSpi,
+  type Attempt,
+  type FailureEvent,
   GridError,
+  type GridNode,
+  type InterpreterOptions,
+  type Job,
+  type JobAttempt,
   type JobFailure,
-  type TaskEvent,
+  type JobMove,
+  type JobToPlace,
+  messageOf,
+  Run,
+  type RunCommands,
   type TaskHappening,
-  type TaskOptions,
   type TaskProgress,
-  userCodeError,
+  type ValueEvent,
+  type Verdict,
 } from '@rekindle/core';
-import { type JobRules, seal } from '@rekindle/protocol';
-import type { Logger } from 'pino';
-import type { Journal } from '../durable/journal.js';
-import { SerialMap } from '../support/serial-map.js';
-import { isThenable } from '../support/waiting.js';
-import { backUpStragglers } from './backups.js';
-import { CheckpointDesk } from './checkpoint-desk.js';
-import { Feed } from './feed.js';
-import type { Job } from './job.js';
-import { jobRulesFor } from './job-rules.js';
-import { withdraw } from './member.js';
-import { MoveLog } from './move-log.js';
-import type { Origin } from './origin.js';
-import { Placer } from './placer.js';
+import { type JobRules, type Sealed, seal } from '@rekindle/protocol';
+import type { Roster } from '../membership/roster.js';
+import type { Surroundings } from '../peer/surroundings.js';
+import { Balancer } from '../placement/balancer.js';
+import { SLOT_COST } from '../placement/job-cost.js';
+import { RunQueue } from '../placement/run-queue.js';
+import type { Scheduler } from '../placement/scheduler.js';
+import { Alarm, isThenable } from '../support/waiting.js';
+import { type DispatchedRun, Dispatcher, type DispatchingOrigin } from './dispatcher.js';
+import { type FedRun, Feed } from './feed.js';
+import { RunGridView } from './grid-view.js';
+import { jobRulesFor, refuseContradictions } from './job-rules.js';
+import { logMove } from './move-logging.js';
 import { ResultStream, type StreamedResult } from './result-stream.js';
-import type { Named } from './spi-registry.js';
-import { Tally } from './tally.js';
-import { TaskActor, type TaskState } from './task-actor.js';
+import { RunCheckpoints } from './run-checkpoints.js';
+import type { JournalledRun, RunJournal, RunPlan } from './run-plan.js';
+import { limitTime, watchForOverdueJobs } from './run-timers.js';
 import type { TaskKind } from './task-kind.js';
-import { endSpan, startTaskSpan } from './tracing.js';
+import { type EventSink, type SubmittedTask, TaskOutlet } from './task-outlet.js';
+import { RunTrace } from './tracing.js';
+import { UserCode } from './user-code.js';
 
-export interface RunPlan {
-  readonly id: string;
-  readonly kind: TaskKind;
-  readonly input: unknown;
-  readonly options: TaskOptions;
-  readonly policy: Named<FailoverSpi>;
-  /** One job on each node, with `input` as its argument. */
-  readonly everyNode?: boolean;
-  /** A durable run has a journal, and a handle that outlasts it and speaks for it. */
-  readonly journal?: Journal;
-  readonly spokesman?: TaskActor;
-  /** When an earlier owner started it. */
-  readonly startedAt?: number;
+/** How often jobs that wait here for their policy's node are checked against idle nodes. */
+const RECONSIDER_INTERVAL = 100;
+const ALREADY_ACCEPTED = Promise.resolve();
+
+/** What a run needs of its origin. */
+export interface RunHost extends DispatchingOrigin {
+  readonly world: Surroundings;
+  readonly roster: Pick<Roster, 'hasLeft'>;
+  readonly scheduler: Scheduler;
+  readonly events: EventSink;
+  /** How many tasks this origin's tasks are nested in. */
+  readonly depth: number;
+  readonly inspects: boolean;
+  newId(): string;
+  interpreterOptions(actorId: string): InterpreterOptions;
+  finishBeforeStop(work: Promise<unknown>): void;
+  runEnded(run: TaskRun): void;
 }
 
-/** One run of a task, on the origin that drives it. It performs what the task's chart decides. */
-export class TaskRun extends TaskActor {
+/** The shell around one run's core. It builds the run's parts, and hands each command to the one that performs it. */
+export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRun, JournalledRun {
   /** Counts the origin's runs. */
   readonly serial: number;
   readonly kind: TaskKind;
-  readonly input: unknown;
-  readonly options: TaskOptions;
-  readonly policy: Named<FailoverSpi>;
-  readonly everyNode: boolean;
-  readonly journal: Journal | undefined;
   readonly rules: JobRules;
-  readonly neverMoves: boolean;
-  readonly placesItself: boolean;
+  readonly everyNode: boolean;
   readonly startedAt: number;
-  readonly span: Span | undefined;
-
-  /** The unfinished jobs, by index. */
-  readonly jobs = new SerialMap<Job>();
-  /** Those that have failed while there was no node to move to. */
-  readonly stranded: Job[] = [];
-  readonly tally: Tally;
+  readonly journal: RunJournal | undefined;
+  readonly code: UserCode;
+  readonly core: Run;
+  readonly outlet: TaskOutlet;
+  readonly balancer: Balancer;
+  readonly queue: RunQueue;
   readonly feed: Feed;
-  readonly placer: Placer;
-  readonly moves = new MoveLog();
-  stream: ResultStream | undefined;
-  backupCopies = 0;
-  /** The scheduler's marks. */
-  awaitsReview = false;
-  awaitsTurn = false;
+  readonly trace: RunTrace | undefined;
 
-  readonly #spokesman: TaskActor | undefined;
-  #checkpoints: CheckpointDesk | undefined;
-  #prepared = false;
+  readonly #host: RunHost;
+  readonly #broadcastArg: unknown;
+  readonly #dispatcher: Dispatcher;
+  #checkpoints: RunCheckpoints | undefined = undefined;
+  #stream: ResultStream | undefined = undefined;
+  #reconsidering: Alarm | undefined = undefined;
+  #awaitsReview = false;
+  #isPrepared = false;
 
-  constructor(origin: Origin, serial: number, plan: RunPlan) {
-    super(origin, plan.id, plan.kind.definition.name);
+  constructor(host: RunHost, serial: number, plan: RunPlan) {
+    const { id, kind, options, policy } = plan;
+    const { name } = kind.definition;
+    const { clock, timing } = host.world;
+    const { policyTimeout, topologyWait } = timing;
+    refuseContradictions(name, options, policy);
+    this.#host = host;
     this.serial = serial;
-    this.kind = plan.kind;
-    this.input = plan.input;
-    this.options = plan.options;
-    this.policy = plan.policy;
+    this.kind = kind;
+    this.rules = jobRulesFor(plan, host.depth);
     this.everyNode = plan.everyNode ?? false;
+    this.#broadcastArg = this.everyNode ? plan.input : undefined;
+    this.startedAt = plan.startedAt ?? clock.now();
     this.journal = plan.journal;
-    this.#spokesman = plan.spokesman;
-    this.neverMoves = plan.policy.spi.traits?.neverMoves ?? false;
-    this.tally = new Tally(plan.kind.definition.create(), this.name, plan);
-    this.rules = jobRulesFor(plan, origin.depth);
-    this.placesItself = this.everyNode || this.tally.task.map !== undefined;
-    this.feed = new Feed(this);
-    this.placer = new Placer(this);
-    this.startedAt = plan.startedAt ?? this.world.clock.now();
-    this.span = startTaskSpan(this.id, this.name);
-    if (plan.options.timeout !== undefined) this.#limitTime(plan.options.timeout);
+    this.code = new UserCode(kind.definition, plan.input);
+    this.balancer = new Balancer(kind, { id, name }, serial);
+    const settings = { id, name, options, policy, policyTimeout, topologyWait };
+    this.core = new Run(settings, this.code, new RunGridView(kind, host, this.balancer), this);
+    this.outlet = new TaskOutlet(id, this.core.task, plan.events ?? host.events);
+    this.#dispatcher = new Dispatcher(this, host);
+    this.queue = new RunQueue(this.#dispatcher, kind.capacity, this.balancer, host.scheduler, this.rules.priority);
+    this.feed = new Feed(this, this.code);
+    this.trace = RunTrace.start(id, name);
+    if (options.timeout !== undefined) this.outlet.atEnd(limitTime(clock, this.core, this.startedAt, options.timeout));
   }
 
-  get log(): Logger {
-    return this.world.log.child({ taskId: this.id, taskName: this.name });
+  /* For the task's caller. */
+
+  get accepted(): Promise<void> {
+    return ALREADY_ACCEPTED;
   }
 
   get progress(): TaskProgress {
-    const { feed, tally, moves } = this;
-    return {
-      created: feed.created,
-      completed: tally.completed,
-      dropped: tally.dropped,
-      moves: moves.count,
-      total: feed.total,
-    };
+    return this.core.progress;
   }
 
   get failures(): readonly JobFailure[] {
-    return this.tally.failures;
-  }
-
-  /** Attempts that run, wait on a node or are failing over. */
-  get underWay(): number {
-    return this.jobs.size - this.placer.pending.size + this.backupCopies;
-  }
-
-  get isUnderCap(): boolean {
-    return this.options.maxConcurrentJobs === undefined || this.underWay < this.options.maxConcurrentJobs;
-  }
-
-  get checkpoints(): CheckpointDesk {
-    const durable = this.journal !== undefined;
-    // A caller may reuse an ordinary task's id, and the new run must not find the old one's checkpoints.
-    this.#checkpoints ??= new CheckpointDesk(this, {
-      id: durable ? this.id : this.origin.newId(),
-      durable,
-      term: this.rules.term,
-    });
-    return this.#checkpoints;
-  }
-
-  explainNoNodes(): string {
-    return this.kind.explainNoNodes();
+    return this.core.reducer.failures;
   }
 
   job(index: number): Job | undefined {
-    return this.jobs.get(index);
+    return this.core.job(index);
   }
 
   results(): AsyncIterable<StreamedResult> {
-    const earlier = this.tally.retained();
-    if (this.stream || !earlier) {
-      const why = this.stream ? 'Its results already have a reader.' : 'fold() has consumed some of its results.';
+    const { reducer, task } = this.core;
+    const earlier = reducer.retained();
+    if (this.#stream || !earlier) {
+      const why = this.#stream ? 'Its results already have a reader.' : 'fold() has consumed some of its results.';
       const fix = 'Call results() once, right after submit().';
-      throw new GridError('RESULTS_UNAVAILABLE', `Cannot stream task "${this.name}". ${why} ${fix}`);
+      throw new GridError('RESULTS_UNAVAILABLE', `Cannot stream task "${task.name}". ${why} ${fix}`);
     }
-    this.stream = new ResultStream(() => this.needsReview());
-    for (const { index, value } of earlier) this.stream.push(index, value, 0);
-    if (this.hasEnded) this.stream.end(this.error);
-    return this.stream.read();
+    this.#stream = new ResultStream(() => this.changed());
+    for (const { index, value } of earlier) this.#stream.push(index, value, 0);
+    if (task.hasEnded) this.#stream.end(task.error);
+    return this.#stream.read();
   }
 
-  override wants(type: TaskEvent['type']): boolean {
-    return this.#spokesman ? this.#spokesman.wants(type) : super.wants(type);
-  }
+  /* For the origin. */
 
-  override emit(happening: TaskHappening): void {
-    if (!this.#spokesman) super.emit(happening);
-    else if (happening.type.startsWith('job.')) this.#spokesman.emit(happening);
-  }
-
-  /** Runs a step that calls the user's code, and fails the task if that throws. */
-  guard(step: () => void): void {
-    try {
-      if (!this.isOver) step();
-    } catch (error) {
-      this.fail(error);
-    }
-  }
-
-  needsReview(): void {
-    if (!this.isOver) this.origin.scheduler.review(this);
-  }
-
-  /** Takes stock: pulls a job if one is wanted, and tells the chart how things stand. */
+  /** Takes stock, once in each turn in which something has changed. */
   review(): void {
-    this.guard(() => {
-      if (!this.#prepared) this.#prepare();
-      if (this.state === 'starting' || this.isOver) return;
-      const { nodes } = this.kind.topology;
-      if (!this.feed.source && (nodes.length > 0 || !this.placesItself)) this.feed.open();
+    const { core, queue } = this;
+    this.#awaitsReview = false;
+    if (core.isOver) return;
+    try {
+      if (!this.#isPrepared) this.#prepare();
+      if (!core.hasStarted || core.isOver) return;
+      if (!this.feed.isOpen && !core.splitEnded) this.#openFeed();
       this.feed.topUp();
-      if (this.reduceIfComplete()) return;
-      if (this.placer.wantsTurn) this.origin.scheduler.enqueue(this);
+      core.review(!this.feed.isOpen);
+      if (core.isOver) return;
+      queue.placeRerouted();
+      queue.requestTurn();
+      if (queue.holdsRerouted) this.#reconsiderSoon();
       this.journal?.flush();
-      this.reportProgress();
-      const hasWork = this.jobs.size > 0 || !this.feed.source;
-      const isStuck = nodes.length === 0 && hasWork && this.underWay === this.stranded.length;
-      if (isStuck !== (this.state === 'waitingForNodes')) this.send({ type: isStuck ? 'NO_NODES' : 'NODES' });
-    });
-  }
-
-  /** Says whether it got anywhere. */
-  takeTurn(deadline: number): boolean {
-    let advanced = false;
-    this.guard(() => {
-      advanced = this.placer.placeSome(deadline);
-      if (advanced) this.reportProgress();
-    });
-    return advanced;
+      this.outlet.reportProgress(core);
+    } catch (error) {
+      core.fail(error);
+    }
   }
 
   nodesChanged(): void {
-    this.placer.nodesChanged();
-    if (this.kind.topology.nodes.length > 0)
-      for (const job of this.stranded.splice(0)) job.send({ type: 'NODES_CHANGED' });
-    this.needsReview();
+    this.queue.reconsider();
+    this.core.nodesChanged();
+    this.changed();
   }
 
-  accept(index: number, value: unknown, bytes: number): void {
-    this.stream?.push(index, value, bytes);
-    this.tally.accept(index, value, bytes);
+  /** Never rejects: the task's outcome does not depend on it. */
+  clearCheckpoints(): Promise<void> {
+    const { id: taskId, name: taskName } = this.core.settings;
+    return this.checkpoints.clear().catch((error) => {
+      this.#host.world.log.warn({ taskId, taskName, reason: messageOf(error) }, 'could not remove checkpoints');
+    });
   }
 
-  reduceIfComplete(): boolean {
-    if (!this.tally.finishedEarly && (this.jobs.size > 0 || !this.feed.ended)) return false;
-    this.reportProgress();
-    this.send({ type: 'REDUCE' });
-    return true;
+  /* For the parts. */
+
+  get placesItself(): boolean {
+    return this.everyNode || this.code.maps;
   }
 
-  protected override entered(state: TaskState): void {
-    super.entered(state);
-    if (state !== 'reducing') return;
-    this.#abandonJobs();
-    // An owner that is lost in a long reduce() must not take finished jobs with it.
-    if (this.journal) void this.journal.confirmOwnership().then(() => this.hasEnded || this.#reduce());
-    else this.#reduce();
+  get unassigned(): number {
+    return this.queue.unassigned;
   }
 
-  protected ended(): void {
-    this.#abandonJobs();
-    this.stream?.end(this.error);
-    if (this.span) endSpan(this.span, this.error?.code, this.error);
-    if (this.#checkpoints && !this.journal) this.origin.finishBeforeStop(this.#checkpoints.clear());
-    this.origin.runEnded(this);
+  get readAhead(): number {
+    return Math.floor(SLOT_COST / this.kind.capacity.cost.of(0));
   }
 
-  #limitTime(ms: number): void {
-    const { clock } = this.world;
-    const timer = clock.setTimeout(
-      () => this.send({ type: 'TIMEOUT', ms }),
-      Math.max(0, this.startedAt + ms - clock.now()),
+  get backlog(): number {
+    return (this.journal?.backlog ?? 0) + (this.#stream?.unread ?? 0);
+  }
+
+  get backlogBytes(): number {
+    return (this.journal?.backlogBytes ?? 0) + (this.#stream?.unreadBytes ?? 0);
+  }
+
+  get checkpoints(): RunCheckpoints {
+    const { journal, kind, core, rules } = this;
+    // A caller may reuse an ordinary task's id, and the new run must not find the old one's checkpoints.
+    this.#checkpoints ??= new RunCheckpoints(
+      kind.spis.checkpoints.spi,
+      { id: journal ? core.settings.id : this.#host.newId(), durable: journal !== undefined, term: rules.term },
+      journal && (() => journal.confirmOwnership()),
     );
-    this.atEnd(() => clock.clearTimeout(timer));
+    return this.#checkpoints;
+  }
+
+  share(data: Sealed): void {
+    this.#dispatcher.share(data);
+  }
+
+  /** A new owner replays `map` with the nodes of its first run. Those that have gone since are no failure. */
+  honours(node: GridNode): boolean {
+    return this.rules.term <= 1 || this.kind.topology.current.mappable.has(node.id);
+  }
+
+  pulled(arg: unknown, index: number): void {
+    this.journal?.pulled(arg);
+    if (this.#host.inspects) this.core.job(index)?.wake();
+  }
+
+  refill(): void {
+    this.feed.topUp();
+    if (this.core.task.isLive || this.wants('task.progress')) this.changed();
+  }
+
+  /* The core's commands. */
+
+  place(job: JobToPlace): void {
+    this.queue.add(job);
+  }
+
+  placeBackup(job: JobToPlace, avoided: readonly GridNode[]): void {
+    this.queue.addBackup(job, avoided);
+  }
+
+  attemptEnded(attempt: Attempt, outcome?: 'value' | JobAttempt): void {
+    this.#dispatcher.attemptEnded(attempt, outcome);
+  }
+
+  recordOutcome(index: number, event: ValueEvent | FailureEvent, verdict: Verdict): void {
+    this.journal?.recordOutcome(index, event, verdict);
+  }
+
+  recordDrop(index: number, error?: GridError): void {
+    this.journal?.recordDrop(index, error);
+  }
+
+  valueAccepted(index: number, value: unknown, bytes: number): void {
+    this.#stream?.push(index, value, bytes);
+  }
+
+  moved(move: JobMove, failure: JobAttempt): void {
+    logMove(this.#host.world.log, this.core.settings, move, failure);
+  }
+
+  wants(type: TaskHappening['type']): boolean {
+    return this.outlet.wants(type);
+  }
+
+  emit(happening: TaskHappening): void {
+    this.outlet.emit(happening);
+  }
+
+  changed(): void {
+    if (this.#awaitsReview || this.core.isOver) return;
+    this.#awaitsReview = true;
+    this.#host.scheduler.review(this);
+  }
+
+  reduce(gathered: unknown, failures: readonly JobFailure[]): void {
+    const { core, journal } = this;
+    this.#stopWork();
+    this.outlet.reportProgress(core);
+    if (!journal) {
+      this.#finish(this.code.output(gathered, failures), this.#checkpoints && this.clearCheckpoints());
+      return;
+    }
+    // An owner that is lost in a long reduce() must not take finished jobs with it.
+    journal
+      .confirmOwnership()
+      .then(() => core.task.hasEnded || this.#finish(this.code.output(gathered, failures), undefined))
+      .catch((error) => core.fail(error));
+  }
+
+  ended(): void {
+    const { error } = this.core.task;
+    this.#stopWork();
+    this.#stream?.end(error);
+    this.trace?.end(error?.code, error);
+    if (this.#checkpoints && !this.journal && error) this.#host.finishBeforeStop(this.clearCheckpoints());
+    this.#host.runEnded(this);
+    this.outlet.settle();
+  }
+
+  interpreterOptions(actorId: string): InterpreterOptions {
+    return this.#host.interpreterOptions(actorId);
   }
 
   #prepare(): void {
-    this.#prepared = true;
-    if (this.options.backupAfter !== undefined) this.atEnd(backUpStragglers(this, this.options.backupAfter));
+    const { core, journal, code } = this;
+    const { backupAfter } = core.settings.options;
+    this.#isPrepared = true;
+    if (backupAfter !== undefined) this.outlet.atEnd(watchForOverdueJobs(this.#host.world.clock, core, backupAfter));
     this.emit({ type: 'task.started' });
-    if (!this.tally.task.shared && !this.journal) this.send({ type: 'START' });
-    else this.#shareAndReplay().catch((error) => this.fail(error));
+    if (!journal && !code.shares) {
+      core.task.send({ type: 'START' });
+      return;
+    }
+    (journal?.resume(this) ?? code.shared().then((data) => data === undefined || this.share(seal(data, 'shared'))))
+      .then(() => {
+        core.task.send({ type: 'START' });
+        this.changed();
+      })
+      .catch((error) => core.fail(error));
   }
 
-  async #shareAndReplay(): Promise<void> {
-    let shared: unknown;
-    try {
-      shared = await this.tally.task.shared?.(this.input);
-    } catch (error) {
-      throw userCodeError(`shared() of task "${this.name}"`, error);
+  /** `map` and a broadcast need nodes to choose from, so they wait for the first. */
+  #openFeed(): void {
+    const { nodes, mappable } = this.kind.topology.current;
+    if (this.placesItself && nodes.length === 0) return;
+    if (this.everyNode) {
+      this.feed.open(nodes.map((node) => ({ arg: this.#broadcastArg, node })));
+      return;
     }
-    if (this.isOver) return;
-    if (shared !== undefined) this.placer.share(seal(shared, 'shared'));
-    await this.journal?.resume(this, shared);
-    this.send({ type: 'START' });
-    this.needsReview();
+    const offered = this.code.maps ? Array.from(mappable.values(), ({ node }) => node) : [];
+    this.feed.open(this.code.jobs(offered));
+    if (this.code.maps) this.journal?.mappedOver(offered);
   }
 
-  #reduce(): void {
-    const failed = (error: unknown): void =>
-      this.fail(userCodeError(`${this.tally.folds ? 'finish' : 'reduce'}() of task "${this.name}"`, error));
-    const done = (output: unknown): void => {
-      this.output = output;
-      if (!this.hasEnded) this.send({ type: 'DONE' });
-    };
-    try {
-      const output = this.tally.output();
-      const cleared = this.journal ? undefined : this.#checkpoints?.clear();
-      if (isThenable(output) || cleared) Promise.all([output, cleared]).then(([value]) => done(value), failed);
-      else done(output);
-    } catch (error) {
-      failed(error);
-    }
+  #reconsiderSoon(): void {
+    this.#reconsidering ??= new Alarm(this.#host.world.clock);
+    if (!this.#reconsidering.isSet) this.#reconsidering.set(RECONSIDER_INTERVAL, () => this.nodesChanged());
   }
 
-  #abandonJobs(): void {
-    if (this.jobs.size > 0) {
-      const jobs = this.jobs.values();
-      this.jobs.clear();
-      withdraw(jobs.flatMap(({ placement, straggler }) => [placement ?? [], straggler ?? []].flat()));
-      for (const job of jobs) job.send({ type: 'CANCEL' });
-      this.origin.scheduler.request();
+  #finish(output: unknown, cleared: Promise<void> | undefined): void {
+    const { core } = this;
+    if (!isThenable(output) && !cleared) {
+      core.task.send({ type: 'FINISH', output });
+      return;
     }
-    this.feed.source?.close();
-    this.placer.close();
+    Promise.all([output, cleared]).then(
+      ([value]) => core.task.send({ type: 'FINISH', output: value }),
+      (error) => core.fail(error),
+    );
+  }
+
+  #stopWork(): void {
+    this.feed.close();
+    this.#dispatcher.close();
+    this.#reconsidering?.clear();
+    // The room that its jobs held is free for others.
+    this.#host.scheduler.request();
   }
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type GridError, hasCode, type TaskDefinition } from '@rekindle/core';
-import { ignore, type TaskActor } from '@rekindle/runtime';
+import { ignore, type SubmittedTask } from '@rekindle/runtime';
 import type { Cluster, OriginSite } from './cluster.js';
 import type { Ledger } from './ledger.js';
 import { checkFailure, checkOutput } from './outcome.js';
@@ -22,13 +22,13 @@ export class Caller {
     this.#site = cluster.origins[origin] as OriginSite;
     const site = this.#site;
     site.machine.setTimeout(() => {
-      this.#state = site.origin.isStopping ? 'answered' : 'waiting';
-      if (site.origin.isStopping) return;
-      const handle = site.origin.submit(task.taskClass, id, { ...options, id });
+      this.#state = site.client.origin.isStopping ? 'answered' : 'waiting';
+      if (site.client.origin.isStopping) return;
+      const handle = site.client.submit(task.taskClass, id, { ...options, id });
       handle.accepted.then(() => {
         this.#wasAccepted = true;
       }, ignore);
-      void this.#await(handle);
+      void this.#await(handle, site);
       if (cancelAfter === undefined) return;
       cluster.clock.setTimeout(() => site.machine.run(() => this.#cancel(handle)), cancelAfter);
     }, at);
@@ -44,11 +44,11 @@ export class Caller {
   }
 
   /** Also checks that a durable task tells a later caller what it told the first. */
-  attachFrom({ origin }: OriginSite): void {
+  attachFrom(site: OriginSite): void {
     const { id } = this.ledger.plan;
     this.#state = 'attaching';
-    origin.durable.attach(id).then(
-      (handle) => this.#await(handle),
+    site.client.durable.attach(id).then(
+      (handle) => this.#await(handle, site),
       (error) => {
         this.#state = 'answered';
         if (this.#wasAccepted) this.#cluster.story.violated('task-ends', `${id} was accepted, and is lost: ${error}`);
@@ -60,28 +60,28 @@ export class Caller {
     return this.#state === 'answered' && this.#wasAccepted && this.ledger.plan.shape.durable;
   }
 
-  #cancel(handle: TaskActor): void {
-    this.ledger.wasCancelled ||= !handle.hasEnded;
-    this.#cluster.story.note(handle.id, 'cancelled by its caller');
-    handle.cancel();
+  #cancel({ outlet }: SubmittedTask): void {
+    this.ledger.wasCancelled ||= !outlet.actor.hasEnded;
+    this.#cluster.story.note(outlet.id, 'cancelled by its caller');
+    outlet.cancel();
   }
 
-  async #await(handle: TaskActor): Promise<void> {
-    const [outcome] = await Promise.allSettled([handle.result]);
+  async #await({ outlet }: SubmittedTask, site: OriginSite): Promise<void> {
+    const [outcome] = await Promise.allSettled([outlet.result]);
     const error: GridError | undefined = outcome.status === 'rejected' ? outcome.reason : undefined;
     const isLeftToNodes = hasCode(error, 'GRID_STOPPED') || hasCode(error, 'STORE_UNAVAILABLE');
-    if (isLeftToNodes && handle.origin.isStopping && this.ledger.plan.shape.durable) {
+    if (isLeftToNodes && site.client.origin.isStopping && this.ledger.plan.shape.durable) {
       this.#state = 'abandoned';
       return;
     }
     this.#state = 'answered';
-    const output = handle.output as SimulatedOutput;
+    const output = outlet.actor.output as SimulatedOutput;
     if (error) checkFailure(this.#cluster, this.ledger, error);
     else checkOutput(this.#cluster, this.ledger, output);
     const answer = error?.code ?? output.values;
     // A cancellation is reported at once, and may lose the race to the store.
     if (this.#answer !== undefined && !this.ledger.wasCancelled && !isDeepStrictEqual(answer, this.#answer)) {
-      this.#cluster.story.violated('serial-answer', `${handle.id} gave [${this.#answer}], and later [${answer}]`);
+      this.#cluster.story.violated('serial-answer', `${outlet.id} gave [${this.#answer}], and later [${answer}]`);
     }
     this.#answer = answer;
   }

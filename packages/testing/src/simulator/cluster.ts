@@ -1,7 +1,7 @@
 import type { CollisionSpi, TaskDefinition } from '@rekindle/core';
 import { MemoryNetwork, MemoryStore } from '@rekindle/memory';
-import { Subjects } from '@rekindle/protocol';
-import { Origin, type Surroundings, WorkerNode } from '@rekindle/runtime';
+import { Subjects, type Transport } from '@rekindle/protocol';
+import { Client, type RunObserver, type Surroundings, WorkerNode } from '@rekindle/runtime';
 import { fifoCollision, jobStealingCollision, priorityCollision } from '@rekindle/spi';
 import type { Timeline } from '../timeline.js';
 import type { Dice } from './dice.js';
@@ -14,6 +14,9 @@ import { type SimulatedWorker, simulatedWorkers } from './workers.js';
 const SUBJECTS = new Subjects('simulated');
 const RETENTION = 86_400_000;
 
+/** Wraps a machine's connection. */
+export type Tamper = (transport: Transport) => Transport;
+
 export interface NodeSite {
   readonly machine: Machine;
   readonly node: WorkerNode;
@@ -22,7 +25,7 @@ export interface NodeSite {
 
 export interface OriginSite {
   readonly machine: Machine;
-  readonly origin: Origin;
+  readonly client: Client;
 }
 
 function collisionFor({ collision, maxWaitingJobs }: NodePlan): CollisionSpi {
@@ -45,9 +48,13 @@ export class Cluster {
   readonly workers = new Set<SimulatedWorker>();
   /** What nodes serve. */
   readonly tasks: TaskDefinition[] = [];
+  readonly #observer: RunObserver;
+  readonly #tamper: Tamper | undefined;
   readonly #network: MemoryNetwork;
 
-  constructor(clock: Timeline, dice: Dice, scenario: Scenario, story: Story) {
+  constructor(clock: Timeline, dice: Dice, scenario: Scenario, story: Story, observer: RunObserver, tamper?: Tamper) {
+    this.#observer = observer;
+    this.#tamper = tamper;
     this.clock = clock;
     this.dice = dice;
     this.scenario = scenario;
@@ -60,7 +67,7 @@ export class Cluster {
 
   addOrigin(): OriginSite {
     const { machine, world } = this.#addMachine(`origin-${this.origins.length + 1}`);
-    const site = { machine, origin: new Origin(world, { spis: {} }) };
+    const site = { machine, client: new Client(world, { spis: {}, observer: this.#observer }) };
     this.origins.push(site);
     return site;
   }
@@ -75,7 +82,14 @@ export class Cluster {
       concurrency: plan.concurrency,
       recycleAfter: plan.recycleAfter ?? Number.POSITIVE_INFINITY,
       collision: collisionFor(plan),
-      spawn: simulatedWorkers({ machine, tasks: this.tasks, random: world.random, latency, alive: this.workers }),
+      spawn: simulatedWorkers({
+        machine,
+        tasks: this.tasks,
+        random: world.random,
+        latency,
+        alive: this.workers,
+        observer: this.#observer,
+      }),
     });
     this.nodes.push({ machine, node, plan });
   }
@@ -85,9 +99,10 @@ export class Cluster {
     const machine = new Machine(clock, this.#network.connect(name), this.weather.expose(this.store, clock));
     this.machines.push(machine);
     const log = story.loggerFor(name);
+    const transport = this.#tamper?.(machine.ports.transport) ?? machine.ports.transport;
     return {
       machine,
-      world: { ...machine.ports, random: dice.random, log, subjects: SUBJECTS, timing: scenario.timing },
+      world: { ...machine.ports, transport, random: dice.random, log, subjects: SUBJECTS, timing: scenario.timing },
     };
   }
 }

@@ -1,9 +1,7 @@
 import { type GridError, isJobsOwnFailure, type JobAttempt } from '@rekindle/core';
-import type { TaskRun } from '@rekindle/runtime';
 import type { Cluster, NodeSite } from './cluster.js';
-import type { Ledger } from './ledger.js';
-import { machineOf } from './machine.js';
-import { PATIENT_TOPOLOGY_WAIT, type Trouble } from './scenario.js';
+import { type JobPlan, PATIENT_TOPOLOGY_WAIT, type Trouble } from './scenario.js';
+import type { Owner, TaskRecord } from './task-record.js';
 
 /* Which failures the workload and the faults justify. Any other is the grid's own. */
 
@@ -18,15 +16,14 @@ function hadStoreTrouble({ story, machines }: Cluster): boolean {
 /** Whether something explains that one attempt failed as it did. */
 export function isExcused(
   cluster: Cluster,
-  ledger: Ledger,
-  run: TaskRun,
+  ledger: TaskRecord,
+  { machine: owner }: Owner,
   { index, attempt, node, cause, error }: JobAttempt & { readonly index: number },
 ): boolean {
   const { machine, plan } = cluster.nodes.find((site) => site.node.id === node.id) as NodeSite;
-  const { trouble, troubledAttempts, checkpoints } = ledger.jobPlan(index);
+  const { trouble, troubledAttempts, checkpoints } = ledger.plan.jobs[index] as JobPlan;
   const has = (...troubles: Trouble[]): boolean => troubles.includes(trouble as Trouble) && attempt <= troubledAttempts;
-  const owner = machineOf(run.world.clock);
-  const hasRival = ledger.runs.length > 1 || ledger.wasCancelled || owner.mayLookDead || hadStoreTrouble(cluster);
+  const hasRival = ledger.owners.length > 1 || ledger.wasCancelled || owner.mayLookDead || hadStoreTrouble(cluster);
   switch (cause) {
     case 'exception':
       if (error?.code === 'SUBTASK')
@@ -38,7 +35,7 @@ export function isExcused(
     case 'crashed':
       return machine.lostExecutor;
     case 'timeout': {
-      const due = cluster.clock.now() - (run.options.jobTimeout ?? Number.POSITIVE_INFINITY) + TIMER_LEAD;
+      const due = cluster.clock.now() - (ledger.plan.options.jobTimeout ?? Number.POSITIVE_INFINITY) + TIMER_LEAD;
       const ranLong = ledger.executions.some(
         (one) => one.index === index && one.machine === machine && one.startedAt <= due,
       );
@@ -47,20 +44,19 @@ export function isExcused(
     case 'rejected':
       return plan.maxWaitingJobs !== undefined;
     case 'interrupted':
-      if (error?.code === 'CHECKPOINT_REFUSED' && run.options.backupAfter !== undefined) return true;
-      return machine.isGoing || machine.lostExecutor || machine.hadStubbornJob || ledger.runs.length > 1;
+      if (error?.code === 'CHECKPOINT_REFUSED' && ledger.plan.options.backupAfter !== undefined) return true;
+      return machine.isGoing || machine.lostExecutor || machine.hadStubbornJob || ledger.owners.length > 1;
     case 'node-left':
       return machine.mayLookDead || owner.mayHaveLeftOrphans(cluster.scenario.timing.orphanTimeout);
   }
 }
 
 /** Whether something explains that a task failed, or that one of its jobs failed for good. */
-export function isFailureExcused(cluster: Cluster, ledger: Ledger, error: GridError): boolean {
-  const { plan, runs } = ledger;
-  const owners = runs.map(({ world }) => machineOf(world.clock));
+export function isFailureExcused(cluster: Cluster, ledger: TaskRecord, error: GridError): boolean {
+  const { plan, owners } = ledger;
   switch (error.code) {
     case 'TASK_CANCELLED':
-      return ledger.wasCancelled || (!plan.shape.durable && owners.some(({ isGoing }) => isGoing));
+      return ledger.wasCancelled || (!plan.shape.durable && owners.some(({ machine }) => machine.isGoing));
     case 'TASK_TIMEOUT':
       return plan.options.timeout !== undefined && cluster.clock.now() >= plan.at + plan.options.timeout;
     case 'NO_NODES':
@@ -82,7 +78,7 @@ function hadNodesOutOfSight({ machines }: Cluster): boolean {
   return machines.some(({ isGoing, silentMs }) => isGoing || silentMs > 0);
 }
 
-function isAllowanceSpent({ plan, questions }: Ledger, attempts: readonly JobAttempt[], jobId?: string): boolean {
+function isAllowanceSpent({ plan, questions }: TaskRecord, attempts: readonly JobAttempt[], jobId?: string): boolean {
   const { policy, maximumFailoverAttempts, maximumNodeLosses } = plan.shape;
   const last = attempts.at(-1);
   if (policy === 'never') return last !== undefined;

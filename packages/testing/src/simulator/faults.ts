@@ -13,7 +13,7 @@ export class Faults {
   /** How many faults hold each machine in each condition, since they overlap. */
   readonly #holds = new Map<string, number>();
   #underWay = 0;
-  #heirsStruck = 0;
+  #adoptersStruck = 0;
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
@@ -25,7 +25,7 @@ export class Faults {
   }
 
   adoptedOn(machine: Machine): void {
-    const fault = this.#cluster.scenario.heirFaults[this.#heirsStruck++];
+    const fault = this.#cluster.scenario.adopterFaults[this.#adoptersStruck++];
     if (fault) this.#after(fault.at, () => this.#strike(fault, (other) => other === machine));
   }
 
@@ -78,7 +78,7 @@ export class Faults {
     if (type.endsWith('crash') || type.endsWith('stop') || type.endsWith('drain')) {
       machine.isGoing = true;
       if (type.endsWith('crash')) machine.kill();
-      else if ('origin' in site) machine.run(() => void site.origin.stop());
+      else if ('client' in site) machine.run(() => void site.client.stop());
       else machine.run(() => void (type === 'node-drain' ? site.node.drain() : site.node.stop()));
       return;
     }

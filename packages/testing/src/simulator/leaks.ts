@@ -10,18 +10,18 @@ export async function leftoversOfTasks({ nodes, origins, store }: Cluster): Prom
       leftovers.push(`${machine.name} has ${running} slots in use and ${waiting} jobs waiting`);
     if (machine.isGoing && node.state !== 'stopped') leftovers.push(`${machine.name} is still ${node.state}`);
   }
-  for (const { machine, origin } of origins) {
+  for (const { machine, client } of origins) {
+    const { origin } = client;
     if (!machine.isAlive) continue;
     if (origin.runs.all().length > 0) leftovers.push(`${machine.name} has runs`);
-    if (origin.roster.all().some(({ placements }) => placements.size > 0))
-      leftovers.push(`${machine.name} has placements`);
+    if (origin.roster.all().some(({ tickets }) => tickets.size > 0)) leftovers.push(`${machine.name} has open tickets`);
   }
   for (const prefix of ['spec', 'journal', 'checkpoint']) {
     for (const key of await store.keys('lasting', prefix)) leftovers.push(`the store keeps ${key} for ever`);
   }
   // Those of an origin that has gone are left to expire.
   for (const key of await store.keys('expiring', 'checkpoint')) {
-    const owner = origins.find(({ origin }) => key.includes(origin.peer.id));
+    const owner = origins.find(({ client }) => key.includes(client.origin.peer.id));
     if (!owner?.machine.isGoing) leftovers.push(`the store keeps ${key}`);
   }
   return leftovers;

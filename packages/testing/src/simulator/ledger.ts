@@ -1,23 +1,9 @@
 import type { FailoverInput, JobContext, TaskEvent } from '@rekindle/core';
-import type { TaskRun } from '@rekindle/runtime';
 import type { Cluster } from './cluster.js';
 import { isExcused } from './excuses.js';
-import { type Machine, machineOf } from './machine.js';
+import type { Machine } from './machine.js';
 import type { JobPlan, TaskPlan } from './scenario.js';
-
-/** One start of a job's body. */
-export interface Execution {
-  /** Its place in `Ledger.executions`. Values and checkpoints carry it. */
-  readonly serial: number;
-  readonly index: number;
-  readonly attempt: number;
-  readonly machine: Machine;
-  readonly startedAt: number;
-  /** The latest owner of its task when it started. */
-  readonly term: number;
-  /** Its origin has given it up. */
-  isSuperseded: boolean;
-}
+import type { Execution, Owner, TaskRecord } from './task-record.js';
 
 export interface Checkpoint {
   readonly step: number;
@@ -26,14 +12,14 @@ export interface Checkpoint {
 }
 
 /** What really happened to one task, seen from outside the grid. It checks the rules that hold at every moment. */
-export class Ledger {
+export class Ledger implements TaskRecord {
   readonly plan: TaskPlan;
   readonly executions: Execution[] = [];
-  /** One for each owner. */
-  readonly runs: TaskRun[] = [];
-  /** What its policy has been asked. */
+  readonly owners: Owner[] = [];
   readonly questions: FailoverInput[] = [];
   wasCancelled = false;
+  /** Hears each value that a job's body returns. */
+  bodyReturned: ((execution: Execution, value: string) => void) | undefined;
   readonly #cluster: Cluster;
   readonly #counted = new Set<string>();
   readonly #savedSteps = new Map<number, number>();
@@ -46,10 +32,10 @@ export class Ledger {
   }
 
   get #term(): number {
-    return Math.max(0, ...this.runs.map(({ rules }) => rules.term));
+    return Math.max(0, ...this.owners.map(({ run }) => run.rules.term));
   }
 
-  /** Attempt numbers are unique only under a task's first owner, since an heir may not know of the last ones. */
+  /** Attempt numbers are unique only under a task's first owner, since a later one may not know of the last ones. */
   get #hasOneOwner(): boolean {
     return this.#term <= 1;
   }
@@ -58,12 +44,16 @@ export class Ledger {
     return this.plan.jobs[index] as JobPlan;
   }
 
-  runStarted(run: TaskRun): void {
-    this.runs.push(run);
-    void Promise.allSettled([run.result]).then(() => {
+  runStarted(owner: Owner): void {
+    const { run, machine } = owner;
+    this.owners.push(owner);
+    for (const type of ['job.dispatched', 'job.finished', 'job.failed', 'job.moved'] as const) {
+      run.outlet.events.on(type, (event) => this.#heard(owner, event));
+    }
+    void Promise.allSettled([run.outlet.result]).then(() => {
       this.#isDecided ||= !run.journal?.handedOver;
     });
-    this.#cluster.story.note(machineOf(run.world.clock).name, `${run.id} starts, in term ${run.rules.term}`);
+    this.#cluster.story.note(machine.name, `${this.plan.id} starts, in term ${run.rules.term}`);
     if (run.rules.term > 1) this.#cluster.story.count('adoption');
   }
 
@@ -91,12 +81,13 @@ export class Ledger {
     return execution;
   }
 
-  heard(run: TaskRun, event: TaskEvent): void {
+  #heard(owner: Owner, event: TaskEvent): void {
+    const { run } = owner;
     const { story } = this.#cluster;
     if (!('index' in event) || event.type === 'job.progress') return;
     const { index, attempt } = event;
-    const job = `${run.id}/${index}`;
-    const who = machineOf(run.world.clock).name;
+    const job = `${this.plan.id}/${index}`;
+    const who = owner.machine.name;
     if (event.type === 'job.moved') {
       story.count(event.stolen ? 'steal' : 'failover');
       return;
@@ -108,8 +99,8 @@ export class Ledger {
         this.#hasOneOwner && one.index === index && one.attempt === attempt && one.machine.name === event.node.name,
     );
     if (event.type === 'job.dispatched') {
-      if (run.job(index)?.straggler) story.count('backup');
-      this.#checkCap(run);
+      if (run.job(index)?.hadBackup) story.count('backup');
+      this.#checkCap(owner);
     } else if (event.type === 'job.finished') {
       const key = `${run.rules.term}/${index}`;
       if (this.#counted.has(key)) story.violated('counted-once', `${job} was counted twice`);
@@ -118,7 +109,7 @@ export class Ledger {
     } else {
       story.count(`cause ${event.cause}`);
       if (execution) execution.isSuperseded = true;
-      if (isExcused(this.#cluster, this, run, event)) return;
+      if (isExcused(this.#cluster, this, owner, event)) return;
       story.violated('justified-failure', `no fault explains ${event.cause} of ${job} on ${event.node.name}`);
     }
   }
@@ -139,17 +130,22 @@ export class Ledger {
     const { step = 0, isStale = false } = (await job.loadCheckpoint<Checkpoint>('step')) ?? {};
     if (step > 0) story.count('resume');
     if (isStale) story.violated('checkpoint-order', `${job.id} loaded what a superseded attempt saved`);
-    const mayBeCleared = this.wasCancelled || this.#isDecided || this.runs.some(({ state }) => state === 'reducing');
+    const mayBeCleared =
+      this.wasCancelled || this.#isDecided || this.owners.some(({ run }) => run.core.task.state === 'reducing');
     if (step < saved && !mayBeCleared) {
       story.violated('checkpoint-order', `${job.id} loaded step ${step}, after step ${saved} was saved`);
     }
     return step;
   }
 
-  #checkCap({ id, options: { maxConcurrentJobs }, origin }: TaskRun): void {
+  #checkCap({ run, origin }: Owner): void {
+    const {
+      id,
+      options: { maxConcurrentJobs },
+    } = this.plan;
     if (maxConcurrentJobs === undefined) return;
-    const placements = origin.roster.all().flatMap((member) => [...member.placements.values()]);
-    const placed = placements.filter(({ job }) => job.run.id === id).length;
+    const tickets = origin.roster.all().flatMap((remote) => remote.tickets.all());
+    const placed = tickets.filter((ticket) => run.job(ticket.index)?.underWay.includes(ticket)).length;
     if (placed > maxConcurrentJobs) this.#cluster.story.violated('job-cap', `${id} has ${placed} jobs under way`);
   }
 }

@@ -20,7 +20,7 @@ export class Machine extends Host {
   /** A job here was slow to heed its signal, so its executor may have been killed under others. */
   hadStubbornJob = false;
 
-  /** Whether an origin or an heir may have taken it for dead. */
+  /** Whether an origin or another node may have taken it for dead. */
   get mayLookDead(): boolean {
     return this.isGoing || this.unpluggedMs >= HARMLESS_RESET || this.silentMs >= SILENCE_TIMEOUT * HARMLESS_SHARE;
   }

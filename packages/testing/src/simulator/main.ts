@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { SABOTAGES, type Sabotage } from './patches.js';
+import { SABOTAGES, type Safeguard } from './sabotages.js';
 import { describeFailure, simulate } from './simulate.js';
 
 interface Options {
@@ -11,7 +11,7 @@ interface Options {
   readonly from: number;
   readonly jobs: number;
   readonly seed?: number;
-  readonly without?: Sabotage;
+  readonly without?: Safeguard;
   readonly stacks?: boolean;
 }
 

@@ -84,7 +84,7 @@ export const FAULT_TYPES = [
 
 export type FaultType = (typeof FAULT_TYPES)[number];
 
-const HEIR_FAULTS = FAULT_TYPES.filter((type) => /^(node|coordinator|store)-(?!join)/.test(type));
+const ADOPTER_FAULTS = FAULT_TYPES.filter((type) => /^(node|coordinator|store)-(?!join)/.test(type));
 
 export interface Fault {
   readonly type: FaultType;
@@ -102,7 +102,7 @@ export interface Scenario {
   readonly tasks: readonly TaskPlan[];
   readonly faults: readonly Fault[];
   /** Each strikes the next node that adopts a task, `at` ms after it does. */
-  readonly heirFaults: readonly Fault[];
+  readonly adopterFaults: readonly Fault[];
 }
 
 export function drawScenario(dice: Dice): Scenario {
@@ -123,8 +123,8 @@ export function drawScenario(dice: Dice): Scenario {
     at += dice.between(0, dice.pick([10, 60, 60, 300]));
     return { type: dice.pick(kinds), at, ms: length() };
   });
-  const heirFaults = dice.several(0, 3, () => ({
-    type: dice.pick(HEIR_FAULTS),
+  const adopterFaults = dice.several(0, 3, () => ({
+    type: dice.pick(ADOPTER_FAULTS),
     at: dice.between(0, 60),
     ms: length(),
   }));
@@ -138,7 +138,7 @@ export function drawScenario(dice: Dice): Scenario {
   };
   const latency = { network: dice.pick([0, 1, 1, 4]), store: dice.pick([0, 1, 6]), executor: dice.pick([0, 0, 1]) };
   const nodes = dice.several(1, 3, () => drawNode(dice, steals));
-  return { timing, maxPayload, latency, origins, nodes, shapes, tasks, faults, heirFaults };
+  return { timing, maxPayload, latency, origins, nodes, shapes, tasks, faults, adopterFaults };
 }
 
 export function drawNode(dice: Dice, steals: boolean): NodePlan {

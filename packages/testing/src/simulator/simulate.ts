@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { dropStacks, SABOTAGES, type Sabotage, watchRealTimers, watchRuns } from './patches.js';
+import { dropStacks, watchRealTimers } from './globals.js';
+import { SABOTAGES, type Safeguard } from './sabotages.js';
 import type { Scenario } from './scenario.js';
 import { Simulation } from './simulation.js';
 import type { Story } from './story.js';
@@ -9,19 +10,18 @@ export interface Run extends Pick<Story, 'trace' | 'violations' | 'counts'> {
   readonly scenario: Scenario;
 }
 
-/** Runs each seed in turn. It patches prototypes while it runs, so a process can hold one simulation at a time. */
+/** Runs each seed in turn. It replaces `setTimeout` while it runs, so a process can hold one simulation at a time. */
 export async function* simulate(
   seeds: Iterable<number>,
-  sabotage?: Sabotage,
+  without?: Safeguard,
   keepsStacks = false,
 ): AsyncGenerator<Run> {
   let current: Simulation | undefined;
   const uncaught = (error: unknown): void => current?.story.uncaught(error);
-  const undos = [watchRuns((run) => current?.runStarted(run)), sabotage && SABOTAGES[sabotage]()];
   process.on('uncaughtException', uncaught).on('unhandledRejection', uncaught);
   try {
     for (const seed of seeds) {
-      const simulation = new Simulation(seed);
+      const simulation = new Simulation(seed, without && SABOTAGES[without]);
       current = simulation;
       const restoreStacks = keepsStacks ? undefined : dropStacks();
       const restoreTimers = watchRealTimers((callback) => {
@@ -36,13 +36,12 @@ export async function* simulate(
     }
   } finally {
     process.off('uncaughtException', uncaught).off('unhandledRejection', uncaught);
-    for (const undo of undos) undo?.();
   }
 }
 
 /** One line on a run that failed, with the command that replays it. */
-export function describeFailure({ seed, violations }: Run, sabotage?: Sabotage): string {
+export function describeFailure({ seed, violations }: Run, without?: Safeguard): string {
   const [{ rule, detail } = { rule: '', detail: '' }] = violations;
-  const replay = `npm run simulate -- --seed ${seed}${sabotage ? ` --without ${sabotage}` : ''}`;
+  const replay = `npm run simulate -- --seed ${seed}${without ? ` --without ${without}` : ''}`;
   return `Seed ${seed} broke ${rule}: ${detail.split('\n')[0]}. Replay: ${replay}`;
 }

@@ -8,6 +8,7 @@ import { Faults } from './faults.js';
 import { leftoversOfProcesses, leftoversOfTasks } from './leaks.js';
 import { Ledger } from './ledger.js';
 import { machineOf } from './machine.js';
+import type { Sabotage } from './sabotages.js';
 import { drawScenario, type Scenario } from './scenario.js';
 import { Story } from './story.js';
 import { SUBTASK } from './subtask.js';
@@ -32,32 +33,31 @@ export class Simulation {
   readonly #cluster: Cluster;
   readonly #faults: Faults;
   readonly #ledgers: Map<string, Ledger>;
-  readonly #overheard = new Set<Origin>();
   #lateOrigin: OriginSite | undefined;
   #steps = 0;
 
-  constructor(seed: number) {
+  constructor(seed: number, sabotage: Sabotage = {}) {
     const dice = new Dice(seed);
     this.scenario = drawScenario(dice);
     this.story = new Story(this.#clock);
-    this.#cluster = new Cluster(this.#clock, dice, this.scenario, this.story);
+    this.#cluster = new Cluster(
+      this.#clock,
+      dice,
+      this.scenario,
+      this.story,
+      (run, origin) => this.#runStarted(run, origin),
+      sabotage.tamper,
+    );
     this.#faults = new Faults(this.#cluster);
     this.#ledgers = new Map(this.scenario.tasks.map((plan) => [plan.id, new Ledger(plan, this.#cluster)]));
+    for (const ledger of this.#ledgers.values()) sabotage.meddle?.(ledger);
   }
 
-  runStarted(run: TaskRun): void {
-    const { origin } = run;
-    this.#ledgers.get(run.id)?.runStarted(run);
-    const machine = machineOf(run.world.clock);
-    if (run.journal && machine !== run.world.clock) this.#faults.adoptedOn(machine);
-    if (this.#overheard.has(origin)) return;
-    this.#overheard.add(origin);
-    for (const type of ['job.dispatched', 'job.finished', 'job.failed', 'job.moved'] as const) {
-      origin.events.on(type, (event) => {
-        const ledger = this.#ledgers.get(event.taskId);
-        ledger?.heard(ledger.runs.findLast((one) => one.origin === origin) as TaskRun, event);
-      });
-    }
+  #runStarted(run: TaskRun, origin: Origin): void {
+    const { clock } = origin.world;
+    const machine = machineOf(clock);
+    this.#ledgers.get(run.outlet.id)?.runStarted({ run, origin, machine });
+    if (run.journal && machine !== clock) this.#faults.adoptedOn(machine);
   }
 
   async run(): Promise<void> {
@@ -117,7 +117,7 @@ export class Simulation {
       const complaint = `${site.machine.name} has not stopped`;
       stopping.add(complaint);
       site.machine.isGoing = true;
-      void ('origin' in site ? site.origin.stop() : site.node.drain()).then(() => stopping.delete(complaint));
+      void ('client' in site ? site.client.stop() : site.node.drain()).then(() => stopping.delete(complaint));
     }
     await this.#expect('no-leak', TIME_TO_STOP, () => [...stopping]);
     await this.#expect('no-leak', TIME_TO_FALL_SILENT, () => leftoversOfProcesses(cluster));

@@ -16,10 +16,11 @@ import {
 import { delay } from '@rekindle/runtime';
 import { alwaysFailover, backoffFailover, jobStealingFailover, neverFailover } from '@rekindle/spi';
 import type { Cluster } from './cluster.js';
-import type { Execution, Ledger } from './ledger.js';
+import type { Ledger } from './ledger.js';
 import type { TaskPlan, TaskShape } from './scenario.js';
 import type { Story } from './story.js';
 import { runSubtask } from './subtask.js';
+import type { Execution } from './task-record.js';
 import type { SimulatedWorker } from './workers.js';
 
 export interface SimulatedOutput {
@@ -96,7 +97,9 @@ function runJob(story: Story, ledger: Ledger, worker: SimulatedWorker, arg: stri
     if (trouble === 'crash') worker.crash();
     if (trouble === 'crash' || trouble === 'hang') return work(FOR_EVER).then(() => BAD_VALUE);
     if (trouble === 'bad-value') return BAD_VALUE;
-    return isSkipped ? UNWANTED_VALUE : `${answer}@${execution.serial}`.padEnd(ledger.plan.padding);
+    const value = isSkipped ? UNWANTED_VALUE : `${answer}@${execution.serial}`.padEnd(ledger.plan.padding);
+    ledger.bodyReturned?.(execution, value);
+    return value;
   };
 
   if (ms === 0 && trouble !== 'hang') return finish();

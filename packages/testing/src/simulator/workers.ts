@@ -1,5 +1,5 @@
 import type { Random, TaskDefinition } from '@rekindle/core';
-import { inlineWorkers, type SpawnWorker } from '@rekindle/runtime';
+import { inlineWorkers, type RunObserver, type SpawnWorker } from '@rekindle/runtime';
 import { VirtualProcess } from '../virtual-process.js';
 import type { Machine } from './machine.js';
 
@@ -16,6 +16,7 @@ export interface WorkerSetup {
   readonly machine: Machine;
   readonly tasks: readonly TaskDefinition[];
   readonly random: Random;
+  readonly observer: RunObserver;
   /** The delay on the channel between node and worker. */
   readonly latency: number;
   /** Kept up to date with the workers that are alive. */
@@ -23,7 +24,7 @@ export interface WorkerSetup {
 }
 
 /** The real inline workers, each with a process of its own, so that one can die and take its jobs' timers along. */
-export function simulatedWorkers({ machine, tasks, random, latency, alive }: WorkerSetup): SpawnWorker {
+export function simulatedWorkers({ machine, tasks, random, observer, latency, alive }: WorkerSetup): SpawnWorker {
   const relay = (step: () => void): void => (latency > 0 ? void machine.setTimeout(step, latency) : machine.run(step));
   return (role, listener) => {
     const process = new VirtualProcess(machine);
@@ -41,7 +42,8 @@ export function simulatedWorkers({ machine, tasks, random, latency, alive }: Wor
       task.name,
       { ...task, create: () => Object.assign(task.create(), { worker: self }) },
     ]);
-    const worker = inlineWorkers({ tasks: new Map(served), spis: {}, clock: process, random })(role, {
+    const host = { tasks: new Map(served), spis: {}, clock: process, random, observer };
+    const worker = inlineWorkers(host)(role, {
       received: (message) => relay(() => listener.received(message)),
       exited(how) {
         process.kill();

@@ -1,0 +1,309 @@
+import type { StateValueFrom } from 'xstate';
+import { Chart } from '../charts/chart.js';
+import { type InterpreterOptions, VirtualActor } from '../charts/virtual-actor.js';
+import { GridError, userCodeError } from '../errors.js';
+import { jobFailed } from '../job-errors.js';
+import type { FailedJobResult, GridNode, JobAttempt, JobResult } from '../job-result.js';
+import { LONGEST_DELAY } from '../settings.js';
+import type { FailoverInput, FailoverLogic, FailoverSpi } from '../spi.js';
+import { Attempts, NO_FAILURES, withFailure } from './attempts.js';
+import type { DropEvent, Encoded, FailureEvent, ReturnEvent, SentAttempt, ValueEvent, Verdict } from './job-events.js';
+import {
+  type JobActions,
+  type JobChartContext,
+  type JobSituation,
+  jobMachine,
+  type NodeStanding,
+} from './job-machine.js';
+import type { GridView, JobToPlace, RunCommands, RunSettings, TaskCode } from './ports.js';
+
+export type JobState = StateValueFrom<typeof jobMachine>;
+
+/** What a job needs of its run. */
+export interface JobHost {
+  readonly settings: RunSettings;
+  readonly grid: GridView;
+  readonly code: Pick<TaskCode, 'judges' | 'decode'>;
+  readonly commands: Omit<RunCommands, 'place' | 'moved' | 'valueAccepted' | 'changed' | 'reduce' | 'ended'>;
+  /** False while a journal is replayed. */
+  readonly hasStarted: boolean;
+  readonly isOver: boolean;
+  /** Throws if `result()` does, or if a replay gets another verdict than the one `recorded`. */
+  judge(result: JobResult, recorded: Verdict | undefined): Verdict;
+  accept(index: number, value: unknown, bytes: number): void;
+  jobEntered(job: Job, state: JobState, previous: JobState): void;
+  fail(error: unknown): void;
+}
+
+/** What the policy is asked about. */
+interface Question {
+  readonly reason: JobSituation['reasonToMove'];
+  readonly jobResult: FailedJobResult;
+}
+
+const chart = new Chart(jobMachine);
+const machineByPolicy = new WeakMap<FailoverSpi, typeof jobMachine>();
+const OPEN_EVENTS = ['CANCEL', 'SKIP'];
+
+/** One job on its origin: a virtual actor of `jobMachine`, and the record that the chart's actions keep. */
+export class Job extends VirtualActor<typeof jobMachine> implements JobSituation, JobActions, JobToPlace {
+  readonly index: number;
+  readonly encodedArg: Encoded;
+  readonly argBytes: number;
+  readonly underWay = new Attempts();
+  /** Its failed attempts, oldest first. */
+  attempts = NO_FAILURES;
+  destination: GridNode | undefined = undefined;
+  isolation = 0;
+  steals = 0;
+  rejections = 0;
+
+  readonly #host: JobHost;
+  /** Where `map` put it, until it has been sent there. */
+  #mappedTo: GridNode | undefined;
+  #question: Question | undefined = undefined;
+  #judged: { readonly event: object; readonly verdict: Verdict } | undefined = undefined;
+  /** The topology that the policy was last given. */
+  #offered: readonly GridNode[] | undefined = undefined;
+  /** Why it failed, if not by its last attempt's own error or its policy's answer. */
+  #error: GridError | undefined = undefined;
+
+  constructor(host: JobHost, index: number, encodedArg: Encoded, argBytes: number, mappedTo: GridNode | undefined) {
+    super(chart);
+    this.#host = host;
+    this.index = index;
+    this.encodedArg = encodedArg;
+    this.argBytes = argBytes;
+    this.#mappedTo = mappedTo;
+  }
+
+  get id(): string {
+    return `${this.#host.settings.id}/${this.index}`;
+  }
+
+  get arg(): unknown {
+    return this.#host.code.decode(this.encodedArg);
+  }
+
+  get needsNode(): boolean {
+    return this.state === 'pending' || this.state === 'rerouted';
+  }
+
+  get chooser(): JobToPlace['chooser'] {
+    if (this.destination) return 'policy';
+    return this.#mappedTo ? 'map' : 'balancer';
+  }
+
+  get chosenNode(): GridNode | undefined {
+    return this.destination ?? this.#mappedTo;
+  }
+
+  get wasTurnedAway(): boolean {
+    return this.rejections > 0 || this.#question?.reason === 'handed-back';
+  }
+
+  /** What the policy is, or was last, asked about. */
+  get jobResult(): FailedJobResult {
+    return (this.#question as Question).jobResult;
+  }
+
+  /** In `failed`: why. */
+  get error(): GridError {
+    return this.#error ?? (this.isLive ? this.snapshot().context.error : undefined) ?? jobFailed(this);
+  }
+
+  /* What the chart asks. */
+
+  get taskName(): string {
+    return this.#host.settings.name;
+  }
+
+  get policyName(): string {
+    return this.#host.settings.policy.name;
+  }
+
+  get neverMoves(): boolean {
+    return this.#host.settings.policy.spi.traits?.neverMoves ?? false;
+  }
+
+  get policyTimeout(): number {
+    const { policyTimeout, policy } = this.#host.settings;
+    return Math.min(LONGEST_DELAY, policyTimeout + (policy.spi.traits?.waitsUpTo ?? 0));
+  }
+
+  get nodes(): readonly GridNode[] {
+    return this.#host.grid.nodes;
+  }
+
+  get reasonToMove(): JobSituation['reasonToMove'] {
+    return this.#question?.reason ?? 'failed';
+  }
+
+  get hadBackup(): boolean {
+    return this.underWay.hadBackup;
+  }
+
+  verdictOn(event: ValueEvent | FailureEvent): Verdict {
+    if (event.type === 'VALUE' && !this.#host.code.judges) return event.recorded ?? 'accept';
+    if (event.type === 'FAILURE' && (event.thief || event.bystander || event.recorded === 'unjudged'))
+      return 'unjudged';
+    if (this.#judged?.event !== event) this.#judged = { event, verdict: this.#judge(event) };
+    return this.#judged.verdict;
+  }
+
+  canAskPolicy(): boolean {
+    return this.#host.hasStarted && !this.#host.isOver && (this.neverMoves || this.nodes.length > 0);
+  }
+
+  policyInput(): FailoverInput {
+    const { settings, grid } = this.#host;
+    const { attempt, node, cause, error } = this.jobResult;
+    // A hand-back is no failure, so it ends the list for this question only.
+    const handBack = this.reasonToMove === 'handed-back' ? [{ attempt, node, cause, error }] : [];
+    this.#offered = grid.nodes;
+    return {
+      task: { id: settings.id, name: settings.name, usedNodes: grid.usedNodes },
+      jobResult: this.jobResult,
+      attempts: [...this.attempts, ...handBack],
+      topology: [...this.#offered],
+      getBalancedNode: (nodes) => grid.balance(nodes, this),
+      random: grid.random,
+    };
+  }
+
+  standingOf(answer: unknown): NodeStanding {
+    const nodeId = (answer as Partial<GridNode> | null | undefined)?.id ?? '';
+    const standing = this.#host.grid.standingOf(nodeId);
+    return standing !== 'live' && this.#offered?.some(({ id }) => id === nodeId) ? 'just-left' : standing;
+  }
+
+  /* What the chart's transitions do. */
+
+  beginAttempt(attempt: SentAttempt): void {
+    const { commands } = this.#host;
+    this.#mappedTo = undefined;
+    this.underWay.begin(attempt);
+    if (!commands.wants('job.dispatched')) return;
+    commands.emit({ type: 'job.dispatched', index: this.index, attempt: attempt.number, node: attempt.node });
+  }
+
+  acceptValue(event: ValueEvent): void {
+    const { commands } = this.#host;
+    const { attempt, value, bytes, recorded } = event;
+    this.#endAttempt(event, this.verdictOn(event), 'value');
+    this.#host.accept(this.index, value, bytes);
+    if (recorded || !commands.wants('job.finished')) return;
+    commands.emit({ type: 'job.finished', index: this.index, attempt: attempt.number, node: attempt.node });
+  }
+
+  discardValue(event: ValueEvent): void {
+    this.#endAttempt(event, 'skip', 'value');
+  }
+
+  recordFailure(event: ValueEvent | FailureEvent): void {
+    const verdict = this.verdictOn(event);
+    const failure = this.#addFailure(event, verdict);
+    const thief = event.type === 'FAILURE' ? event.thief : undefined;
+    const details = event.type === 'VALUE' ? { value: event.value } : thief && { thief };
+    this.#ask(thief ? 'stolen' : 'failed', { ...failure, ...details });
+    this.rejections = failure.cause === 'rejected' && !thief ? this.rejections + 1 : 0;
+    if (thief) this.steals++;
+    else if (!event.recorded) this.#host.commands.emit({ type: 'job.failed', index: this.index, ...failure });
+  }
+
+  recordLostCopy(event: FailureEvent): void {
+    this.#addFailure(event, 'unjudged');
+  }
+
+  recordReturn({ attempt }: ReturnEvent): void {
+    this.#mappedTo = undefined;
+    this.underWay.end(attempt, false);
+    this.#host.commands.attemptEnded(attempt);
+    if (!this.destination) return;
+    const error = new GridError('JOB_REJECTED', 'It was still waiting there, and was handed back.');
+    this.rejections = 0;
+    this.#ask('handed-back', { attempt: attempt.number, node: attempt.node, cause: 'rejected', error });
+  }
+
+  recordDrop(event: DropEvent): void {
+    if (event.type === 'GIVE_UP') this.#error = event.error;
+    else if (!event.recorded && !this.#host.isOver) this.#host.commands.recordDrop(this.index);
+  }
+
+  requestBackup(): void {
+    const busy = (this.underWay.current as SentAttempt).node;
+    this.#host.commands.placeBackup(this, [busy, ...this.attempts.map(({ node }) => node)]);
+  }
+
+  protected entered(state: JobState, previous: JobState): void {
+    if (state === 'rerouted') this.destination = this.snapshot().context.answer as GridNode;
+    if (this.underWay.current && state !== 'dispatched' && state !== 'racing') this.#withdrawAll();
+    this.#host.jobEntered(this, state, previous);
+  }
+
+  protected logic(): typeof jobMachine {
+    const { spi } = this.#host.settings.policy;
+    const machine = machineByPolicy.get(spi) ?? jobMachine.provide({ actors: { policy: spi as FailoverLogic } });
+    machineByPolicy.set(spi, machine);
+    return machine;
+  }
+
+  protected initialContext(): JobChartContext {
+    return { job: () => this };
+  }
+
+  protected interpreterOptions(): InterpreterOptions {
+    return this.#host.commands.interpreterOptions(this.id);
+  }
+
+  protected override openEvents(): readonly string[] {
+    return OPEN_EVENTS;
+  }
+
+  protected override errored(error: unknown): void {
+    this.#host.fail(userCodeError(`The failover policy "${this.policyName}"`, error));
+  }
+
+  #judge(event: ValueEvent | FailureEvent): Verdict {
+    const { number: attempt, node } = event.attempt;
+    const outcome = event.type === 'VALUE' ? { value: event.value } : { cause: event.cause, error: event.error };
+    try {
+      const result = { index: this.index, arg: this.arg, node, attempt, ...outcome } as JobResult;
+      return this.#host.judge(result, event.recorded);
+    } catch (error) {
+      this.#error = userCodeError(`Task "${this.taskName}"`, error);
+      return 'fail';
+    }
+  }
+
+  #addFailure(event: ValueEvent | FailureEvent, verdict: Verdict): JobAttempt & { error: JobAttempt['error'] } {
+    const { number: attempt, node } = event.attempt;
+    const { cause = 'bad-result', error, isolation } = event as Partial<FailureEvent>;
+    const failure = { attempt, node, cause, error };
+    this.#mappedTo = undefined;
+    this.isolation = isolation ?? this.isolation;
+    this.attempts = withFailure(this.attempts, failure);
+    this.#endAttempt(event, verdict, failure);
+    return failure;
+  }
+
+  #endAttempt(event: ValueEvent | FailureEvent, verdict: Verdict, outcome: 'value' | JobAttempt): void {
+    const { commands } = this.#host;
+    this.underWay.end(event.attempt, outcome === 'value' || outcome.cause !== 'rejected');
+    if (event.recorded) return;
+    // If result() threw there is no verdict to record, and a retry runs the job again.
+    if (!this.#error) commands.recordOutcome(this.index, event, verdict);
+    commands.attemptEnded(event.attempt, outcome);
+  }
+
+  #ask(reason: Question['reason'], about: Omit<FailedJobResult, 'index' | 'arg'>): void {
+    this.#question = { reason, jobResult: { ...about, index: this.index, arg: this.arg } };
+  }
+
+  #withdrawAll(): void {
+    for (const attempt of this.underWay.takeAll()) {
+      attempt.withdraw();
+      this.#host.commands.attemptEnded(attempt);
+    }
+  }
+}

@@ -1,0 +1,146 @@
+import { GridError, type GridNode, type NodeLoad, type NodeReport } from '@rekindle/core';
+import {
+  type JobRules,
+  type JobsMessage,
+  type Link,
+  type MessageOf,
+  type Notice,
+  type Sealed,
+  sizeOf,
+  type ToNode,
+  type ToOrigin,
+} from '@rekindle/protocol';
+import type { PeerState } from '../peer/failure-detector.js';
+import { answerOf } from '../support/calls.js';
+import type { TraceHeaders } from '../support/trace-context.js';
+import { type Ticket, Tickets } from './tickets.js';
+
+export function checkpointRefused(): GridError {
+  return new GridError(
+    'CHECKPOINT_REFUSED',
+    'This attempt has been superseded, so its checkpoints are refused. Let it end.',
+  );
+}
+
+/** What a node is told of one job. */
+export interface JobToSend {
+  readonly encodedArg: Sealed;
+  readonly argBytes: number;
+  readonly isolation: number;
+  readonly steals: number;
+}
+
+type OpenLink = (receive: (message: ToOrigin) => void) => Link<ToNode>;
+
+/** A node as one origin sees it: what it last said of itself, the link to it, and the attempts that it holds. */
+export class RemoteNode {
+  readonly node: GridNode;
+  readonly tickets: Tickets;
+  report: NodeReport;
+  steals = false;
+  draining = false;
+  /** Jobs of other origins that it runs or holds. */
+  foreignJobs = 0;
+  /** It handed jobs back, and has not finished one since. */
+  stalled = false;
+  /** Opened by the first message. */
+  link: Link<ToNode> | undefined;
+
+  readonly #watch: { readonly state: PeerState };
+  readonly #openLink: OpenLink;
+  /** The last message sent. While it is still in the link's open batch, more jobs or tickets can join it. */
+  #last: ToNode | undefined;
+
+  constructor(report: NodeReport, watch: { readonly state: PeerState }, openLink: OpenLink) {
+    this.node = Object.freeze({ id: report.id, name: report.name, attributes: Object.freeze(report.attributes) });
+    this.tickets = new Tickets(this.node, (id) => this.#cancel(id));
+    this.report = report;
+    this.#watch = watch;
+    this.#openLink = openLink;
+  }
+
+  get state(): PeerState {
+    return this.#watch.state;
+  }
+
+  /** Whether it belongs in a topology. */
+  get isLive(): boolean {
+    return !this.draining && (this.state === 'alive' || this.state === 'doubted');
+  }
+
+  get load(): NodeLoad {
+    return { slots: this.report.slots, jobs: this.tickets.size + this.foreignJobs };
+  }
+
+  get hasIdleSlot(): boolean {
+    return this.tickets.size + this.foreignJobs < this.report.slots;
+  }
+
+  announced({ node, steals, session }: MessageOf<Notice, 'announce'>): void {
+    this.report = node;
+    this.steals = steals;
+    this.draining ||= node.draining;
+    this.foreignJobs = session?.foreignJobs ?? this.foreignJobs;
+  }
+
+  /** A hand-back can tell of a drain before the next announcement does. */
+  beganDraining(): void {
+    this.draining = true;
+  }
+
+  send(message: ToNode, bytes = 0): void {
+    this.link ??= this.#openLink((received) => this.#receive(received));
+    this.#last = message;
+    this.link.send(message, bytes);
+  }
+
+  /** `ahead` marks a job that is sent only to hide the round trip. */
+  sendJob(ticket: Ticket, job: JobToSend, task: string, rules: JobRules, ahead: boolean, trace?: TraceHeaders): void {
+    const { encodedArg, argBytes, isolation, steals } = job;
+    const { id, index, number: attempt } = ticket;
+    const last = this.#last as JobsMessage | undefined;
+    const isAlike = last?.type === 'jobs' && last.rules === rules && last.ahead === ahead && last.attempt === attempt;
+    const joins = isAlike && last.isolation === isolation && last.steals === steals && last.trace === trace;
+    if (joins && this.link?.reserveIn(last, argBytes)) {
+      last.indexes.push(index);
+      last.args.push(encodedArg);
+      return;
+    }
+    const [indexes, args] = [[index], [encodedArg]];
+    this.send(
+      { type: 'jobs', task, rules, ticket: id, ahead, isolation, attempt, steals, trace, indexes, args },
+      argBytes,
+    );
+  }
+
+  #cancel(id: number): void {
+    const last = this.#last;
+    if (last?.type === 'cancel' && this.link?.reserveIn(last, 0)) last.tickets.push(id);
+    else this.send({ type: 'cancel', tickets: [id] });
+  }
+
+  #receive(message: ToOrigin): void {
+    const { tickets } = this;
+    if (message.type === 'progress') {
+      const ticket = tickets.get(message.ticket);
+      ticket?.holder.progressed(ticket, message.data);
+    } else if (message.type === 'checkpoint') {
+      this.#answerCheckpoint(message);
+    } else {
+      this.stalled = message.type === 'returned';
+      if (message.type === 'done') tickets.done(message);
+      else if (message.type === 'failed') tickets.failed(message);
+      else tickets.returned(message.tickets);
+      // Its arguments would otherwise stay reachable until the next message.
+      if (tickets.size === 0) this.#last = undefined;
+    }
+  }
+
+  /** Checkpoints pass through the origin, the one place that knows for certain which attempt is current. */
+  #answerCheckpoint(request: MessageOf<ToOrigin, 'checkpoint'>): void {
+    const ticket = this.tickets.get(request.ticket);
+    void answerOf(ticket?.holder.checkpoint(ticket, request) ?? Promise.reject(checkpointRefused())).then((answer) =>
+      this.send({ type: 'checkpoint-answer', request: request.request, ...answer }, sizeOf(answer.value)),
+    );
+  }
+}

@@ -1,0 +1,152 @@
+import { type GridNode, type SentAttempt, SerialMap } from '@rekindle/core';
+import { type MessageOf, type Sealed, sizeOf, type ToOrigin } from '@rekindle/protocol';
+
+/** `suspected` is not proof. After `drained`, nothing that the node still held had started. */
+export type Departure = 'suspected' | 'lost' | 'drained';
+
+/** The run that an attempt belongs to. Of the four ways in which an attempt can end, it hears one, once. */
+export interface TicketHolder {
+  /** Whether it would rather wait for proof that a node has gone. */
+  readonly outwaitsSuspicion: boolean;
+  succeeded(ticket: Ticket, value: Sealed): void;
+  failed(ticket: Ticket, report: MessageOf<ToOrigin, 'failed'>): void;
+  returned(ticket: Ticket): void;
+  lost(ticket: Ticket): void;
+  /** What such jobs take, on average. */
+  measured(ms: number, valueBytes: number): void;
+  progressed(ticket: Ticket, data: Sealed): void;
+  checkpoint(ticket: Ticket, request: MessageOf<ToOrigin, 'checkpoint'>): Promise<Sealed>;
+  /** Whether the job should leave its node's waiting list, given that these nodes are idle. */
+  wantsBack(ticket: Ticket, idle: readonly GridNode[]): boolean;
+}
+
+/** How much of a node an attempt takes up. */
+export interface Booking {
+  readonly cost: number;
+  /** It was put in the node's waiting list on purpose, and takes none of the room that the balancer deals out. */
+  readonly isQueued: boolean;
+}
+
+/** One attempt at a job on one node. Once it is released, whatever comes back for it is dropped. */
+export class Ticket implements SentAttempt, Booking {
+  readonly id: number;
+  readonly holder: TicketHolder;
+  /** The job's index in its run. */
+  readonly index: number;
+  readonly number: number;
+  readonly cost: number;
+  readonly isQueued: boolean;
+  readonly #issuer: Tickets;
+
+  constructor(issuer: Tickets, id: number, holder: TicketHolder, index: number, number: number, booking: Booking) {
+    this.#issuer = issuer;
+    this.id = id;
+    this.holder = holder;
+    this.index = index;
+    this.number = number;
+    this.cost = booking.cost;
+    this.isQueued = booking.isQueued;
+  }
+
+  get node(): GridNode {
+    return this.#issuer.node;
+  }
+
+  withdraw(): void {
+    this.#issuer.withdraw(this.id);
+  }
+}
+
+/** The attempts that one node holds for this origin. This is the fence that counts each attempt once. */
+export class Tickets {
+  readonly node: GridNode;
+  /** The count and cost of the attempts that are not queued on purpose, and the cost of those that are. */
+  pacedJobs = 0;
+  pacedCost = 0;
+  queuedCost = 0;
+  readonly #open = new SerialMap<Ticket>();
+  readonly #cancel: (id: number) => void;
+  #lastId = 0;
+
+  constructor(node: GridNode, cancel: (id: number) => void) {
+    this.node = node;
+    this.#cancel = cancel;
+  }
+
+  get size(): number {
+    return this.#open.size;
+  }
+
+  get(id: number): Ticket | undefined {
+    return this.#open.get(id);
+  }
+
+  all(): Ticket[] {
+    return this.#open.values();
+  }
+
+  issue(holder: TicketHolder, index: number, attempt: number, booking: Booking): Ticket {
+    const ticket = new Ticket(this, ++this.#lastId, holder, index, attempt, booking);
+    this.#open.add(ticket.id, ticket);
+    this.#count(ticket, 1);
+    return ticket;
+  }
+
+  /** Says whether the ticket was still open. */
+  withdraw(id: number): boolean {
+    if (!this.#release(id)) return false;
+    this.#cancel(id);
+    return true;
+  }
+
+  done({ tickets, values, ms }: MessageOf<ToOrigin, 'done'>): void {
+    let isMeasured = false;
+    for (let at = 0; at < tickets.length; at++) {
+      const ticket = this.#release(tickets[at] as number);
+      if (!ticket) continue;
+      if (!isMeasured) ticket.holder.measured(ms, values.reduce(addSize, 0) / values.length);
+      isMeasured = true;
+      ticket.holder.succeeded(ticket, values[at]);
+    }
+  }
+
+  failed(report: MessageOf<ToOrigin, 'failed'>): void {
+    const ticket = this.#release(report.ticket);
+    ticket?.holder.failed(ticket, report);
+  }
+
+  returned(ids: readonly number[]): void {
+    for (const id of ids) {
+      const ticket = this.#release(id);
+      ticket?.holder.returned(ticket);
+    }
+  }
+
+  nodeDeparted(how: Departure): void {
+    for (const ticket of this.all()) {
+      if (how === 'drained') this.returned([ticket.id]);
+      else if (how === 'suspected' && ticket.holder.outwaitsSuspicion) continue;
+      // The node may only be out of touch, so it is told to stop.
+      else if (this.withdraw(ticket.id)) ticket.holder.lost(ticket);
+    }
+  }
+
+  #release(id: number): Ticket | undefined {
+    const ticket = this.#open.take(id);
+    if (ticket) this.#count(ticket, -1);
+    return ticket;
+  }
+
+  #count({ isQueued, cost }: Booking, sign: 1 | -1): void {
+    if (isQueued) {
+      this.queuedCost += sign * cost;
+    } else {
+      this.pacedJobs += sign;
+      this.pacedCost += sign * cost;
+    }
+  }
+}
+
+function addSize(sum: number, value: Sealed): number {
+  return sum + sizeOf(value);
+}

@@ -1,0 +1,229 @@
+import {
+  type Attempt,
+  GridError,
+  type GridNode,
+  isJobsOwnFailure,
+  type Job,
+  type JobAttempt,
+  type JobToPlace,
+  type Run,
+  type TaskHappening,
+} from '@rekindle/core';
+import {
+  type JobRules,
+  type MessageOf,
+  type Sealed,
+  sizeOf,
+  type ToOrigin,
+  unseal,
+  unsealThrown,
+} from '@rekindle/protocol';
+import { checkpointRefused, type RemoteNode } from '../membership/remote-node.js';
+import type { Ticket, TicketHolder } from '../membership/tickets.js';
+import type { Balancer } from '../placement/balancer.js';
+import type { Admission } from '../placement/gate.js';
+import type { QueuedRun, RunQueue } from '../placement/run-queue.js';
+import type { RunCheckpoints } from './run-checkpoints.js';
+import type { TaskKind } from './task-kind.js';
+import type { RunTrace } from './tracing.js';
+
+/** What a dispatcher needs of its run. */
+export interface DispatchedRun {
+  readonly core: Pick<Run, 'settings' | 'job' | 'isOver' | 'isUnderCap' | 'fail' | 'grid'>;
+  readonly kind: Pick<TaskKind, 'capacity' | 'tellThieves'>;
+  readonly rules: JobRules;
+  readonly everyNode: boolean;
+  readonly trace: RunTrace | undefined;
+  readonly balancer: Pick<Balancer, 'noteUsed'>;
+  readonly queue: Pick<RunQueue, 'wantsBack' | 'policyReconsiders'>;
+  readonly checkpoints: Pick<RunCheckpoints, 'perform'>;
+  refill(): void;
+  emit(happening: TaskHappening): void;
+}
+
+/** What a dispatcher needs of its origin. */
+export interface DispatchingOrigin {
+  nodeById(id: string): GridNode;
+  /** Work now depends on a node, so it is worth probing often. */
+  jobSent(): void;
+  nodeRested(node: GridNode, taskName: string, ms: number): void;
+}
+
+function nodeLeft(node: GridNode): GridError {
+  return new GridError('NODE_LEFT', `Node "${node.name}" left the grid: it stopped, froze or was cut off.`);
+}
+
+/** Sends a run's jobs to the nodes that the gate admits them to, and turns all that comes back into events for their charts. */
+export class Dispatcher implements QueuedRun, TicketHolder {
+  readonly #run: DispatchedRun;
+  readonly #origin: DispatchingOrigin;
+  #shared: { readonly value: Sealed; readonly sentTo: Set<RemoteNode> } | undefined = undefined;
+  /** Thousands of jobs can be lost with one node, and building an error is slow. */
+  #lastLoss: { readonly node: GridNode; readonly error: GridError } | undefined = undefined;
+
+  constructor(run: DispatchedRun, origin: DispatchingOrigin) {
+    this.#run = run;
+    this.#origin = origin;
+  }
+
+  /** Each node gets it with its first job. */
+  share(value: Sealed): void {
+    this.#shared = { value, sentTo: new Set() };
+  }
+
+  close(): void {
+    const task = this.#run.core.settings.id;
+    if (this.#shared) for (const remote of this.#shared.sentTo) remote.send({ type: 'forget-shared', task });
+    this.#shared = undefined;
+  }
+
+  /** The job's chart is done with the attempt. */
+  attemptEnded(attempt: Attempt, outcome?: 'value' | JobAttempt): void {
+    const { kind, trace, core } = this.#run;
+    const failure = outcome === 'value' ? undefined : outcome;
+    trace?.attemptEnded(attempt, failure?.cause, failure?.error);
+    if (outcome === 'value') kind.capacity.resting.succeeded(attempt.node);
+    if (!failure || !isJobsOwnFailure(failure)) return;
+    const ms = kind.capacity.resting.failed(attempt.node, core.grid.nodes);
+    if (ms) this.#origin.nodeRested(attempt.node, core.settings.name, ms);
+  }
+
+  /* From placement. */
+
+  get isOver(): boolean {
+    return this.#run.core.isOver;
+  }
+
+  get isUnderCap(): boolean {
+    return this.#run.core.isUnderCap;
+  }
+
+  refill(): void {
+    this.#run.refill();
+  }
+
+  fail(error: unknown): void {
+    this.#run.core.fail(error);
+  }
+
+  start({ index }: JobToPlace, remote: RemoteNode, admission: Admission): void {
+    const { core, kind, rules, trace, balancer } = this.#run;
+    const job = core.job(index) as Job;
+    const task = core.settings.id;
+    if (this.#shared && !this.#shared.sentTo.has(remote)) {
+      const { value, sentTo } = this.#shared;
+      sentTo.add(remote);
+      remote.send({ type: 'shared', task, value }, sizeOf(value));
+    }
+    if (rules.stealable && remote.steals) kind.tellThieves(remote);
+    balancer.noteUsed(remote.node);
+    const attempt = remote.tickets.issue(this, index, job.underWay.nextNumber, admission);
+    remote.sendJob(attempt, job, task, rules, admission.isAhead, trace?.attemptStarted(index, attempt));
+    this.#origin.jobSent();
+    job.send({ type: 'DISPATCH', attempt });
+  }
+
+  handBack({ index }: JobToPlace, node: GridNode): void {
+    this.#return(index, this.#unsentAttempt(index, node));
+  }
+
+  mappedNodeIsMissing({ index }: JobToPlace, node: GridNode): void {
+    const { core } = this.#run;
+    if (core.grid.standingOf(node.id) === 'gone') this.#lose(index, this.#unsentAttempt(index, node));
+    else {
+      throw new GridError(
+        'UNKNOWN_NODE',
+        `map() of task "${core.settings.name}" placed job ${index} on "${node.name}", which may not run it. ` +
+          'Use the nodes that map() is given.',
+      );
+    }
+  }
+
+  /* From nodes. */
+
+  /** A job that must not run twice gains nothing from haste, and its node may yet come back. */
+  get outwaitsSuspicion(): boolean {
+    return this.#run.core.settings.policy.spi.traits?.neverMoves ?? false;
+  }
+
+  succeeded(attempt: Ticket, encoded: Sealed): void {
+    let value: unknown;
+    try {
+      value = unseal(encoded);
+    } catch (error) {
+      this.fail(error);
+      return;
+    }
+    this.#run.core.job(attempt.index)?.send({ type: 'VALUE', attempt, value, encoded, bytes: sizeOf(encoded) });
+  }
+
+  failed(attempt: Ticket, report: MessageOf<ToOrigin, 'failed'>): void {
+    const job = this.#run.core.job(attempt.index);
+    // Being refused a checkpoint is no fault of the job's.
+    const isExcused = report.cause === 'exception' && job?.underWay.isBarredFromCheckpoints(attempt);
+    job?.send({
+      type: 'FAILURE',
+      attempt,
+      cause: isExcused ? 'interrupted' : report.cause,
+      error: unsealThrown(report.error),
+      thief: report.thief === undefined ? undefined : this.#origin.nodeById(report.thief),
+      bystander: report.bystander,
+      isolation: report.isolation,
+    });
+  }
+
+  returned(attempt: Ticket): void {
+    this.#run.kind.capacity.cost.doubt();
+    // A broadcast's job has no other node to go to.
+    if (this.#run.everyNode) this.#lose(attempt.index, attempt);
+    else this.#return(attempt.index, attempt);
+  }
+
+  lost(attempt: Ticket): void {
+    this.#lose(attempt.index, attempt);
+  }
+
+  measured(ms: number, valueBytes: number): void {
+    this.#run.kind.capacity.cost.observe(ms, valueBytes);
+  }
+
+  progressed({ index, number: attempt, node }: Ticket, data: Sealed): void {
+    try {
+      this.#run.emit({ type: 'job.progress', index, attempt, node, data: unseal(data) });
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  checkpoint(attempt: Ticket, request: MessageOf<ToOrigin, 'checkpoint'>): Promise<Sealed> {
+    const { core, checkpoints } = this.#run;
+    const isAllowed = core.job(attempt.index)?.underWay.claimCheckpoints(attempt, request.action);
+    return isAllowed ? checkpoints.perform(attempt.index, request) : Promise.reject(checkpointRefused());
+  }
+
+  wantsBack({ index, node }: Ticket, idle: readonly GridNode[]): boolean {
+    const job = this.#run.core.job(index);
+    try {
+      return job?.state === 'dispatched' && this.#run.queue.wantsBack(job, node, idle);
+    } catch (error) {
+      this.fail(error);
+      return false;
+    }
+  }
+
+  #unsentAttempt(index: number, node: GridNode): Attempt {
+    return { number: (this.#run.core.job(index) as Job).underWay.nextNumber, node };
+  }
+
+  #return(index: number, attempt: Attempt): void {
+    const job = this.#run.core.job(index);
+    if (job?.chooser === 'policy') this.#run.queue.policyReconsiders(job, attempt.node);
+    job?.send({ type: 'RETURN', attempt });
+  }
+
+  #lose(index: number, attempt: Attempt): void {
+    const { node } = attempt;
+    if (this.#lastLoss?.node !== node) this.#lastLoss = { node, error: nodeLeft(node) };
+    this.#run.core.job(index)?.send({ type: 'FAILURE', attempt, cause: 'node-left', error: this.#lastLoss.error });
+  }
+}

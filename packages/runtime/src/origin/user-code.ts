@@ -1,0 +1,111 @@
+import {
+  GridError,
+  type GridNode,
+  hasOwnResult,
+  type JobFailure,
+  type JobResult,
+  type TaskCode,
+  type TaskDefinition,
+  type TaskInstance,
+  userCodeError,
+} from '@rekindle/core';
+import { type Sealed, unseal } from '@rekindle/protocol';
+import { ignore, isThenable } from '../support/waiting.js';
+
+/** One run's instance of a task. Every call of its methods on the origin is made here, so that an error names the method. */
+export class UserCode implements TaskCode {
+  readonly instance: TaskInstance;
+  readonly judges: boolean;
+  readonly folds: boolean;
+  readonly #name: string;
+  readonly #input: unknown;
+
+  constructor(definition: TaskDefinition, input: unknown) {
+    this.instance = definition.create();
+    this.judges = hasOwnResult(this.instance);
+    this.folds = this.instance.fold !== undefined;
+    this.#name = definition.name;
+    this.#input = input;
+  }
+
+  get maps(): boolean {
+    return this.instance.map !== undefined;
+  }
+
+  get shares(): boolean {
+    return this.instance.shared !== undefined;
+  }
+
+  /** Names the method that yields the jobs. */
+  get source(): string {
+    return this.#named(this.maps ? 'map' : 'split');
+  }
+
+  async shared(): Promise<unknown> {
+    try {
+      return await this.instance.shared?.(this.#input);
+    } catch (error) {
+      throw userCodeError(this.#named('shared'), error);
+    }
+  }
+
+  /** What `map` or `split` returns. */
+  jobs(nodes: readonly GridNode[]): unknown {
+    const { instance } = this;
+    try {
+      return instance.map ? instance.map(this.#input, [...nodes]) : instance.split?.(this.#input);
+    } catch (error) {
+      throw userCodeError(this.source, error);
+    }
+  }
+
+  result(result: JobResult, received: readonly JobResult[]): unknown {
+    return this.#callSync('result', result, received);
+  }
+
+  initial(): unknown {
+    return this.#callSync('initial', this.#input, undefined);
+  }
+
+  fold(accumulator: unknown, value: unknown): unknown {
+    return this.#callSync('fold', accumulator, value);
+  }
+
+  isEnough(accumulator: unknown): boolean {
+    return this.instance.isEnough !== undefined && Boolean(this.#callSync('isEnough', accumulator, undefined));
+  }
+
+  /** The task's output, or a promise of it. */
+  output(gathered: unknown, failures: readonly JobFailure[]): unknown {
+    const method = this.folds ? 'finish' : 'reduce';
+    const refuse = (error: unknown): never => {
+      throw userCodeError(this.#named(method), error);
+    };
+    try {
+      const output = this.instance[method] ? this.instance[method](gathered as unknown[], failures) : gathered;
+      return isThenable(output) ? Promise.resolve(output).catch(refuse) : output;
+    } catch (error) {
+      return refuse(error);
+    }
+  }
+
+  decode(encoded: Sealed): unknown {
+    return unseal(encoded);
+  }
+
+  #callSync(method: 'result' | 'initial' | 'fold' | 'isEnough', first: unknown, second: unknown): unknown {
+    let answer: unknown;
+    try {
+      answer = (this.instance[method] as (first: unknown, second: unknown) => unknown)(first, second);
+    } catch (error) {
+      throw userCodeError(this.#named(method), error);
+    }
+    if (!isThenable(answer)) return answer;
+    answer.then(ignore, ignore);
+    throw new GridError('INVALID_TASK', `${this.#named(method)} returned a promise. Make it synchronous.`);
+  }
+
+  #named(method: string): string {
+    return `${method}() of task "${this.#name}"`;
+  }
+}

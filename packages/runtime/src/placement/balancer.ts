@@ -1,0 +1,85 @@
+import {
+  GridError,
+  type GridNode,
+  type JobToPlace,
+  type LoadBalancingSpi,
+  messageOf,
+  type Named,
+  type NodeLoad,
+  type Random,
+  type TaskIdentity,
+  userCodeError,
+} from '@rekindle/core';
+import type { RemoteNode } from '../membership/remote-node.js';
+import type { Capacity } from './capacity.js';
+import { SLOT_COST } from './job-cost.js';
+
+/** After these, tiny jobs share a turn. Dealt singly to hundreds of nodes, each would need its own message. */
+const JOBS_DEALT_SINGLY = 1024;
+const COST_PER_TURN = SLOT_COST / 16;
+
+/** What the runs of one task class balance with. */
+export interface Balancing {
+  readonly balancer: Named<LoadBalancingSpi>;
+  readonly capacity: Capacity;
+  readonly random: Random;
+  readonly loadOf: (node: GridNode) => NodeLoad;
+}
+
+/** Asks a run's load-balancing SPI, and checks its answers. */
+export class Balancer {
+  /** The ids of the nodes that have had a job of this run, or are about to. */
+  readonly usedNodes = new Set<string>();
+  readonly #balancing: Balancing;
+  readonly #task: TaskIdentity;
+  #turn: number;
+
+  constructor(balancing: Balancing, task: TaskIdentity, firstTurn: number) {
+    this.#balancing = balancing;
+    this.#task = task;
+    this.#turn = firstTurn;
+  }
+
+  noteUsed(node: GridNode): void {
+    this.usedNodes.add(node.id);
+  }
+
+  /** Chooses from the task's whole topology. */
+  choose(job: JobToPlace, free: readonly GridNode[]): RemoteNode {
+    const { nodes, byId } = this.#balancing.capacity.eligible;
+    const chosen = this.#ask(job, nodes, free);
+    return byId.get(chosen?.id) ?? this.#refuse(chosen);
+  }
+
+  /** Chooses for a failover policy. */
+  chooseAmong(nodes: readonly GridNode[], job: JobToPlace): GridNode | null {
+    if (nodes.length === 0) return null;
+    const { capacity } = this.#balancing;
+    const remotes = nodes.flatMap(({ id }) => capacity.eligible.byId.get(id) ?? []);
+    const awake = remotes.map(({ node }) => node).filter((node) => !capacity.isResting(node));
+    const chosen = this.#ask(job, nodes, [capacity.freeAmong(remotes), awake].find((some) => some.length > 0) ?? nodes);
+    if (!nodes.some(({ id }) => id === chosen?.id)) this.#refuse(chosen);
+    // Jobs that fail together are all asked about before any is sent, and must not all find one node unused.
+    this.noteUsed(chosen);
+    return chosen;
+  }
+
+  #ask(job: JobToPlace, nodes: readonly GridNode[], free: readonly GridNode[]): GridNode {
+    const { balancer, capacity, loadOf, random } = this.#balancing;
+    const turn = Math.floor(this.#turn);
+    this.#turn += job.index < JOBS_DEALT_SINGLY ? 1 : Math.min(1, capacity.cost.of(0) / COST_PER_TURN);
+    try {
+      return balancer.spi.pick({ task: this.#task, job, turn, nodes, free, loadOf, random });
+    } catch (error) {
+      throw userCodeError(`The load balancer "${balancer.name}"`, error);
+    }
+  }
+
+  #refuse(chosen: GridNode | undefined): never {
+    const named = JSON.stringify(messageOf(chosen?.name ?? chosen));
+    throw new GridError(
+      'UNKNOWN_NODE',
+      `The load balancer "${this.#balancing.balancer.name}" picked ${named}. Return one of the nodes it is given.`,
+    );
+  }
+}
