@@ -22,7 +22,7 @@ function causesOf(error: Error, depth = 0): string[] {
   const frames = (cause.stack ?? '').split('\n').filter(isUsersFrame);
   // A TransformError's message has the place of the syntax error; its stack is the compiler's.
   const hasTrail = frames.length > 0 && cause.name !== 'TransformError';
-  const reason = messageOf(cause);
+  const reason = messageOf(cause, Number.POSITIVE_INFINITY);
   const addsNothing = !hasTrail && error.message.includes(reason);
   const own = addsNothing ? [] : [[`Caused by ${cause.name}: ${reason}`, ...frames].join('\n')];
   return [...own, ...causesOf(cause, depth + 1)];

@@ -1,23 +1,23 @@
 import { isSecretParameter, redactText } from './redact.js';
 
 const LONGEST_REASON = 500;
-/** Enough that a credential which straddles the cut is still recognised. */
-const LONGEST_READ = 4096;
+/** More is read than is kept, so that a credential which straddles the cut is still recognised. */
+const READ_AHEAD = 4096;
 const MOST_PARTS = 5;
 const DEEPEST_CAUSE = 3;
 
 /**
- * Why something failed, whatever was thrown. It is never empty, is free of credentials, and is short enough
+ * Why something failed, whatever was thrown. It is never empty, is free of credentials, and by default is short enough
  * for a log line or another message.
  */
-export function messageOf(thrown: unknown): string {
+export function messageOf(thrown: unknown, longest = LONGEST_REASON): string {
   let reason: string;
   try {
-    reason = redactText(reasonOf(thrown, DEEPEST_CAUSE).slice(0, LONGEST_READ));
+    reason = redactText(reasonOf(thrown, DEEPEST_CAUSE).slice(0, longest + READ_AHEAD));
   } catch {
     return 'an object that cannot be read';
   }
-  return reason.length > LONGEST_REASON ? `${reason.slice(0, LONGEST_REASON)}…` : reason;
+  return reason.length > longest ? `${reason.slice(0, longest)}…` : reason;
 }
 
 function reasonOf(thrown: unknown, depthLeft: number): string {
