@@ -6,30 +6,31 @@ import {
   type GridNode,
   messageOf,
   type RemoteError,
-  SerialMap,
 } from '@rekindle/core';
 import { unsealThrown } from '@rekindle/protocol';
 import { type Actor, createActor, type StateValueFrom } from 'xstate';
 import type { JobTrace, ToExecutor } from '../ipc/executor-messages.js';
-import { BATCH_GATE, JOB_GATE_COUNT, type StartGate } from '../ipc/start-gates.js';
+import type { StartGate } from '../ipc/start-gates.js';
 import type { WatchdogAnswer } from '../ipc/watchdog-messages.js';
 import type { SpawnWorker, Worker } from '../ipc/worker.js';
 import type { CatalogEntry, FromWorker } from '../ipc/worker-messages.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Alarm } from '../support/waiting.js';
+import { BatchTable } from './batch-table.js';
+import { BlockHandler } from './block-handler.js';
 import type { Death } from './executor-death.js';
 import type { BatchHost, HostedBatch } from './hosted-batch.js';
 import { groupsOf, type NodeJob } from './node-job.js';
 import type { SharedData } from './session.js';
 import { lateCall } from './stop-orders.js';
-import { BLOCKED_AFTER, type Block, STALLED_AFTER, ThreadMonitor } from './thread-monitor.js';
+import { BLOCKED_AFTER, type Block, ThreadMonitor } from './thread-monitor.js';
 
 const TEARDOWN_TIMEOUT = 5000;
 const LOAD_TIMEOUT = 60_000;
 /** A service manager signals every process of a unit, and then the node has begun to drain by now. */
 const SIGTERM_PATIENCE = 200;
-/** A kill fails for good the jobs that may not run again, so a stopped job's block gets this long to end by itself. */
-const UNREPEATABLE_PATIENCE = 10_000;
+/** A batch's id must fit in a 32-bit cell of shared memory. */
+const MOST_BATCHES = 2 ** 31 - 1;
 
 type ExecutorState = StateValueFrom<typeof executorMachine>;
 
@@ -70,19 +71,14 @@ export class PooledExecutor implements BatchHost {
   readonly #owner: ExecutorOwner;
   readonly #worker: Worker;
   readonly #actor: Actor<typeof executorMachine>;
-  readonly #batches = new SerialMap<HostedBatch>();
-  /** Those of its batches that the node no longer waits for. */
-  readonly #released = new Set<HostedBatch>();
+  readonly #batches = new BatchTable();
+  readonly #blockHandler: BlockHandler;
   readonly #sharedKeys = new Set<number>();
-  readonly #freeGates: StartGate[] = Array.from({ length: JOB_GATE_COUNT }, (_, cell) => ({ cell, first: 0 }));
   readonly #sigterm: Alarm;
   #state: ExecutorState = 'loading';
   #hasLoaded = false;
   #busySlots = 0;
   #jobsLeft: number;
-  #lastBatchId = 0;
-  /** The last batch that was sent before the latest attempt to take unstarted ones back. */
-  #withdrawnUpTo = 0;
   /** The batch that has the process to itself. */
   #reservedBy: number | undefined;
   /** The latest probe that found it stalled. */
@@ -101,10 +97,12 @@ export class PooledExecutor implements BatchHost {
       { node: owner.node },
       { received: (message) => this.#received(message), exited: (how) => this.#exited(how) },
     );
+    // Whatever runs in the executor of a job that is alone is that job's doing.
+    const onlyBatch = isolation === ALONE ? 1 : undefined;
+    this.#blockHandler = new BlockHandler(this.#batches, this, timing.abortGrace, onlyBatch ?? 0);
     this.thread = new ThreadMonitor(this.#worker, clock, {
+      onlyBatch,
       hasBatches: () => this.#batches.size > 0,
-      // Whatever runs in such an executor is the one job's doing.
-      onlyBatch: isolation === ALONE ? 1 : undefined,
       blocked: (block) => this.#blocked(block),
     });
     const input = { loadTimeout: LOAD_TIMEOUT, teardownTimeout: TEARDOWN_TIMEOUT, abortGrace: timing.abortGrace };
@@ -136,7 +134,7 @@ export class PooledExecutor implements BatchHost {
 
   /** The batches that the node waits for. */
   get load(): number {
-    return this.#batches.size - this.#released.size;
+    return this.#batches.awaited;
   }
 
   /** Those of them that are not waiting for a subtask. */
@@ -146,7 +144,7 @@ export class PooledExecutor implements BatchHost {
 
   /** The most jobs that its next batch may have. */
   get batchLimit(): number {
-    return this.#freeGates.length > 0 ? this.#jobsLeft : 1;
+    return this.#batches.hasFreeGate ? this.#jobsLeft : 1;
   }
 
   retire(): void {
@@ -162,7 +160,7 @@ export class PooledExecutor implements BatchHost {
   }
 
   recallAll(): void {
-    for (const batch of this.#batches.values()) batch.recall();
+    for (const batch of this.#batches.all()) batch.recall();
   }
 
   forget({ key }: SharedData): void {
@@ -170,21 +168,21 @@ export class PooledExecutor implements BatchHost {
   }
 
   nextBatchId(): number {
-    return ++this.#lastBatchId;
+    return this.#batches.lastId + 1;
   }
 
   takeGate(): StartGate | undefined {
-    return this.#freeGates.pop();
+    return this.#batches.takeGate();
   }
 
   run(batch: HostedBatch, jobs: readonly NodeJob[], gate: StartGate | undefined, reportsEach: boolean): void {
     const { name } = (jobs[0] as NodeJob).task;
-    this.#batches.add(batch.id, batch);
+    this.#batches.add(batch);
     for (const { task } of jobs) if (task.shared) this.#share(task.shared);
     this.send({ type: 'run', batch: batch.id, name, size: jobs.length, gate, reportsEach, groups: groupsOf(jobs) });
     this.thread.start();
     this.#jobsLeft -= jobs.length;
-    if (this.#jobsLeft <= 0) this.retire();
+    if (this.#jobsLeft <= 0 || batch.id === MOST_BATCHES) this.retire();
   }
 
   send(message: ToExecutor): void {
@@ -205,14 +203,12 @@ export class PooledExecutor implements BatchHost {
   }
 
   released(batch: HostedBatch): void {
-    this.#released.add(batch);
+    this.#batches.release(batch);
     this.#noteIfIdle();
   }
 
   ended(batch: HostedBatch, gate: StartGate | undefined, size: number): void {
-    if (gate) this.#freeGates.push({ cell: gate.cell, first: (gate.first + size) | 0 });
-    this.#batches.take(batch.id);
-    if (this.#released.size > 0) this.#released.delete(batch);
+    this.#batches.delete(batch, gate, size);
     if (this.#reservedBy === batch.id) this.#reservedBy = undefined;
     this.thread.forget(batch.id);
     this.#noteIfIdle();
@@ -286,46 +282,16 @@ export class PooledExecutor implements BatchHost {
     this.#tell('FAULT');
   }
 
-  /** Gets from under a block whatever can go, and ends the block if nobody wants the code that causes it. */
   #blocked(block: Block): void {
-    if (block.ms < BLOCKED_AFTER) return;
-    if (this.isolation !== ALONE && this.#withdrawnUpTo < this.#lastBatchId) {
-      this.#withdrawUnstarted();
-      return;
-    }
-    const holder = this.#batches.get(block.holder);
-    const started = this.#batches.values().filter((batch) => batch.isAbandoned || !this.#released.has(batch));
-    // A `setup()` that blocks has a limit of its own, and another executor would only run it again.
-    if (!holder && started.some(({ isInSetup }) => isInSetup)) return;
-    if (block.ms >= this.#patienceWith(holder, started)) {
+    const step = this.#blockHandler.handle(block);
+    if (step === 'stand-in') {
+      this.#stall = block;
+      this.#owner.changed();
+    } else if (step === 'kill') {
       const facts = { executorPid: this.pid, ms: Math.round(block.ms) };
       this.#owner.world.log.warn(facts, 'code that no job waits for is blocking an executor; killing it');
       this.kill();
-      return;
     }
-    for (const batch of started) if (batch !== holder) batch.heldUp(block, started.length);
-    if (block.ms < STALLED_AFTER) return;
-    this.#stall = block;
-    this.#owner.changed();
-  }
-
-  /** How long `holder` may block the thread before the executor is killed. */
-  #patienceWith(holder: HostedBatch | undefined, started: readonly HostedBatch[]): number {
-    if (!holder?.isAbandoned) return this.load === 0 ? STALLED_AFTER : Number.POSITIVE_INFINITY;
-    const { abortGrace } = this.#owner.world.timing;
-    const wouldLoseJobs = started.some((batch) => batch.unreportedAt()?.task.rules.repeatable === false);
-    return wouldLoseJobs ? Math.max(abortGrace, UNREPEATABLE_PATIENCE) : abortGrace;
-  }
-
-  #withdrawUnstarted(): void {
-    // Batches start in order, so the unstarted ones are among the last `size` that were sent.
-    const { size } = this.#batches;
-    const last = this.#lastBatchId;
-    const first = last - size + 1;
-    this.#withdrawnUpTo = last;
-    this.shut({ cell: BATCH_GATE.cell, first: (BATCH_GATE.first + first) | 0 }, size, ({ started }) => {
-      for (let id = first + started; id <= last; id++) this.#batches.get(id)?.withdrawn();
-    });
   }
 
   #exited(exit: string): void {
@@ -341,7 +307,7 @@ export class PooledExecutor implements BatchHost {
         'an executor crashed',
       );
     }
-    const batches = this.#batches.values();
+    const batches = this.#batches.all();
     const death: Death = {
       deliberate,
       how: cause ? `had an uncaught error: ${messageOf(cause)}` : how,
@@ -354,6 +320,6 @@ export class PooledExecutor implements BatchHost {
       this.#hasLoaded || deliberate
         ? undefined
         : (cause ?? new GridError('MODULE_FAILED', `An executor ${how} while it loaded the task module.`));
-    this.#owner.exited(this, { death, loadError, crashedUnused: crashed && this.#lastBatchId === 0 });
+    this.#owner.exited(this, { death, loadError, crashedUnused: crashed && this.#batches.lastId === 0 });
   }
 }
