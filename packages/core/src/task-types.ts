@@ -56,6 +56,9 @@ type FirstParameter<TMethod> = TMethod extends (input: infer TInput, ...rest: ne
 export type TaskInput<TTask extends TaskClass> = FirstParameter<Source<InstanceType<TTask>>>;
 export type TaskOutput<TTask extends TaskClass> = Output<InstanceType<TTask>>;
 export type JobArg<TTask extends TaskClass> = AcceptedArg<InstanceType<TTask>>;
+/** The type of `failures[].arg`: what the job body takes or, if it does not say, what the task yields. */
+export type FailedArg<TTask extends TaskClass> =
+  unknown extends JobArg<TTask> ? YieldedArg<InstanceType<TTask>> : JobArg<TTask>;
 export type JobValue<TTask extends TaskClass> = Value<InstanceType<TTask>>;
 
 type InputThen<TInput, TOptions> = undefined extends TInput

@@ -9,7 +9,9 @@ import {
   type JobInput,
   type JobResult,
   JobResultPolicy,
+  type TaskHandle,
   type TaskInput,
+  type TaskOutput,
 } from 'rekindle';
 import { fromPromise, setup, toPromise, waitFor } from 'xstate';
 import { typeOf } from './exactly.js';
@@ -162,3 +164,13 @@ for await (const { value } of task.results()) typeOf(value).is<number>();
 setup({ actors: { count: grid.actor(Finished) } }).createMachine({
   invoke: { src: 'count', input: 'a b', onDone: { actions: ({ event }) => typeOf(event.output).is<boolean>() } },
 });
+
+typeOf(grid.submit(Lengths, 'a').failures[0]!.arg).is<string>();
+for (const attached of [await grid.attach('id', Folded), await grid.attach<typeof Folded>('id')]) {
+  typeOf(await attached.result).is<TaskOutput<typeof Folded>>();
+  typeOf(attached.failures[0]!.arg).is<string>();
+}
+typeOf(await (await grid.attach<number>('id')).result).is<number>();
+typeOf(await (await grid.attach('id')).result).is<unknown>();
+const untyped: TaskHandle<number[], number> = grid.submit(Lengths, 'a');
+typeOf(untyped.failures[0]!.arg).is<unknown>();

@@ -45,7 +45,7 @@ async function findTask(module: string, name: string): Promise<TaskClass> {
 
 async function submit(grid: Grid, task: TaskClass, input: unknown, flags: RunFlags): Promise<void> {
   const { id, detach, timeout, jobTimeout } = flags;
-  const handle = (grid.submit as Submit)(task, input, { id, detach, timeout, jobTimeout });
+  const handle = (grid.submit as unknown as Submit)(task, input, { id, detach, timeout, jobTimeout });
   if (detach) return handle.accepted.then(() => print(handle.id));
   const signal = await follow(grid, handle);
   // Under SIGTERM, stopping the grid cancels an ordinary task and leaves a durable one to the nodes.

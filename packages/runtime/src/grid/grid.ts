@@ -2,6 +2,7 @@ import type {
   BroadcastArguments,
   Broadcastable,
   EventSource,
+  FailedArg,
   GridEvent,
   GridNode,
   JobValue,
@@ -15,7 +16,7 @@ import type {
 } from '@rekindle/core';
 import type { PromiseActorLogic } from 'xstate';
 import type { LocalNode } from '../node/local-node.js';
-import type { TaskHandle } from '../origin/task-handle.js';
+import type { HandleFor, TaskHandle } from '../origin/task-handle.js';
 import type { GridAdmin } from './admin.js';
 import type { NodeOptions } from './options.js';
 
@@ -31,7 +32,7 @@ export interface Grid extends EventSource<GridEvent> {
   submit<TTask extends TaskClass>(
     task: TTask & Runnable<TTask>,
     ...input: TaskArguments<TTask, RunOptions>
-  ): TaskHandle<TaskOutput<TTask>, JobValue<TTask>>;
+  ): TaskHandle<TaskOutput<TTask>, JobValue<TTask>, FailedArg<TTask>>;
 
   /**
    * Logic to `invoke` from your own machine, which is then sent the task's `task.progress`,
@@ -48,8 +49,14 @@ export interface Grid extends EventSource<GridEvent> {
     ...arg: BroadcastArguments<TTask, RunOptions>
   ): Promise<TaskOutput<TTask>>;
 
-  /** Follows a durable task, while it runs and for the retention period after. */
-  attach<TOutput = unknown>(id: string): Promise<TaskHandle<TOutput>>;
+  /**
+   * Follows a durable task, while it runs and for the retention period after. The task's class, as an argument or
+   * as the type argument, only gives the handle its types.
+   */
+  attach<TTask extends TaskClass>(id: string, task: TTask): Promise<HandleFor<TTask>>;
+  attach<TOutput = unknown>(
+    id: string,
+  ): Promise<[TOutput] extends [TaskClass] ? HandleFor<TOutput> : TaskHandle<TOutput>>;
 
   /** The live nodes that serve jobs. */
   nodes(): GridNode[];

@@ -1,4 +1,15 @@
-import type { EventSource, JobFailure, jobMachine, TaskEvent, TaskProgress, taskMachine } from '@rekindle/core';
+import type {
+  EventSource,
+  FailedArg,
+  JobFailure,
+  JobValue,
+  jobMachine,
+  TaskClass,
+  TaskEvent,
+  TaskOutput,
+  TaskProgress,
+  taskMachine,
+} from '@rekindle/core';
 import {
   type Actor,
   type ActorLogic,
@@ -17,7 +28,7 @@ type TaskSnapshot = SnapshotFrom<typeof taskMachine>;
 type SnapshotWith<TOutput> = TaskSnapshot &
   ({ status: 'done'; output: TOutput } | { status: 'active' | 'error' | 'stopped' });
 
-interface TaskControls<TOutput, TValue> extends EventSource<TaskEvent> {
+interface TaskControls<TOutput, TValue, TArg> extends EventSource<TaskEvent> {
   readonly id: string;
   readonly result: Promise<TOutput>;
   /** Resolves once a durable task is stored. For an ordinary one it already has. */
@@ -25,7 +36,7 @@ interface TaskControls<TOutput, TValue> extends EventSource<TaskEvent> {
   /** For a durable task it counts only what has been journalled. */
   readonly progress: TaskProgress;
   /** The jobs that have failed for good, under `partialResults`. */
-  readonly failures: readonly JobFailure[];
+  readonly failures: readonly JobFailure<TArg>[];
   cancel(reason?: unknown): void;
   /** Accepted values in order of arrival. A reader that falls a whole `window` behind holds the task back. */
   results(): AsyncIterable<StreamedResult<TValue>>;
@@ -34,7 +45,7 @@ interface TaskControls<TOutput, TValue> extends EventSource<TaskEvent> {
 }
 
 /** A running task: its XState actor, with a result. Stopping the actor cancels the task. */
-export type TaskHandle<TOutput = unknown, TValue = unknown> = TaskControls<TOutput, TValue> &
+export type TaskHandle<TOutput = unknown, TValue = unknown, TArg = unknown> = TaskControls<TOutput, TValue, TArg> &
   Actor<
     ActorLogic<
       SnapshotWith<TOutput>,
@@ -45,13 +56,16 @@ export type TaskHandle<TOutput = unknown, TValue = unknown> = TaskControls<TOutp
     >
   >;
 
+/** The handle of a run of this task class. */
+export type HandleFor<TTask extends TaskClass> = TaskHandle<TaskOutput<TTask>, JobValue<TTask>, FailedArg<TTask>>;
+
 export function handleOf(task: SubmittedTask): TaskHandle {
   const { outlet } = task;
   const actor = outlet.actor.wake();
   const subscribe = actor.subscribe.bind(actor);
   // A caller may follow the task by its events or snapshots alone.
   outlet.result.catch(ignore);
-  const controls: TaskControls<unknown, unknown> & Pick<Actor<typeof taskMachine>, 'subscribe' | 'stop'> = {
+  const controls: TaskControls<unknown, unknown, unknown> & Pick<Actor<typeof taskMachine>, 'subscribe' | 'stop'> = {
     id: outlet.id,
     result: outlet.result,
     accepted: task.accepted,
