@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { Clock } from '@rekindle/core';
 import { connectNats, type NatsOptions } from '@rekindle/nats';
 import type { Store, Transport, TransportEvent } from '@rekindle/protocol';
-import { expect, onTestFinished } from 'vitest';
+import { connect as connectClient } from 'nats';
+import { expect, onTestFinished, vi } from 'vitest';
 
 export const realClock: Clock = {
   now: Date.now,
@@ -62,4 +63,17 @@ export async function onceAvailable<T>(call: () => Promise<T>): Promise<T> {
   };
   await expect.poll(attempt, { timeout: 45_000, interval: 100 }).not.toBe('STORE_UNAVAILABLE');
   return outcome;
+}
+
+export async function streamsOn(servers: string | string[]) {
+  const client = await connectClient({ servers });
+  onTestFinished(() => client.close());
+  return (await client.jetstreamManager({ checkAPI: false })).streams;
+}
+
+/** By a little more than the ten seconds for which an unclear refusal is retried. */
+export function advanceWallClock() {
+  const now = Date.now;
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => now() + 11_000);
+  onTestFinished(() => clock.mockRestore());
 }

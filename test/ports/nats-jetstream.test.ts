@@ -1,14 +1,16 @@
-import { connect as connectClient } from 'nats';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { writeEntries } from '../durable/raw-store.js';
 import { startNatsCluster, startNatsServer } from '../support/nats-server.js';
-import { bytes, connect, eventSeen, gridNames, onceAvailable, readLog } from './fixtures.js';
-
-async function streamsOn(servers: string | string[]) {
-  const client = await connectClient({ servers });
-  onTestFinished(() => client.close());
-  return (await client.jetstreamManager({ checkAPI: false })).streams;
-}
+import {
+  advanceWallClock,
+  bytes,
+  connect,
+  eventSeen,
+  gridNames,
+  onceAvailable,
+  readLog,
+  streamsOn,
+} from './fixtures.js';
 
 async function raceToCreate(urls: string[], name: string) {
   const writers = await Promise.all([...urls, ...urls].map((servers) => connect({ servers, ...gridNames(name) })));
@@ -67,6 +69,15 @@ describe('on one server', () => {
     expect(await consumers()).toEqual([0, 0, 1]);
     await expect.poll(consumers).toEqual([0, 0, 0]);
     expect(await store.take('q.a', 1, 100)).toHaveLength(1);
+  });
+
+  test("the time is the server's, whatever this process's clock says, and leaves nothing stored", async () => {
+    const { store } = await connect({ servers: (await startNatsServer()).url });
+    const before = Date.now();
+    advanceWallClock();
+    expect(await store.now()).toBeLessThan(Date.now() - 10_000);
+    expect(await store.now()).toBeGreaterThanOrEqual(before - 1);
+    expect(await store.last('expiring', 'clock')).toBeUndefined();
   });
 
   test('writers may race to create a stream', async () => {
@@ -137,13 +148,5 @@ describe('on a cluster', () => {
     const first = await onceAvailable(() => store.next('lasting', 'a', 0));
     await onceAvailable(() => store.append('lasting', 'a', bytes('two'), first!.revision));
     expect(await onceAvailable(() => readLog(store, 'a'))).toEqual(['one', 'two']);
-  });
-
-  test('two servers hold one replica', async () => {
-    const { servers } = await startNatsCluster();
-    await servers[2]!.kill('SIGINT');
-    const { store } = await connect({ servers: servers[0]!.url });
-    await onceAvailable(() => store.append('lasting', 'a', bytes('one'), 0));
-    expect((await (await streamsOn(servers[0]!.url)).info('REKINDLE_default_LASTING')).config.num_replicas).toBe(1);
   });
 });

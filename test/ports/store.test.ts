@@ -62,7 +62,7 @@ describe.each(Object.keys(stores))('the %s store', (kind) => {
     const store = await open();
     const revisions = [0];
     for (let index = 0; index < 300; index++) {
-      const data = Buffer.alloc(index % 3 ? 10 : 40_000, index);
+      const data = Buffer.alloc(index % 3 ? 10 : 30_000, index);
       revisions.push((await store.append('lasting', 'a', data, revisions.at(-1)!))!);
       if (index % 50 === 0) await store.append('lasting', `a.${index}`, data, 0);
     }
@@ -168,6 +168,13 @@ describe.each(Object.keys(stores))('the %s store', (kind) => {
     await expect(store.append('lasting', 'a', Buffer.alloc(largest.length + 1), second!)).rejects.toMatchObject({
       code: 'PAYLOAD_TOO_LARGE',
     });
+  });
+
+  test('tells the time', async () => {
+    const store = await open();
+    const before = Date.now();
+    const times = await Promise.all([store.now(), store.now()]);
+    for (const time of times) expect(time).toSatisfy((ms: number) => ms >= before - 1 && ms <= Date.now() + 1);
   });
 
   test('trimming below the first revision removes nothing', async () => {

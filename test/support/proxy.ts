@@ -6,6 +6,7 @@ export interface ProxiedMessage {
   /** `PUB` goes from a client to the server, and `MSG` the other way. Both cover their forms with headers. */
   readonly kind: 'PUB' | 'MSG';
   readonly subject: string;
+  readonly reply: string | undefined;
   readonly payload: Buffer;
 }
 
@@ -159,5 +160,10 @@ function readFrame(bytes: Buffer): { length: number; message?: ProxiedMessage } 
   const bodyEnd = bodyStart + Number(rest.at(-1));
   if (bytes.length < bodyEnd + 2) return undefined;
   const headerBytes = verb === kind ? 0 : Number(rest.at(-2));
-  return { length: bodyEnd + 2, message: { kind, subject, payload: bytes.subarray(bodyStart + headerBytes, bodyEnd) } };
+  // Before the reply subject a MSG has its subscription's id, and after it come one or two lengths.
+  const [reply] = rest.slice(kind === 'MSG' ? 1 : 0, verb === kind ? -1 : -2);
+  return {
+    length: bodyEnd + 2,
+    message: { kind, subject, reply, payload: bytes.subarray(bodyStart + headerBytes, bodyEnd) },
+  };
 }

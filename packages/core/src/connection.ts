@@ -21,10 +21,32 @@ export interface ConnectionOptions {
       };
 }
 
-/** How checkpoints and durable tasks are kept. These take effect when a grid's streams are first created. */
+/** How checkpoints and durable tasks are kept. All but the domain take effect when a grid's streams are first created. */
 export interface StoreOptions {
-  /** JetStream replicas. Default: 3 on a cluster that can hold them, else 1. */
+  /** The JetStream domain that holds the streams. Default: where they already are, or else the server's own. */
+  readonly jetStreamDomain?: string;
+  /** JetStream replicas. Default: 3 on a cluster, and 1 on a lone server. */
   readonly replicas?: number;
   /** How long, in ms, durable results and abandoned checkpoints are kept. Default: 7 days. */
   readonly retention?: number;
+  /** The most that the streams hold together, in MiB. Default: no limit, unless the account requires one. */
+  readonly storeSize?: number;
+}
+
+export interface StreamReport {
+  readonly name: string;
+  readonly isClustered: boolean;
+  readonly replicas: number;
+  /** Those that are running and up to date. */
+  readonly liveReplicas: number;
+  readonly bytes: number;
+  readonly maxBytes: number | undefined;
+}
+
+export interface StoreReport {
+  readonly domain: string | undefined;
+  /** None until the grid first stores something. */
+  readonly streams: readonly StreamReport[];
+  /** Why this user cannot use JetStream now, with the fix. */
+  readonly problem: string | undefined;
 }

@@ -32,6 +32,7 @@ export type GridErrorCode =
   | 'ACCESS_DENIED'
   | 'NO_JETSTREAM'
   | 'STORE_FULL'
+  | 'STORE_REFUSED'
   | 'STORE_UNAVAILABLE'
   | 'STORE_FORMAT'
   | 'CHECKPOINT_REFUSED'

@@ -25,7 +25,7 @@ export class BrokerCheck {
   async #ask(now: number): Promise<void> {
     this.#askedAt = now;
     this.#state = 'asking';
-    const diagnosis = await this.#grid.admin.diagnose().catch(() => undefined);
+    const diagnosis = await this.#grid.admin.diagnose({ quick: true }).catch(() => undefined);
     this.gridName = diagnosis?.grid ?? this.gridName;
     this.#failed = diagnosis === undefined;
     this.#state = 'answered';

@@ -94,6 +94,10 @@ export class MemoryStore implements Store {
     else this.#leasesOf(revision)?.giveBack(revision);
   }
 
+  async now(): Promise<number> {
+    return this.#clock.now();
+  }
+
   #checkSize({ length }: Uint8Array): void {
     if (length <= this.maxEntryBytes) return;
     throw new GridError('PAYLOAD_TOO_LARGE', `Cannot store ${length} bytes: keep to ${this.maxEntryBytes}.`);

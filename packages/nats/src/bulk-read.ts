@@ -1,12 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { StoreEntry } from '@rekindle/protocol';
 import type { ConsumerInfo } from 'nats';
-import { ApiCode, type JetStream, parseReceipt } from './jetstream.js';
+import { ApiCode, isAnyOf, isOutOfRoom } from './api-errors.js';
+import { type JetStream, parseReceipt } from './jetstream.js';
 
-const BULK_BYTES = 2 * 1024 * 1024;
 const BULK_ENTRIES = 20_000;
-/** The server counts a message's subjects against a pull's `max_bytes`. */
-const SUBJECT_BYTES = 8192;
 /** How long a reader's consumer stays if the reader dies before deleting it. */
 const READER_IDLE_MS = 30_000;
 
@@ -14,12 +12,11 @@ interface BulkQuery {
   readonly stream: string;
   readonly subject: string;
   readonly after: number;
-  readonly largestEntry: number;
 }
 
-/** Reads a subject's next entries through a short-lived consumer. Gives none if the account has no room for one. */
+/** Reads a subject's next entries through a short-lived consumer. It may give none though there are some. */
 export async function readInBulk(jetStream: JetStream, query: BulkQuery): Promise<StoreEntry[]> {
-  const { stream, subject, after, largestEntry } = query;
+  const { stream, subject, after } = query;
   const name = randomUUID();
   const created = await jetStream.call<ConsumerInfo>(`CONSUMER.CREATE.${stream}.${name}`, {
     stream_name: stream,
@@ -33,13 +30,13 @@ export async function readInBulk(jetStream: JetStream, query: BulkQuery): Promis
       inactive_threshold: READER_IDLE_MS * 1e6,
     },
   });
-  if (created.error?.err_code === ApiCode.noStream || created.error?.err_code === ApiCode.consumerLimit) return [];
-  if (created.error) throw jetStream.failure(created.error);
+  if (created.error && (isAnyOf(created.error, ApiCode.noStream) || isOutOfRoom(created.error))) return [];
+  if (created.error) throw jetStream.failure(created.error, stream);
   try {
     if (created.num_pending === 0) return [];
-    const limits = { batch: BULK_ENTRIES, max_bytes: Math.max(BULK_BYTES, largestEntry + SUBJECT_BYTES) };
+    const batch = created.config.max_batch || BULK_ENTRIES;
     const entries: StoreEntry[] = [];
-    for (const { reply = '', data } of await jetStream.pull(stream, name, limits)) {
+    for (const { reply = '', data } of await jetStream.pullBytes(stream, name, batch)) {
       const { revision, position } = parseReceipt(reply);
       // A delivery was lost on the way, so the rest would leave a gap.
       if (position !== entries.length + 1) break;

@@ -1,4 +1,4 @@
-import { type ConnectionOptions, GridError } from '@rekindle/core';
+import { type ConnectionOptions, GridError, type StoreReport } from '@rekindle/core';
 import type { Store, Transport } from '@rekindle/protocol';
 import { Connection } from './connection.js';
 import { readAccess } from './credentials.js';
@@ -17,8 +17,9 @@ export interface BrokerInfo {
   readonly version: string;
   readonly maxPayload: number;
   readonly jetStream: boolean;
-  /** The number of client addresses that the cluster advertises; 1 for a lone server. */
-  readonly clusterSize: number;
+  /** 1 for a lone server, and `undefined` for a cluster that does not advertise its servers. */
+  readonly clusterSize: number | undefined;
+  readonly store?: StoreReport;
   readonly roundTripMs: number;
 }
 
@@ -26,7 +27,7 @@ export interface NatsPorts {
   /** Closing it ends the connection, for the store too. */
   readonly transport: Transport;
   readonly store: Store;
-  describe(): Promise<BrokerInfo>;
+  describe(withStore?: boolean): Promise<BrokerInfo>;
 }
 
 /** Opens one NATS connection and gives both ports on it. */
@@ -38,8 +39,9 @@ export async function connectNats(options: NatsOptions): Promise<NatsPorts> {
   await main.open();
   const connection = main.nats;
   const transport = new NatsTransport(main, new Standby(main, dialOptions, `${options.namespace}.probe.`), inboxPrefix);
+  const store = new NatsStore(connection, transport, options);
 
-  async function describe(): Promise<BrokerInfo> {
+  async function describe(withStore = false): Promise<BrokerInfo> {
     const start = performance.now();
     await transport.flush();
     const roundTripMs = performance.now() - start;
@@ -55,10 +57,11 @@ export async function connectNats(options: NatsOptions): Promise<NatsPorts> {
       version: info.version,
       maxPayload: info.max_payload,
       jetStream: info.jetstream === true,
-      clusterSize: info.connect_urls?.length || 1,
+      clusterSize: info.cluster ? info.connect_urls?.length : 1,
+      ...(withStore && { store: await store.describe() }),
       roundTripMs,
     };
   }
 
-  return { transport, store: new NatsStore(connection, transport, options), describe };
+  return { transport, store, describe };
 }

@@ -1,151 +1,146 @@
-import { GridError, messageOf } from '@rekindle/core';
-import {
-  type ApiError,
-  createInbox,
-  ErrorCode,
-  type Msg,
-  type MsgHdrs,
-  type NatsConnection,
-  type NatsError,
-} from 'nats';
-
-/** The server's `err_code` values that the store acts on. */
-export const ApiCode = {
-  accountLimit: 10002,
-  noPeers: 10005,
-  insufficientResources: 10023,
-  consumerLimit: 10026,
-  streamLimit: 10027,
-  noMessage: 10037,
-  disabledForAccount: 10039,
-  noSequence: 10043,
-  insufficientStorage: 10047,
-  deleteFailed: 10057,
-  streamExists: 10058,
-  noStream: 10059,
-  wrongLastSequence: 10071,
-  notClustered: 10074,
-  disabled: 10076,
-  writeFailed: 10077,
-  maxBytesRequired: 10113,
-} as const;
-
-const DISABLED: readonly unknown[] = [ApiCode.disabled, ApiCode.disabledForAccount];
-const OUT_OF_ROOM: readonly unknown[] = [
-  ApiCode.accountLimit,
-  ApiCode.insufficientResources,
-  ApiCode.consumerLimit,
-  ApiCode.streamLimit,
-  ApiCode.insufficientStorage,
-  ApiCode.maxBytesRequired,
-];
-const REQUEST_TIMEOUT_MS = 2000;
-/** Without an expiry, a pull that loses the last message to another one is never answered. */
-const PULL_EXPIRY_MS = 100;
-const NOTHING_READY = [404, 408];
+import { GridError } from '@rekindle/core';
+import { type ApiError, Empty, headers, type Msg, type NatsConnection } from 'nats';
+import { ApiCode, Grace, isAnyOf, refusal, unavailable } from './api-errors.js';
+import type { RequestOptions, Requests } from './requests.js';
 
 export type Answer<T> = (T & { error?: undefined }) | { error: ApiError };
 
+export interface JetStreamPlace {
+  /** Default: wherever the grid's streams are, and until there are any, the server's own. */
+  readonly domain: string | undefined;
+  /** A subject that one of the grid's streams takes, for finding their domain. */
+  readonly locatorSubject: string;
+}
+
 /**
- * JetStream's request and reply API. The client's own wrapper asks for `$JS.API.INFO`, which a
- * user confined to one grid may not, and cannot read the next message on a subject from the leader.
+ * JetStream's request and reply API. The client's own wrapper has fixed timeouts, and cannot read the next message
+ * on a subject from the leader.
  */
 export class JetStream {
-  readonly #connection: NatsConnection;
-  readonly #link: { readonly connected: boolean };
-  readonly #inboxPrefix: string;
+  readonly #connection: Pick<NatsConnection, 'info'>;
+  readonly #requests: Requests;
+  readonly #locatorSubject: string;
+  readonly #absence = new Grace();
+  readonly #silence = new Grace();
+  #domain: string | undefined;
   #hasWorked = false;
 
-  constructor(connection: NatsConnection, link: { readonly connected: boolean }, inboxPrefix: string) {
+  constructor(connection: Pick<NatsConnection, 'info'>, requests: Requests, place: JetStreamPlace) {
     this.#connection = connection;
-    this.#link = link;
-    this.#inboxPrefix = inboxPrefix;
+    this.#requests = requests;
+    this.#domain = place.domain;
+    this.#locatorSubject = place.locatorSubject;
+  }
+
+  /** The one that was given or found. */
+  get domain(): string | undefined {
+    return this.#domain;
+  }
+
+  /** Whether JetStream is certainly that of one server, the one in use. */
+  get isSingleServer(): boolean {
+    const { info } = this.#connection;
+    return !this.#domain && info?.jetstream === true && !info.cluster;
   }
 
   /** `operation` is the subject without the API's prefix, such as `STREAM.INFO.ORDERS`. */
-  async call<T>(operation: string, body?: object): Promise<Answer<T>> {
-    const answer = await this.request<T>(`$JS.API.${operation}`, body ? JSON.stringify(body) : '');
-    if (answer) return answer;
-    const { info } = this.#connection;
-    throw info && !info.jetstream ? noJetStream() : unavailable('JetStream is not answering');
+  async call<T>(operation: string, body?: object, options?: RequestOptions): Promise<Answer<T>> {
+    const ask = () => this.request<T>(this.#subjectOf(operation), body ? JSON.stringify(body) : '', options);
+    const askedIn = this.#domain;
+    let answer = await ask();
+    if (!askedIn && (!answer || isAnyOf(answer.error, ApiCode.noStream, ApiCode.disabledForAccount))) {
+      await this.#locate();
+      if (this.#domain) answer = await ask();
+    }
+    if (!answer) throw this.#absent();
+    // A server that is shutting down also says that JetStream is off.
+    if (isAnyOf(answer.error, ApiCode.disabled, ApiCode.disabledForAccount) && !this.#hasWorked) throw noJetStream();
+    this.#hasWorked = true;
+    return answer;
   }
 
   /** Gives `undefined` if nothing listens on `subject`, in which case the request had no effect. */
-  async request<T>(subject: string, data: Uint8Array | string, headers?: MsgHdrs): Promise<Answer<T> | undefined> {
-    if (!this.#link.connected) throw unavailable('the connection to NATS is down');
+  async request<T>(
+    subject: string,
+    data: Uint8Array | string,
+    options?: RequestOptions,
+  ): Promise<Answer<T> | undefined> {
+    const reply = await this.#requests.send(subject, data, options);
+    if (!reply) return undefined;
+    // The answer to an acknowledgement is empty.
+    if (reply.data.length === 0) return {} as Answer<T>;
     try {
-      const reply = await this.#connection.request(subject, data, { timeout: REQUEST_TIMEOUT_MS, headers });
-      // The answer to an acknowledgement is empty.
-      const answer = reply.data.length > 0 ? reply.json<Answer<T>>() : ({} as Answer<T>);
-      this.#hasWorked ||= !answer.error;
-      return answer;
-    } catch (error) {
-      const { code, permissionContext: denied } = error as NatsError;
-      if (code === ErrorCode.NoResponders) return undefined;
-      if (!denied) throw unavailable(messageOf(error));
-      throw new GridError(
-        'ACCESS_DENIED',
-        `This NATS user may not use ${denied.subject}. Add it to the user's ${denied.operation} permissions.`,
-      );
+      return reply.json<Answer<T>>();
+    } catch {
+      throw new GridError('STORE_REFUSED', `Something other than JetStream answers ${subject}. End that subscription.`);
     }
   }
 
-  /** The messages that a pull consumer has ready, within `limits`. What arrived before a failure is still given. */
-  pull(stream: string, consumer: string, limits: { batch: number; max_bytes?: number }): Promise<Msg[]> {
-    if (!this.#link.connected) return Promise.reject(unavailable('the connection to NATS is down'));
-    return new Promise((resolve, reject) => {
-      const messages: Msg[] = [];
-      const finish = (problem?: string): void => {
-        clearTimeout(silence);
-        inbox.unsubscribe();
-        if (problem && messages.length === 0) reject(unavailable(problem));
-        else resolve(messages);
-      };
-      const inbox = this.#connection.subscribe(createInbox(this.#inboxPrefix), {
-        callback: (error, message) => {
-          const status = message?.headers?.code;
-          if (error) return finish(messageOf(error));
-          if (status) return finish(NOTHING_READY.includes(status) ? undefined : `${consumer} answered ${status}`);
-          silence.refresh();
-          if (messages.push(message) === limits.batch) finish();
-        },
-      });
-      const silence = setTimeout(finish, REQUEST_TIMEOUT_MS, `${consumer} is not answering`);
-      const request = JSON.stringify({ ...limits, no_wait: true, expires: PULL_EXPIRY_MS * 1e6 });
-      this.#connection.publish(`$JS.API.CONSUMER.MSG.NEXT.${stream}.${consumer}`, request, {
-        reply: inbox.getSubject(),
-      });
-    });
+  pull(stream: string, consumer: string, batch: number): Promise<Msg[]> {
+    return this.#requests.pull(this.#subjectOf(`CONSUMER.MSG.NEXT.${stream}.${consumer}`), batch);
+  }
+
+  pullBytes(stream: string, consumer: string, batch: number): Promise<Msg[]> {
+    return this.#requests.pullBytes(this.#subjectOf(`CONSUMER.MSG.NEXT.${stream}.${consumer}`), batch);
   }
 
   /** The error to throw for a refusal that the caller has no use for. */
-  failure({ err_code: code, description }: ApiError): GridError {
-    // A server that is shutting down also says that JetStream is off.
-    if (DISABLED.includes(code) && !this.#hasWorked) return noJetStream();
-    if (OUT_OF_ROOM.includes(code) || (code === ApiCode.writeFailed && /maximum|no space/.test(description))) {
-      const restart = this.#connection.info?.version.startsWith('2.9.')
-        ? ' A 2.9 server may count removed entries as used until it is restarted.'
-        : '';
-      return new GridError(
-        'STORE_FULL',
-        `JetStream has no room (${description}). Raise the limits of the server, account or stream.${restart}`,
+  failure(error: ApiError, stream: string): GridError {
+    return refusal(error, stream, this.#connection.info?.version);
+  }
+
+  #subjectOf(operation: string): string {
+    return this.#domain ? `$JS.${this.#domain}.API.${operation}` : `$JS.API.${operation}`;
+  }
+
+  /**
+   * Messages cross a leaf link, but requests to `$JS.API` do not. So if the server's own JetStream lacks the streams,
+   * another may have them, and its acknowledgement of a write names its domain.
+   */
+  async #locate(): Promise<void> {
+    const { info } = this.#connection;
+    if (info?.jetstream && !domainOf(info)) return;
+    const fields = headers();
+    fields.set('Nats-Msg-Id', 'locate');
+    const answer = await this.request<{ domain?: string }>(this.#locatorSubject, Empty, { headers: fields }).catch(
+      (error) => {
+        // Silence may be a distant stream's election, but if it lasts it is a subscriber that only listens.
+        if (info?.jetstream && !this.#silence.hasRunOut()) throw error;
+      },
+    );
+    if (answer?.error) throw this.failure(answer.error, this.#locatorSubject);
+    if (!answer || answer.domain === domainOf(info)) return;
+    if (!answer.domain) {
+      throw new GridError(
+        'STORE_REFUSED',
+        "This grid's streams are behind a leaf link, in a JetStream that has no domain. Give it one, and set jetStreamDomain to it.",
       );
     }
-    return unavailable(description);
+    this.#domain ??= answer.domain;
+  }
+
+  #absent(): GridError {
+    const { info } = this.#connection;
+    const away = unavailable(`JetStream is not answering${this.#domain ? ` in the domain "${this.#domain}"` : ''}`);
+    if (this.#hasWorked || !info || (info.jetstream && !this.#domain)) return away;
+    // The server that has JetStream, or the leaf link to it, may be down just now.
+    if ((this.#domain || info.cluster) && !this.#absence.hasRunOut()) return away;
+    if (!this.#domain) return noJetStream();
+    return new GridError(
+      'NO_JETSTREAM',
+      `No JetStream answers in the domain "${this.#domain}". Check jetStreamDomain, and the leaf link that leads there.`,
+    );
   }
 }
 
-export function unavailable(reason: string): GridError {
-  return new GridError(
-    'STORE_UNAVAILABLE',
-    `The store is out of reach (${reason}). If this lasts, check that the NATS servers are running.`,
-  );
-}
+/** The client's type for the server's greeting lacks this field. */
+export const domainOf = (info: object | undefined): string | undefined => (info as { domain?: string })?.domain;
 
 function noJetStream(): GridError {
   return new GridError(
     'NO_JETSTREAM',
-    'Checkpoints and durable tasks need JetStream. Start the server with "nats-server -js", and enable it for this account.',
+    'Checkpoints and durable tasks need JetStream. Start the server with "nats-server -js", and enable it for this account. ' +
+      'Behind a leaf node, set jetStreamDomain.',
   );
 }
 

@@ -1,60 +1,84 @@
-import { GridError } from '@rekindle/core';
+import { GridError, messageOf, type StoreOptions, type StoreReport, type StreamReport } from '@rekindle/core';
 import type { Store, StoreArea, StoreEntry, TakenEntry } from '@rekindle/protocol';
-import type { NatsConnection } from 'nats';
+import type { NatsConnection, StreamInfo } from 'nats';
+import { BrokerClock } from './broker-clock.js';
 import { readInBulk } from './bulk-read.js';
-import { JetStream } from './jetstream.js';
+import { domainOf, JetStream } from './jetstream.js';
+import { Requests } from './requests.js';
 import { Stream } from './stream.js';
 import { StreamSet, type StreamSpec } from './streams.js';
 import type { NatsTransport } from './transport.js';
 import { WorkQueue } from './work-queue.js';
 
-export interface NatsStoreOptions {
+export interface NatsStoreOptions extends StoreOptions {
   /** The first tokens of every subject, such as `rekindle.default`. */
   readonly namespace: string;
   /** The start of the streams' names, such as `REKINDLE_default`. */
   readonly streamPrefix: string;
   readonly retention: number;
-  readonly replicas?: number;
 }
 
-/** Headers count against the server's payload limit. */
-const HEADER_BYTES = 128;
+/** Heartbeats wait behind an entry, and this takes a second at 1 Mbit/s. */
+const LARGEST_ENTRY_BYTES = 128 * 1024;
 /** The server refuses a shorter `max_age`. */
 const SHORTEST_RETENTION_MS = 100;
 
 /** The store port on JetStream: a stream for each area, a subject for each log. */
 export class NatsStore implements Store {
+  readonly #connection: NatsConnection;
   readonly #transport: NatsTransport;
   readonly #jetStream: JetStream;
+  readonly #set: StreamSet;
   readonly #streams: Record<StoreArea, Stream>;
   readonly #queue: WorkQueue;
+  readonly #clock: BrokerClock;
 
   constructor(connection: NatsConnection, transport: NatsTransport, options: NatsStoreOptions) {
-    const { namespace, streamPrefix, retention, replicas } = options;
-    const spec = (area: StoreArea, maxAge: number): StreamSpec => ({
+    const { namespace, streamPrefix, retention, jetStreamDomain: domain } = options;
+    const spec = (area: StoreArea, share: number, maxAge = 0): StreamSpec => ({
       name: `${streamPrefix}_${area.toUpperCase()}`,
       subjectPrefix: `${namespace}.store.${area}.`,
       maxAge,
-      replicas,
+      share,
       isQueue: area === 'queue',
     });
-    const lasting = spec('lasting', 0);
-    const expiring = spec('expiring', Number.isFinite(retention) ? Math.max(retention, SHORTEST_RETENTION_MS) : 0);
-    const queue = spec('queue', 0);
-    const jetStream = new JetStream(connection, transport, `${namespace}.reply`);
-    const set = new StreamSet(jetStream, connection, [lasting, expiring, queue]);
+    const lasting = spec('lasting', 1 / 2);
+    const expiring = spec(
+      'expiring',
+      7 / 16,
+      Number.isFinite(retention) ? Math.max(retention, SHORTEST_RETENTION_MS) : 0,
+    );
+    const queue = spec('queue', 1 / 16);
+    const requests = new Requests(connection, transport, `${namespace}.reply`);
+    const jetStream = new JetStream(connection, requests, {
+      domain,
+      locatorSubject: `${expiring.subjectPrefix}locate`,
+    });
+    const set = new StreamSet(jetStream, [lasting, expiring, queue], options);
+    this.#connection = connection;
     this.#transport = transport;
     this.#jetStream = jetStream;
+    this.#set = set;
     this.#streams = {
       lasting: new Stream(jetStream, set, lasting),
       expiring: new Stream(jetStream, set, expiring),
       queue: new Stream(jetStream, set, queue),
     };
     this.#queue = new WorkQueue(jetStream, this.#streams.queue);
+    this.#clock = new BrokerClock(this.#streams.expiring);
   }
 
+  /** An entry is read back in base64 with its subject and headers, and that reply must also fit `max_payload`. */
   get maxEntryBytes(): number {
-    return this.#transport.maxPayload - HEADER_BYTES;
+    return Math.min(LARGEST_ENTRY_BYTES, Math.floor(this.#transport.maxPayload / 2));
+  }
+
+  async describe(): Promise<StoreReport> {
+    const found = await this.#set.list().then(
+      (infos) => ({ streams: infos.map(reportOf), problem: undefined }),
+      (error) => ({ streams: [], problem: messageOf(error) }),
+    );
+    return { domain: this.#jetStream.domain ?? domainOf(this.#connection.info), ...found };
   }
 
   async append(area: StoreArea, key: string, data: Uint8Array, after: number): Promise<number | undefined> {
@@ -72,12 +96,7 @@ export class NatsStore implements Store {
 
   async read(area: StoreArea, key: string, after: number): Promise<StoreEntry[]> {
     const stream = this.#streams[area];
-    const query = {
-      stream: stream.name,
-      subject: stream.subject(key),
-      after,
-      largestEntry: this.#transport.maxPayload,
-    };
+    const query = { stream: stream.name, subject: stream.subject(key), after };
     // A work queue allows no second consumer on a subject.
     const entries = area === 'queue' ? [] : await readInBulk(this.#jetStream, query);
     if (entries.length > 0) return entries;
@@ -120,8 +139,24 @@ export class NatsStore implements Store {
     return this.#queue.settle(receipt, outcome);
   }
 
+  now(): Promise<number> {
+    return this.#clock.now();
+  }
+
   #checkSize({ length }: Uint8Array): void {
     if (length <= this.maxEntryBytes) return;
     throw new GridError('PAYLOAD_TOO_LARGE', `Cannot store ${length} bytes: keep to ${this.maxEntryBytes}.`);
   }
+}
+
+function reportOf({ config, state, cluster }: StreamInfo): StreamReport {
+  return {
+    name: config.name,
+    isClustered: Boolean(cluster?.name),
+    replicas: config.num_replicas,
+    // The leader is not in its own list.
+    liveReplicas: 1 + (cluster?.replicas?.filter(({ current, offline }) => current && !offline).length ?? 0),
+    bytes: state.bytes,
+    maxBytes: config.max_bytes > 0 ? config.max_bytes : undefined,
+  };
 }

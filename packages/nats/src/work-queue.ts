@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { StoreEntry, TakenEntry } from '@rekindle/protocol';
 import type { ConsumerInfo } from 'nats';
-import { type JetStream, parseReceipt, unavailable } from './jetstream.js';
+import { unavailable } from './api-errors.js';
+import { type JetStream, parseReceipt } from './jetstream.js';
 import type { Stream } from './stream.js';
 
 /** A consumer goes after this many leases without a pull. */
@@ -13,7 +14,7 @@ export class WorkQueue {
   readonly #jetStream: JetStream;
   readonly #stream: Stream;
   /** The consumers in use by key, and until when each surely exists. A pull from a missing consumer gets no answer, so is no test. */
-  readonly #known = new Map<string, { readonly created: Promise<unknown>; until: number }>();
+  readonly #known = new Map<string, { readonly created: Promise<ConsumerInfo>; until: number }>();
 
   constructor(jetStream: JetStream, stream: Stream) {
     this.#jetStream = jetStream;
@@ -36,7 +37,7 @@ export class WorkQueue {
   }
 
   async #holdsEntries(key: string): Promise<boolean> {
-    return Object.hasOwn(await this.#stream.counts('>'), key);
+    return Object.hasOwn(await this.#stream.latestCounts('>'), key);
   }
 
   async #pull(key: string, most: number, leaseMs: number): Promise<TakenEntry[]> {
@@ -46,8 +47,9 @@ export class WorkQueue {
     const consumer = this.#known.get(key) ?? { created: this.#ensureConsumer(key, leaseMs), until };
     this.#known.set(key, consumer);
     try {
-      await consumer.created;
-      const messages = await this.#jetStream.pull(this.#stream.name, nameOf(key), { batch: most });
+      // The server may limit the size of a pull.
+      const batch = Math.min(most, (await consumer.created).config.max_batch || most);
+      const messages = await this.#jetStream.pull(this.#stream.name, nameOf(key), batch);
       consumer.until = until;
       return messages.map(({ reply = '', data }) => ({ revision: parseReceipt(reply).revision, data, receipt: reply }));
     } catch (error) {
@@ -102,7 +104,7 @@ export class WorkQueue {
         inactive_threshold: Math.round(leaseMs * IDLE_LEASES * 1e6),
       },
     });
-    if (answer.error) throw this.#jetStream.failure(answer.error);
+    if (answer.error) throw this.#jetStream.failure(answer.error, this.#stream.name);
     if (answer.cluster?.name && !answer.cluster.leader) throw unavailable(`${name} has no leader`);
     return answer;
   }

@@ -61,6 +61,8 @@ export interface Store {
   take(key: string, most: number, leaseMs: number): Promise<TakenEntry[]>;
   /** Removes a taken entry (`done`), or lets it be taken again at once (`again`). */
   settle(receipt: string, outcome: 'done' | 'again'): Promise<void>;
+  /** The store's own wall clock in ms, which all processes share whatever theirs say. */
+  now(): Promise<number>;
 }
 
 export type StoreMethod = Exclude<keyof Store, 'maxEntryBytes'>;
@@ -78,6 +80,7 @@ const STORE_METHODS: Record<StoreMethod, true> = {
   enqueue: true,
   take: true,
   settle: true,
+  now: true,
 };
 
 /** A store that hands every call to `call`, for retrying it or relaying it to another process. */

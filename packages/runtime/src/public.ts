@@ -46,6 +46,8 @@ export {
   type RemoteError,
   type RunOptions,
   registerType,
+  type StoreReport,
+  type StreamReport,
   type TaskClass,
   type TaskEvent,
   type TaskInput,

@@ -14,6 +14,7 @@ import { findNatsServer } from './nats-binary.mjs';
  * @property {string} [storeDir] Default: a temporary folder, removed by `stop`.
  * @property {number} [maxPayload] In bytes.
  * @property {number} [maxStore] JetStream's disk limit, in bytes.
+ * @property {string} [jetStreamConfig] More text for the `jetstream` block.
  * @property {string} [config] More text for the configuration file.
  */
 
@@ -139,12 +140,19 @@ export class NatsServer {
   }
 
   #writeConfig() {
-    const { jetstream = true, storeDir = this.#directory, maxPayload, maxStore, config } = this.#options;
+    const {
+      jetstream = true,
+      storeDir = this.#directory,
+      maxPayload,
+      maxStore,
+      jetStreamConfig = '',
+      config,
+    } = this.#options;
     const limit = maxStore ? `, max_file_store: ${maxStore}` : '';
     const lines = [
       `host: ${HOST}`,
       `port: ${this.port}`,
-      jetstream && `jetstream { store_dir: ${JSON.stringify(storeDir)}${limit} }`,
+      jetstream && `jetstream { store_dir: ${JSON.stringify(storeDir)}${limit}\n${jetStreamConfig}\n}`,
       maxPayload && `max_payload: ${maxPayload}`,
       config,
     ];

@@ -1,46 +1,29 @@
 import { type BrokerReport, type Grid, GridError, type NodeReport } from 'rekindle';
+import { type Check, checked } from '../checks.js';
 import { EXIT } from '../exit.js';
 import { taskLabel } from '../reports.js';
 import { afterRollCall } from '../roll-call.js';
+import { storeChecks } from '../store-checks.js';
 import { table } from '../table.js';
 import { counted, formatCount } from '../text.js';
 import { VERSION } from '../version.js';
 import { type AdminFlags, answer } from './admin.js';
 
-interface Check {
-  readonly check: string;
-  readonly status: 'ok' | 'warn' | 'fail';
-  readonly detail: string;
-}
-
 const OLDEST_NODE = '20.19.0';
 const OLDEST_SERVER = '2.9.10';
-
-/** `problem` is what to do about it, or `false` if all is well. */
-function checked(
-  check: string,
-  facts: string,
-  problem: string | false = false,
-  status: Check['status'] = 'warn',
-): Check {
-  return problem ? { check, status, detail: `${facts} ${problem}` } : { check, status: 'ok', detail: facts };
-}
 
 function versionCheck(program: string, version: string, oldest: string): Check {
   const isOlder = version.localeCompare(oldest, 'en', { numeric: true }) < 0;
   return checked(program, `Version ${version}.`, isOlder && `Upgrade to ${oldest} or newer.`, 'fail');
 }
 
-function brokerChecks({ server, version, roundTripMs, clusterSize, maxPayload, jetStream }: BrokerReport): Check[] {
-  const limits = `${counted(clusterSize, 'server')}, max_payload ${formatCount(maxPayload)} bytes`;
+function brokerChecks({ server, version, roundTripMs, clusterSize, maxPayload, store }: BrokerReport): Check[] {
+  const servers = clusterSize === undefined ? 'a cluster or leaf node' : counted(clusterSize, 'server');
+  const limits = `${servers}, max_payload ${formatCount(maxPayload)} bytes`;
   return [
     checked('connection', `${server} answers in ${roundTripMs.toFixed(1)} ms (${limits}).`),
     versionCheck('nats-server', version, OLDEST_SERVER),
-    checked(
-      'JetStream',
-      jetStream ? 'On.' : 'Off.',
-      !jetStream && 'Checkpoints and durable tasks need it: start nats-server with -js.',
-    ),
+    ...(store ? storeChecks(store) : []),
   ];
 }
 

@@ -1,4 +1,4 @@
-import { GridError, type NodeReport, quoted, type TaskReport } from '@rekindle/core';
+import { GridError, type NodeReport, quoted, type StoreReport, type TaskReport } from '@rekindle/core';
 import { newPeerId } from '@rekindle/protocol';
 import type { Client } from '../client/client.js';
 import { isDeserted } from '../membership/discovery.js';
@@ -19,8 +19,10 @@ export interface BrokerReport {
   readonly version: string;
   readonly maxPayload: number;
   readonly jetStream: boolean;
-  readonly clusterSize: number;
+  /** `undefined` for a cluster that does not advertise its servers. */
+  readonly clusterSize: number | undefined;
   readonly roundTripMs: number;
+  readonly store?: StoreReport;
 }
 
 export interface Diagnosis {
@@ -43,17 +45,21 @@ export interface GridAdmin {
   cancel(id: string): Promise<string>;
   /** Drains the node with this id or name. Resolves once it takes no more work. */
   drain(node: string): Promise<NodeReport>;
-  diagnose(): Promise<Diagnosis>;
+  /** `quick` leaves out the store, which can take seconds to answer. */
+  diagnose(options?: { readonly quick?: boolean }): Promise<Diagnosis>;
 }
 
 export class Admin implements GridAdmin {
   readonly #origin: Origin;
   readonly #durable: Client['durable'];
-  readonly #describeBroker: (() => Promise<BrokerReport>) | undefined;
+  readonly #describeBroker: ((withStore: boolean) => Promise<BrokerReport>) | undefined;
   readonly #answers = new Map<number, (reports: TaskReport[], from: string) => void>();
   #lastRequest = 0;
 
-  constructor({ origin, durable }: Client, describeBroker: (() => Promise<BrokerReport>) | undefined) {
+  constructor(
+    { origin, durable }: Client,
+    describeBroker: ((withStore: boolean) => Promise<BrokerReport>) | undefined,
+  ) {
     this.#origin = origin;
     this.#durable = durable;
     this.#describeBroker = describeBroker;
@@ -113,11 +119,11 @@ export class Admin implements GridAdmin {
     return { ...target, draining: true };
   }
 
-  async diagnose(): Promise<Diagnosis> {
+  async diagnose({ quick = false } = {}): Promise<Diagnosis> {
     const { world } = this.#origin.peer;
     const { subjects } = world;
     const fastFailureDetection = await isDeserted(world, subjects.probe(newPeerId(world.random)), 0);
-    return { grid: subjects.grid, broker: await this.#describeBroker?.(), fastFailureDetection };
+    return { grid: subjects.grid, broker: await this.#describeBroker?.(!quick), fastFailureDetection };
   }
 
   async #find(id: string): Promise<TaskReport | undefined> {

@@ -6,6 +6,7 @@ import type { Surroundings } from '../peer/surroundings.js';
 import { RecentMap } from '../support/recent-map.js';
 import { systemClock as clock, systemRandom as random } from '../support/system.js';
 import type { BrokerReport } from './admin.js';
+import { loggedStore } from './logged-store.js';
 import type { ResolvedOptions } from './resolve-options.js';
 
 const DEFAULT_RETENTION = 7 * 86_400_000;
@@ -15,7 +16,7 @@ const REPEAT_REFUSAL_MS = 60_000;
 export interface Connection {
   readonly world: Surroundings;
   /** `undefined` on the embedded grid. */
-  readonly describeBroker: (() => Promise<BrokerReport>) | undefined;
+  readonly describeBroker: ((withStore: boolean) => Promise<BrokerReport>) | undefined;
 }
 
 /** Gives the surroundings for this process: on NATS, or without `servers` in memory. */
@@ -31,7 +32,7 @@ export async function connect(options: ResolvedOptions): Promise<Connection> {
   const { connectNats } = await import('@rekindle/nats');
   const { namespace, streamPrefix } = subjects;
   const { transport, store, describe } = await connectNats({ ...options, namespace, streamPrefix, retention });
-  const world = { ...basics, transport, store };
+  const world = { ...basics, transport, store: loggedStore(store, clock, log) };
   await refuseIfNotPermitted(world);
   logConnection(world);
   return { world, describeBroker: describe };

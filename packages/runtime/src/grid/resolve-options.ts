@@ -1,5 +1,12 @@
 import { dirname, resolve } from 'node:path';
-import { type ConnectionOptions, type GridSpis, overlay, setting, settingsCheck } from '@rekindle/core';
+import {
+  type ConnectionOptions,
+  type GridSpis,
+  overlay,
+  type StoreOptions,
+  setting,
+  settingsCheck,
+} from '@rekindle/core';
 import { loadConfig, locateModule } from '../loading/load-module.js';
 import { DEFAULT_TIMING, type Timing } from '../peer/surroundings.js';
 import type { GridOptions, NodeOptions } from './options.js';
@@ -47,6 +54,11 @@ const checkGridOptions = settingsCheck({
     'true, false or { caFile, certFile, keyFile, handshakeFirst }',
     (value) => typeof value === 'boolean' || isObject(value),
   ),
+  jetStreamDomain: setting.rule(
+    'a name without dots, spaces or wildcards',
+    (value) => typeof value === 'string' && /^[^\s.*>]+$/.test(value),
+  ),
+  storeSize: setting.count(1),
   replicas: setting.count(1, 5),
   retention: setting.milliseconds(1000, 3650 * 86_400_000),
   failoverSpi: spis,
@@ -79,7 +91,7 @@ const checkTls = settingsCheck({
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
-function accessFrom(env: Environment): ConnectionOptions {
+function accessFrom(env: Environment): ConnectionOptions & StoreOptions {
   const read = (name: string): string | undefined => env[`REKINDLE_${name}`] || undefined;
   const isOn = (name: string): true | undefined => !/^(0|false|no|off)$/i.test(read(name) ?? 'off') || undefined;
   const tls = {
@@ -89,6 +101,7 @@ function accessFrom(env: Environment): ConnectionOptions {
     handshakeFirst: isOn('TLS_FIRST'),
   };
   return {
+    jetStreamDomain: read('JETSTREAM_DOMAIN'),
     token: read('TOKEN'),
     user: read('USER'),
     password: read('PASSWORD'),
