@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { alwaysFailover, neverFailover } from 'rekindle';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { failureOf } from '../support/grids.js';
@@ -244,21 +245,29 @@ describe('setup()', () => {
   });
 });
 
-test('cancelling thousands of running tasks costs time in proportion to their number', async () => {
-  const grid = await serve({ concurrency: 8000 });
+test('a cancel costs the same however many other jobs the node runs', async () => {
+  const [count, others] = [500, 20_000];
+  const grid = await serve({ concurrency: count + others });
   const [node] = grid.localNodes;
-  const left = eventsOf(grid, 'node.left');
   const trail = planner();
-  async function cpuToCancel(count: number): Promise<number> {
+  async function cpuToCancel(running: number): Promise<number> {
     const tasks = range(count).map(() => grid.submit(Acts, trail.plan('idle')));
-    await expect.poll(() => node.report().running).toBe(count);
+    await expect.poll(() => node.report().running).toBe(running + count);
     const before = process.cpuUsage();
-    for (const task of tasks) task.cancel();
-    await expect.poll(() => node.report().running).toBe(0);
+    for (const task of tasks) {
+      task.cancel();
+      // Each in a message of its own.
+      await setImmediate();
+    }
+    await expect.poll(() => node.report().running).toBe(running);
     const { user, system } = process.cpuUsage(before);
     return user + system;
   }
-  const few = await cpuToCancel(800);
-  expect(await cpuToCancel(8000)).toBeLessThan(25 * few);
-  expect(left).toEqual([]);
+  await cpuToCancel(0);
+  const alone = await cpuToCancel(0);
+  const crowd = grid.submit(Acts, { trail: trail.path, acts: Array(others).fill('idle') });
+  await trail.reached(others);
+  const crowded = await cpuToCancel(others);
+  expect(crowded).toBeLessThan(2 * alone);
+  crowd.cancel();
 });
