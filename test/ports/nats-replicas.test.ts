@@ -49,6 +49,18 @@ describe('a leader that has not caught up', () => {
   });
 });
 
+test('removing some entries costs no others when all servers crash', async () => {
+  const { store } = await connect({ servers: cluster.urls, ...gridNames('crash') });
+  for (const key of ['a.kept', 'a.trimmed', 'a.all.x'])
+    await onceAvailable(() => store.append('lasting', key, bytes('x'), 0));
+  await store.trim('lasting', 'a.trimmed');
+  await store.removeAll('lasting', 'a.all');
+  await store.append('lasting', 'a.later', bytes('x'), 0);
+  await Promise.all(cluster.servers.map((server) => server.kill()));
+  await Promise.all(cluster.servers.map((server) => server.restart()));
+  expect((await onceAvailable(() => store.keys('lasting', 'a'))).sort()).toEqual(['a.kept', 'a.later']);
+});
+
 test('with one of three servers down, a new grid waits for it, and an old one goes on', async () => {
   const [up, , down] = cluster.servers;
   const open = (name: string) => connect({ servers: up!.url, ...gridNames(name) });

@@ -109,9 +109,8 @@ export class NatsStore implements Store {
     return this.#streams[area].remove(revision);
   }
 
-  async trim(area: StoreArea, key: string, before?: number): Promise<void> {
-    // Nothing is below revision 1, but the server reads a bound of 0 or 1 as no bound at all.
-    if (before === undefined || before > 1) await this.#streams[area].purge(key, before);
+  trim(area: StoreArea, key: string, before?: number): Promise<void> {
+    return this.#streams[area].trim(key, before);
   }
 
   async keys(area: StoreArea, prefix: string): Promise<string[]> {
@@ -123,7 +122,7 @@ export class NatsStore implements Store {
   }
 
   removeAll(area: StoreArea, prefix: string): Promise<void> {
-    return this.#streams[area].purge(`${prefix}.>`);
+    return this.#streams[area].removeAll(`${prefix}.>`);
   }
 
   async enqueue(key: string, data: Uint8Array): Promise<number> {

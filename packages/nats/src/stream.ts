@@ -116,7 +116,30 @@ export class Stream {
     throw this.#jetStream.failure(error, this.name);
   }
 
-  async purge(filter: string, before?: number): Promise<void> {
+  /** Removes a key's entries below revision `before`, or all of them. */
+  async trim(key: string, before = Number.POSITIVE_INFINITY): Promise<void> {
+    // Nothing is below revision 1, but the server reads a bound of 0 or 1 as no bound at all.
+    if (before <= 1) return;
+    if (await this.#mayPurge()) return this.#purge(key, Number.isFinite(before) ? before : undefined);
+    let entry = await this.next(key, 0);
+    while (entry && entry.revision < before) {
+      [entry] = await Promise.all([this.next(key, entry.revision), this.remove(entry.revision)]);
+    }
+  }
+
+  /** `filter` is a key with a wildcard. */
+  async removeAll(filter: string): Promise<void> {
+    if (await this.#mayPurge()) return this.#purge(filter);
+    await Promise.all(Object.keys(await this.counts(filter)).map((key) => this.trim(key)));
+  }
+
+  /** After a crash, a 2.9 cluster replays a purge without its filter, and so loses every earlier entry of the stream. */
+  async #mayPurge(): Promise<boolean> {
+    const info = await this.#describe();
+    return info !== undefined && !isOldCluster(info);
+  }
+
+  async #purge(filter: string, before?: number): Promise<void> {
     const request = { filter: this.subject(filter), seq: before };
     const { error } = await this.#jetStream.call(`STREAM.PURGE.${this.name}`, request);
     if (error && !isAnyOf(error, ApiCode.noStream)) throw this.#jetStream.failure(error, this.name);
@@ -199,10 +222,14 @@ function leaderMayLag({ cluster, config }: StreamInfo): boolean {
   return Boolean(cluster?.name) && !config.metadata?.['_nats.level'];
 }
 
+/** Servers from 2.10 on put `ts` in their answers. */
+function isOldCluster({ cluster, ts }: StreamInfo): boolean {
+  return Boolean(cluster?.name) && !ts;
+}
+
 function headersFor({ after, id }: Guard, info: StreamInfo) {
-  // A 2.9 cluster checks a revision above 0 before it replicates, so writes that overlap all pass. It checks ids
-  // afterwards. Servers from 2.10 on, known by the `ts` in their answers, check both afterwards.
-  if (after && info.cluster?.name && !info.ts) id = `after ${after}`;
+  // A 2.9 cluster checks a revision above 0 before it replicates, so writes that overlap all pass. It checks ids after.
+  if (after && isOldCluster(info)) id = `after ${after}`;
   if (after === undefined && !id) return undefined;
   const fields = headers();
   if (after !== undefined) fields.set('Nats-Expected-Last-Subject-Sequence', String(after));

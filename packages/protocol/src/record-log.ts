@@ -49,8 +49,7 @@ export class RecordLog<TRecord> {
 
   /** Whether an append would succeed now. */
   async isUpToDate(): Promise<boolean> {
-    const [own, later] = await Promise.all([this.#store.next(this.#area, this.#key, this.#revision - 1), this.#next()]);
-    return own?.revision === this.#revision && !later;
+    return (await this.#store.last(this.#area, this.#key))?.revision === this.#revision;
   }
 
   /** The records that this object has not yet read or written. */

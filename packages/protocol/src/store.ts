@@ -41,6 +41,7 @@ export interface Store {
   /**
    * Removes the entry that was given this revision, if it is still there. Remove a log's entries oldest first,
    * or NATS 2.9 loses track of its ends. A queue's may go in any order, if it is then only counted and taken from.
+   * Unlike `trim`, it can be undone by a lone 2.9 server that crashes within a minute.
    */
   remove(area: StoreArea, revision: number): Promise<void>;
   /** Removes the log's entries with a revision below `before`, or all of them. */
