@@ -2,7 +2,7 @@ import { encodeBody, encodeFrame, PROTOCOL_VERSION, Subjects } from '@rekindle/p
 import { connect, type NatsConnection } from 'nats';
 import { expect, onTestFinished, test } from 'vitest';
 import { capturedLog } from '../access/captured-log.js';
-import { testGrid, testServer } from '../support/grids.js';
+import { failureOf, testGrid, testServer } from '../support/grids.js';
 import { Transfer } from './tasks.js';
 
 const subjects = new Subjects('default');
@@ -52,8 +52,13 @@ test('nodes tell an origin of another version their own, and their process says 
 test('an origin finds out about a node of release 0.1.0, which answers only its own kind of heartbeat', async () => {
   const { servers, other, logger, warnings } = await setUp();
   await serveVersion1(other);
-  await testGrid({ servers, logger });
-  await expect.poll(warnings).toMatchObject([{ reason: expect.stringContaining('protocol version 1,') }]);
+  const grid = await testGrid({ servers, logger, topologyWait: 200 });
+  const explained = expect.stringMatching(/protocol version 1,.*Run the same release/);
+  expect(await failureOf(grid.execute(Transfer, { args: [0] }))).toMatchObject({
+    code: 'NO_NODES',
+    message: explained,
+  });
+  expect(warnings()).toMatchObject([{ reason: explained }, { msg: 'task failed' }]);
 });
 
 test('processes of one version do not take each other for version 1', async () => {

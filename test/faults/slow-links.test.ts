@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { connect } from '../ports/fixtures.js';
 import { NO_BLAME, startRig, startWorkload } from './rig.js';
-import { Held, Transfer } from './tasks.js';
+import { Held, Timed, Transfer } from './tasks.js';
 
 /** Long enough that pongs which waited behind the whole transfer would be too late. */
 const IDEAL_MS = 5000;
@@ -70,6 +70,29 @@ test('a node that cannot hear heartbeats behind one large message is not taken f
   rig.trail.open('gate');
   expect(await task.result).toMatchObject([{ attempt: 1 }]);
   expect(rig.blame).toEqual(NO_BLAME);
+});
+
+test.each([10, 150])('by default, jobs of %d ms keep nine slots in ten busy at a round trip of 100 ms', async (ms) => {
+  const slots = 8;
+  const flags = ['--isolation', 'inline', '--concurrency', String(slots)];
+  const { grid } = await startRig(['a'], { proxied: 'a', link: { roundTripMs: 100 }, flags });
+  const jobs = await grid.execute(Timed, { count: (slots * 3000) / ms, ms });
+  // The first round trips measure the jobs, and at the end there are too few left.
+  const [from, to] = [jobs[0].began + 500, jobs[0].began + 2500];
+  const busy = jobs.reduce(
+    (sum, { began, ended }) => sum + Math.max(0, Math.min(to, ended) - Math.max(from, began)),
+    0,
+  );
+  expect(busy / (slots * (to - from))).toBeGreaterThan(0.9);
+});
+
+test('a node behind a slow link is not sent jobs that a fast one could finish sooner', async () => {
+  const flags = ['--isolation', 'inline', '--concurrency', '1'];
+  const { grid } = await startRig(['far', 'near'], { proxied: 'far', link: { bitsPerSecond: 8e6 }, flags });
+  const start = performance.now();
+  // The far node's share, dealt evenly, would take 20 s.
+  await grid.execute(Transfer, { args: Array(400).fill(100_000) });
+  expect(performance.now() - start).toBeLessThan(4000);
 });
 
 test('a node that drains stays until its last value has crossed', async () => {

@@ -117,6 +117,18 @@ export class FailsOnce extends PlacedTask {
   }
 }
 
+/** `count` jobs that each wait `ms`, and say when they began and ended. */
+export class Timed extends GridTask {
+  split({ count, ms }: { count: number; ms: number }) {
+    return Array<number>(count).fill(ms);
+  }
+  async execute(ms: number) {
+    const began = performance.now();
+    await setTimeout(ms);
+    return { began, ended: performance.now() };
+  }
+}
+
 /** One job for each size in `args`, which is sent that many bytes and gives `valueBytes` back. */
 export class Transfer extends GridTask {
   *split({ args, valueBytes = 0 }: { args: number[]; valueBytes?: number }) {

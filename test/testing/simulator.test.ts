@@ -64,9 +64,9 @@ test.each([
 });
 
 test('the command shares seeds among processes, and a failure names a command that replays it', async () => {
-  const batch = await commandLine('--seeds', '12', '--jobs', '2', '--without', 'reconciliation');
+  const batch = await commandLine('--seeds', '40', '--jobs', '2', '--without', 'reconciliation');
   expect(batch.code).toBe(1);
-  expect(batch.stdout).toMatch(/12 of 12 seeds ran in \d+ s, and [1-9]\d* failed/);
+  expect(batch.stdout).toMatch(/40 of 40 seeds ran in \d+ s, and [1-9]\d* failed/);
   const [failure, args] = /^Seed .* Replay: npm run simulate -- (.*)$/m.exec(batch.stdout)!;
   const replay = await commandLine(...args!.split(' '));
   expect(replay.code).toBe(1);

@@ -3,7 +3,8 @@ import type { Grid } from 'rekindle';
 import type { GridFlags } from './flags.js';
 import { withGrid } from './grid-options.js';
 
-const QUIET = 200;
+/** Long enough for a node with a round trip of 300 ms. */
+const QUIET = 400;
 const MOST_ROUNDS = 10;
 
 /**

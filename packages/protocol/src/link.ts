@@ -12,6 +12,8 @@ const CONGESTED_BYTES = 8 * 2 ** 20;
 const TIMED_PER_WINDOW = 4;
 /** So that a link which turns slow under a large window is soon noticed. */
 const MOST_BYTES_UNTIMED = 256 * 1024;
+/** So that the round trip is also known when little is sent. */
+const LONGEST_UNTIMED_MS = 100;
 /** Counted for every frame: its header, and the broker's. */
 const FRAME_WEIGHT = 128;
 
@@ -55,8 +57,8 @@ export class Link<TMessage> {
   #backlogBytes = 0;
   readonly #window = new SendWindow();
   #timed: TimedFrame[] = [];
-  /** The first frame is timed, so that the round trip is known early. */
-  #bytesSinceTimed = Number.POSITIVE_INFINITY;
+  #bytesSinceTimed = 0;
+  #lastTimedAt = Number.NEGATIVE_INFINITY;
 
   readonly #incoming = new Reassembler();
   #received = 0;
@@ -79,6 +81,11 @@ export class Link<TMessage> {
   /** Whether a great deal is waiting to be sent or acknowledged. */
   get congested(): boolean {
     return this.#backlogBytes >= CONGESTED_BYTES;
+  }
+
+  /** Whether a message sent now would wait here for earlier ones to cross. */
+  get isBusy(): boolean {
+    return this.#backlogBytes > Math.max(MOST_BYTES_UNTIMED, 2 * this.#window.bytes);
   }
 
   /** The time to the other end and back when nothing queues. 0 until it has been measured. */
@@ -127,7 +134,9 @@ export class Link<TMessage> {
 
   readonly #flush = (): void => {
     if (this.#batch.length === 0) return;
-    this.#window.expire(this.#end.now());
+    const now = this.#end.now();
+    this.#window.expire(now);
+    if (now - this.#lastTimedAt > LONGEST_UNTIMED_MS) this.#bytesSinceTimed = Number.POSITIVE_INFINITY;
     const parts = this.#closed ? [] : encodeParts(this.#batch, this.#batchBytes);
     this.#batch = [];
     this.#batchBytes = 0;
@@ -174,7 +183,8 @@ export class Link<TMessage> {
 
   #transmitTimed(piece: Chunk): void {
     this.#bytesSinceTimed = 0;
-    this.#timed.push({ sequence: this.#sent, sentAt: this.#end.now(), bytesOnWire: this.#bytesOnWire });
+    this.#lastTimedAt = this.#end.now();
+    this.#timed.push({ sequence: this.#sent, sentAt: this.#lastTimedAt, bytesOnWire: this.#bytesOnWire });
     this.#signal('timed-data', piece);
   }
 

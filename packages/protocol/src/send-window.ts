@@ -37,9 +37,10 @@ export class SendWindow {
   /** Something was acknowledged. When it was sent, `bytesOnWire` were on their way, itself included. */
   delivered(bytesOnWire: number, sentAt: number, now: number): void {
     const trip = Math.max(now - sentAt, Number.EPSILON);
-    // A trip that stays long under the smallest window is a longer path, as after a move to another server.
-    const known = this.#bytes === SMALLEST ? trip : (this.#shortestTrip ?? trip);
-    const shortest = Math.min(known, trip, LONGEST_ROUND_TRIP_MS);
+    const known = this.#shortestTrip ?? trip;
+    // Trips that stay long with little on the wire show a longer path, as after a move to another server.
+    const drift = bytesOnWire < 2 * SMALLEST ? (Math.min(trip, LONGEST_ROUND_TRIP_MS) - known) / 8 : 0;
+    const shortest = Math.min(known + drift, trip, LONGEST_ROUND_TRIP_MS);
     // Until a queue shows, the path may hold far more. At worst the trip grows as much as the window does.
     const target = QUEUE_MS + (trip < shortest * 1.25 ? Math.max(shortest, SEARCH_TRIP_MS) : shortest);
     const factor = Math.min(FASTEST_GROWTH, target / trip);
@@ -49,10 +50,10 @@ export class SendWindow {
     const largest = Math.min(LARGEST_ON_LONG_PATH, Math.max(LARGEST, shortest * GIGABIT_BYTES_PER_MS));
     this.#bytes = Math.max(SMALLEST, Math.min(largest, wanted));
     this.#shortestTrip = shortest;
-    this.#measuredAt = now;
+    if (bytesOnWire * 2 * FASTEST_GROWTH >= this.#bytes) this.#measuredAt = now;
   }
 
-  /** Call it before sending more. A window that has not been measured lately starts again, as the path may have changed. */
+  /** Call it before sending more. A window that has not been put to use lately starts again, as the path may have changed. */
   expire(now: number): void {
     if (now - this.#measuredAt > EXPIRY_MS + this.roundTripMs) this.#bytes = Math.min(this.#bytes, INITIAL);
   }

@@ -49,6 +49,9 @@ export class Host extends VirtualProcess {
     const { connection } = this;
     return {
       maxPayload: connection.maxPayload,
+      get roundTripMs() {
+        return connection.roundTripMs;
+      },
       publish: (subject, data) => this.run(() => this.isCutOff || connection.publish(subject, data)),
       probe: (subject) => this.run(() => this.isCutOff || connection.probe(subject)),
       subscribe: (subject, onMessage) =>

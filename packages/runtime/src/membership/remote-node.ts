@@ -72,6 +72,11 @@ export class RemoteNode {
     return { slots: this.report.slots, jobs: this.tickets.size + this.foreignJobs };
   }
 
+  /** 0 until it has been measured. */
+  get roundTripMs(): number {
+    return this.link?.roundTripMs ?? 0;
+  }
+
   get hasIdleSlot(): boolean {
     return this.tickets.size + this.foreignJobs < this.report.slots;
   }

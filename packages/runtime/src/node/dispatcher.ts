@@ -13,6 +13,8 @@ import { type JobQueue, WaitingList } from './waiting-list.js';
 /** Jobs that were only sent ahead go back to their origin if they look like waiting longer than this. */
 const AHEAD_PATIENCE = 25;
 const LONGEST_AHEAD_QUEUE = 50;
+/** A distant origin sends more ahead, also of longer jobs, so both get this many of its round trips on top. */
+const AHEAD_ROUND_TRIPS = 5;
 
 export interface DispatcherParts {
   readonly peer: Pick<Peer, 'world' | 'closed' | 'atTurnEnd'>;
@@ -35,6 +37,8 @@ export class Dispatcher {
   #running = 0;
   #draining = false;
   #batchesStarted = 0;
+  /** In ms, for the most distant origin of the jobs that were sent ahead. */
+  #aheadAllowance = 0;
   #passRequested = false;
 
   constructor(parts: DispatcherParts) {
@@ -72,7 +76,7 @@ export class Dispatcher {
   /** Takes the jobs of one message. */
   accept(jobs: readonly NodeJob[]): void {
     if (this.#draining) this.#parts.reports.returned(jobs);
-    else if (jobs[0]?.task.ahead) this.#waiting.append(jobs);
+    else if (jobs[0]?.task.ahead) this.#acceptAhead(jobs, jobs[0].task.session.link.roundTripMs);
     else this.#waiting.insertFairly(jobs, this.slots);
     this.requestPass();
   }
@@ -136,6 +140,12 @@ export class Dispatcher {
       this.#parts.peer.world.log.warn({ reason: messageOf(error) }, 'the collision SPI threw');
       return undefined;
     }
+  }
+
+  #acceptAhead(jobs: readonly NodeJob[], roundTripMs: number): void {
+    const allowance = AHEAD_ROUND_TRIPS * roundTripMs;
+    this.#aheadAllowance = this.#waiting.hasJobsSentAhead ? Math.max(this.#aheadAllowance, allowance) : allowance;
+    this.#waiting.append(jobs);
   }
 
   #putBack(jobs: readonly NodeJob[]): void {
@@ -208,10 +218,11 @@ export class Dispatcher {
   #watchJobsSentAhead(): void {
     if (!this.#waiting.hasJobsSentAhead) return;
     const startedBefore = this.#batchesStarted;
-    this.#aheadCheck.set(AHEAD_PATIENCE, () => {
+    this.#aheadCheck.set(AHEAD_PATIENCE + this.#aheadAllowance, () => {
       const jobs = this.#waiting.all();
       const queued = jobs.reduce((ms, { task }) => ms + (this.#sizes.expectedMs(task.name) ?? AHEAD_PATIENCE), 0);
-      const isStuck = this.#batchesStarted === startedBefore || queued > LONGEST_AHEAD_QUEUE * this.slots;
+      const isTooLong = queued > (LONGEST_AHEAD_QUEUE + this.#aheadAllowance) * this.slots;
+      const isStuck = this.#batchesStarted === startedBefore || isTooLong;
       if (isStuck) this.handBack(jobs.filter(({ task }) => task.ahead));
       this.#watchJobsSentAhead();
     });

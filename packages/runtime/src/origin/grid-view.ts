@@ -1,11 +1,13 @@
 import type { Clock, GridNode, GridView, JobToPlace, Random, TaskDefinition } from '@rekindle/core';
 import type { Roster } from '../membership/roster.js';
+import type { OtherVersions } from '../peer/other-versions.js';
 import type { Balancer } from '../placement/balancer.js';
 import type { Topology } from '../placement/topology.js';
 
 interface ViewedKind {
   readonly definition: Pick<TaskDefinition, 'name' | 'version'>;
   readonly topology: Topology;
+  readonly otherVersions: Pick<OtherVersions, 'explain'>;
   readonly random: Random;
 }
 
@@ -52,9 +54,10 @@ export class RunGridView implements GridView {
   }
 
   explainNoNodes(): string {
-    const { definition, topology } = this.#kind;
+    const { definition, topology, otherVersions } = this.#kind;
     const version = definition.version === undefined ? '' : ` at version "${definition.version}"`;
     const waited = this.#grid.world.timing.topologyWait;
-    return `No node can run task "${definition.name}"${version} (waited ${waited} ms). ${topology.explainNoNodes()}`;
+    const why = `${topology.explainNoNodes()} ${otherVersions.explain() ?? ''}`.trimEnd();
+    return `No node can run task "${definition.name}"${version} (waited ${waited} ms). ${why}`;
   }
 }

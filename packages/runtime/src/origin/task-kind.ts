@@ -1,6 +1,7 @@
 import type { GridNode, LoadBalancingSpi, Named, NodeLoad, Random, TaskDefinition } from '@rekindle/core';
 import type { RemoteNode } from '../membership/remote-node.js';
 import type { Roster } from '../membership/roster.js';
+import { OtherVersions } from '../peer/other-versions.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import type { Balancing } from '../placement/balancer.js';
 import { Capacity } from '../placement/capacity.js';
@@ -18,6 +19,7 @@ export class TaskKind implements Balancing {
   readonly capacity: Capacity;
   readonly balancer: Named<LoadBalancingSpi>;
   readonly random: Random;
+  readonly otherVersions: OtherVersions;
 
   readonly #roster: Pick<Roster, 'version' | 'live' | 'get'>;
   /** For each node that can be stolen from, the nodes that it was last told may steal. */
@@ -28,7 +30,7 @@ export class TaskKind implements Balancing {
     definition: TaskDefinition,
     spis: SelectedSpis,
     roster: Pick<Roster, 'version' | 'live' | 'get'>,
-    { clock, log, random }: Surroundings,
+    { clock, log, random, transport }: Surroundings,
   ) {
     this.id = id;
     this.definition = definition;
@@ -37,6 +39,7 @@ export class TaskKind implements Balancing {
     this.capacity = new Capacity(this.topology, clock);
     this.balancer = spis.balancer;
     this.random = random;
+    this.otherVersions = OtherVersions.of({ clock, log, transport });
     this.#roster = roster;
   }
 

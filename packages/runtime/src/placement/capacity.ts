@@ -25,8 +25,10 @@ export function isCrowded(remote: RemoteNode): boolean {
   return (remote.foreignJobs > 0 || remote.tickets.queuedCost > 0) && !remote.hasIdleSlot;
 }
 
-function hasRoomAhead({ tickets, report, stalled }: RemoteNode): boolean {
-  return !stalled && tickets.pacedCost < report.slots * SLOT_COST && tickets.pacedJobs < MOST_JOBS_ON_A_NODE;
+function hasRoomAhead({ tickets, report, stalled, link }: RemoteNode): boolean {
+  // Jobs that waited for a slow link could not be recalled for an idle node.
+  if (stalled || link?.isBusy) return false;
+  return tickets.pacedCost < report.slots * SLOT_COST && tickets.pacedJobs < MOST_JOBS_ON_A_NODE;
 }
 
 /** Which nodes have room for the jobs of one task class. All of its runs share this. */

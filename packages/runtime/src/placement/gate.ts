@@ -47,7 +47,7 @@ export class Gate {
     // A job that fails over has kept its place under the cap.
     if ((chooser !== 'policy' && !this.#run.isUnderCap) || !this.hasRoom(job, remote, chooser)) return false;
     this.#run.start(job, remote, {
-      cost: this.#capacity.cost.of(job.argBytes),
+      cost: this.#capacity.cost.of(job.argBytes, remote.roundTripMs),
       isQueued: chooser === 'map',
       isAhead: chooser === 'balancer' && !hasUndealtSlot(remote),
     });

@@ -1,31 +1,50 @@
 /**
- * Room on a node is counted in whole units. A slot holds about 10 ms of work, which hides a round
+ * Room on a node is counted in whole units. A slot holds about 10 ms of work, which hides a short round
  * trip. So a job of 10 ms or more, or of unknown length, fills a slot, and tiny ones go in thousands.
+ * On a distant node a slot also holds the work of one round trip.
  */
 export const SLOT_COST = 2048;
 const SLOT_MS = 10;
 const SLOT_BYTES = 4 * 2 ** 20;
+/** Up to this, the round trip is already allowed for. */
+const SHORT_ROUND_TRIP_MS = 2;
+/** Round trips vary, and what is measured is the shortest. */
+const ROUND_TRIP_MARGIN = 1.25;
+/** A job that takes longer than so many round trips loses little to one, and a job sent behind it would wait long. */
+const LONGEST_JOB_IN_ROUND_TRIPS = 4;
 
 /** What jobs of one task class have been taking. */
 export class JobCost {
   #units = SLOT_COST;
-  #measured = false;
+  /** The part of that which is for their values. */
+  #valueUnits = 0;
+  /** `undefined` until it has been measured. */
+  #ms: number | undefined;
 
-  of(argBytes: number): number {
-    return Math.min(SLOT_COST, this.#units + Math.floor((argBytes * SLOT_COST) / SLOT_BYTES));
+  of(argBytes: number, roundTripMs = 0): number {
+    const units = roundTripMs > SHORT_ROUND_TRIP_MS ? this.#unitsAt(roundTripMs) : this.#units;
+    return Math.min(SLOT_COST, units + Math.floor((argBytes * SLOT_COST) / SLOT_BYTES));
   }
 
   /** It rises at once and falls by steps, since sending too much ahead costs more than too little. */
   observe(ms: number, valueBytes: number): void {
     const share = ms / SLOT_MS + valueBytes / SLOT_BYTES;
     const units = Math.max(1, Math.min(SLOT_COST, Math.ceil(share * SLOT_COST) || 1));
-    this.#units = this.#measured ? Math.max(units, this.#units >> 1) : units;
-    this.#measured = true;
+    this.#units = this.#ms === undefined ? units : Math.max(units, this.#units >> 1);
+    this.#valueUnits = Math.floor((valueBytes * SLOT_COST) / SLOT_BYTES);
+    this.#ms = Math.max(ms, (this.#ms ?? 0) / 2);
   }
 
   /** Jobs that were sent ahead had to wait, so the estimate no longer holds. */
   doubt(): void {
     this.#units = SLOT_COST;
-    this.#measured = false;
+    this.#ms = undefined;
+  }
+
+  #unitsAt(roundTripMs: number): number {
+    if (this.#ms === undefined || this.#ms > LONGEST_JOB_IN_ROUND_TRIPS * roundTripMs) return this.#units;
+    const nearby = Math.max(this.#ms, SLOT_MS);
+    const distant = nearby + ROUND_TRIP_MARGIN * (roundTripMs - SHORT_ROUND_TRIP_MS);
+    return Math.max(this.#valueUnits, Math.ceil((this.#units * nearby) / distant));
   }
 }

@@ -96,7 +96,9 @@ export class Cluster {
 
   #addMachine(name: string): { machine: Machine; world: Surroundings } {
     const { clock, dice, story, scenario } = this;
-    const machine = new Machine(clock, this.#network.connect(name), this.weather.expose(this.store, clock));
+    const connection = this.#network.connect(name);
+    connection.link = scenario.links[this.machines.length % scenario.links.length];
+    const machine = new Machine(clock, connection, this.weather.expose(this.store, clock));
     this.machines.push(machine);
     const log = story.loggerFor(name);
     const transport = this.#tamper?.(machine.ports.transport) ?? machine.ports.transport;

@@ -45,6 +45,7 @@ export function isExcused(
       return plan.maxWaitingJobs !== undefined;
     case 'interrupted':
       if (error?.code === 'CHECKPOINT_REFUSED' && ledger.plan.options.backupAfter !== undefined) return true;
+      if (owner.mayHaveLostSlots && ledger.plan.shape.policy !== 'never') return true;
       return machine.isGoing || machine.lostExecutor || machine.hadStubbornJob || ledger.owners.length > 1;
     case 'node-left':
       return machine.mayLookDead || owner.mayHaveLeftOrphans(cluster.scenario.timing.orphanTimeout);

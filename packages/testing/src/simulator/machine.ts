@@ -27,8 +27,12 @@ export class Machine extends Host {
 
   /** Whether nodes may have ended its jobs as orphans. */
   mayHaveLeftOrphans(orphanTimeout: number): boolean {
-    const patience = this.unpluggedMs >= HARMLESS_RESET ? SILENCE_TIMEOUT : orphanTimeout;
-    return this.isGoing || this.lostCoordinator || this.silentMs >= patience * HARMLESS_SHARE;
+    return this.isGoing || this.lostCoordinator || this.silentMs >= orphanTimeout * HARMLESS_SHARE;
+  }
+
+  /** Whether nodes may have taken slots from its jobs while it had no connection. */
+  get mayHaveLostSlots(): boolean {
+    return this.unpluggedMs >= HARMLESS_RESET && this.silentMs >= SILENCE_TIMEOUT * HARMLESS_SHARE;
   }
 }
 

@@ -1,4 +1,5 @@
 import type { TaskOptions } from '@rekindle/core';
+import type { LinkSpeed } from '@rekindle/memory';
 import type { Timing } from '@rekindle/runtime';
 import type { Dice } from './dice.js';
 
@@ -96,6 +97,8 @@ export interface Scenario {
   readonly timing: Timing;
   readonly maxPayload: number;
   readonly latency: { readonly network: number; readonly store: number; readonly executor: number };
+  /** Machines get these links to the broker in turn. `undefined` takes no time. */
+  readonly links: readonly (LinkSpeed | undefined)[];
   readonly origins: number;
   readonly nodes: readonly NodePlan[];
   readonly shapes: readonly TaskShape[];
@@ -138,7 +141,13 @@ export function drawScenario(dice: Dice): Scenario {
   };
   const latency = { network: dice.pick([0, 1, 1, 4]), store: dice.pick([0, 1, 6]), executor: dice.pick([0, 0, 1]) };
   const nodes = dice.several(1, 3, () => drawNode(dice, steals));
-  return { timing, maxPayload, latency, origins, nodes, shapes, tasks, faults, adopterFaults };
+  const links = dice.chance(0.25) ? dice.several(1, 3, () => drawLink(dice)) : [undefined];
+  return { timing, maxPayload, latency, links, origins, nodes, shapes, tasks, faults, adopterFaults };
+}
+
+function drawLink(dice: Dice): LinkSpeed | undefined {
+  const link = { bitsPerSecond: dice.pick([1e6, 1e7, 1e8]), roundTripMs: dice.pick([0, 6, 24]) };
+  return dice.chance(0.75) ? link : undefined;
 }
 
 export function drawNode(dice: Dice, steals: boolean): NodePlan {
