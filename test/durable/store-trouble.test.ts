@@ -1,7 +1,9 @@
+import { randomBytes } from 'node:crypto';
+import { GridTask, GridTaskDurable } from 'rekindle';
 import { expect, test } from 'vitest';
 import { capturedLog } from '../access/captured-log.js';
 import { streamsOn } from '../ports/fixtures.js';
-import { failureOf, testGrid, testServer } from '../support/grids.js';
+import { failureOf, testGrid, testProxy, testServer } from '../support/grids.js';
 import { newPlan } from './harness.js';
 import { Numbers } from './tasks.js';
 
@@ -29,4 +31,25 @@ test('a submit that waits for the store says so once, and is accepted when it re
   await server.restart();
   await task.accepted;
   expect(warnings()).toMatchObject([{ reason: expect.stringContaining('connection to NATS is down') }]);
+});
+
+@GridTaskDurable()
+class Size extends GridTask {
+  split(data: Uint8Array) {
+    return [data.length];
+  }
+
+  execute(length: number) {
+    return length;
+  }
+}
+
+test('a large input is stored and adopted over a link of 1 Mbit/s, and nobody looks dead', async () => {
+  const server = await testServer();
+  const { url: servers } = await testProxy(server, { bitsPerSecond: 1e6, roundTripMs: 80 });
+  const { logger, entries } = capturedLog();
+  await testGrid({ servers, tasks: [Size], isolation: 'inline', logger });
+  const submitter = await testGrid({ servers, logger });
+  expect(await submitter.execute(Size, randomBytes(280_000), { detach: true })).toEqual([280_000]);
+  expect(entries.filter(({ level }) => level >= 40)).toEqual([]);
 });

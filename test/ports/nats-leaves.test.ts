@@ -1,7 +1,9 @@
 import { GridTask, GridTaskDurable } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
+import { writeEntries } from '../durable/raw-store.js';
 import { testGrid } from '../support/grids.js';
 import { startNatsServer } from '../support/nats-server.js';
+import { documentedPermissions } from '../support/permissions.js';
 import { startProxy } from '../support/proxy.js';
 import { advanceWallClock, bytes, connect, inbox, onceAvailable, readLog, streamsOn } from './fixtures.js';
 
@@ -94,6 +96,21 @@ test('a domain that never answers is waited for, and then reported', async () =>
   });
 });
 
+test('a confined user needs the documented permissions under the name of the domain', async () => {
+  const config = documentedPermissions('default').replaceAll('$JS.API', '$JS.hub.API');
+  const { link, leaf } = await hubAndLeaf(false);
+  await leaf.restart({ config: `${config}\nleafnodes { remotes: [{ url: "${link.url}" }] }` });
+  const { store } = await connect({
+    servers: leaf.url,
+    user: 'default',
+    password: 'default-word',
+    jetStreamDomain: 'hub',
+  });
+  await onceAvailable(() => store.enqueue('q.a', bytes('x')));
+  await store.settle((await store.take('q.a', 1, 60_000))[0]!.receipt, 'again');
+  expect(await store.take('q.a', 1, 60_000)).toHaveLength(1);
+});
+
 test('streams that cannot be reached from a leaf are not created a second time', async () => {
   const { leaf, linked, near, far } = await hubAndLeaf(true, '');
   await far.store.append('lasting', 'a', bytes('one'), 0);
@@ -103,6 +120,18 @@ test('streams that cannot be reached from a leaf are not created a second time',
     message: expect.stringContaining('has no domain'),
   });
   expect(await streamCount(leaf)).toBe(0);
+});
+
+test('a second set of streams on the other side of the link is reported', async () => {
+  const { leaf, link, far } = await hubAndLeaf(true);
+  await far.store.append('lasting', 'a', bytes('one'), 0);
+  await writeEntries({ servers: leaf.url, grid: 'default' }, []);
+  link.throttle({ roundTripMs: 300 });
+  const { store } = await connect({ servers: leaf.url, jetStreamDomain: 'hub' });
+  await expect(store.append('lasting', 'b', bytes('two'), 0)).rejects.toMatchObject({
+    code: 'STORE_REFUSED',
+    message: expect.stringContaining('both in the domain "hub" and in "edge"'),
+  });
 });
 
 test('replies that are slow between the servers raise the time allowed', async () => {

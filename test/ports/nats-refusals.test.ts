@@ -1,15 +1,14 @@
 import { connect as connectClient } from 'nats';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { startNatsServer } from '../support/nats-server.js';
-import { bytes, connect, readLog, streamsOn } from './fixtures.js';
+import { startNatsCluster, startNatsServer } from '../support/nats-server.js';
+import { bytes, connect, onceAvailable, readLog, streamsOn } from './fixtures.js';
 
 const MIB = 2 ** 20;
 const LASTING = 'REKINDLE_default_LASTING';
 
-async function onAccount(limits: string) {
-  const accounts = `accounts { A { users: [{ user: a, password: a }], jetstream { ${limits} } } }\nno_auth_user: a`;
-  return (await startNatsServer({ config: accounts })).url;
-}
+const account = (limits: string) =>
+  `accounts { A { users: [{ user: a, password: a }], jetstream { ${limits} } } }\nno_auth_user: a`;
+const onAccount = async (limits: string) => (await startNatsServer({ config: account(limits) })).url;
 
 async function sizesOn(url: string) {
   return (await (await streamsOn(url)).list().next()).map(({ config }) => config.max_bytes / MIB);
@@ -83,6 +82,15 @@ describe('an account with limits', () => {
     expect(await sizesOn(url)).toEqual(sizes.map((size) => expect.closeTo(size, 0)));
     expect(await store.read('lasting', 'a', 0)).toHaveLength(1);
     expect(await store.take('q.a', 1, 1000)).toHaveLength(1);
+  });
+
+  test('on a cluster counts each replica against the limit', async () => {
+    const { urls } = await startNatsCluster({ config: account('max_bytes_required: true, max_file: 96MB') });
+    const { store } = await connect({ servers: urls });
+    await onceAvailable(() => store.append('lasting', 'a', bytes('one'), 0));
+    const sizes = await sizesOn(urls[0]!);
+    expect(3 * sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(48);
+    expect(Math.max(...sizes)).toBeGreaterThan(6);
   });
 
   test('gets the size that was asked for', async () => {

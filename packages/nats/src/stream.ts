@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { GridError } from '@rekindle/core';
 import type { StoreEntry } from '@rekindle/protocol';
 import { headers, type StreamInfo } from 'nats';
 import { ApiCode, isAnyOf, unavailable } from './api-errors.js';
@@ -151,17 +152,29 @@ export class Stream {
       const info = await this.#describe();
       const answer =
         info &&
-        (await this.#jetStream.request<{ seq: number; duplicate?: true }>(this.subject(key), data, {
+        (await this.#jetStream.request<{ seq: number; duplicate?: true; domain?: string }>(this.subject(key), data, {
           headers: headersFor(guard, info),
         }));
       if (isAnyOf(answer?.error, ApiCode.wrongLastSequence)) return undefined;
       if (answer?.error) throw this.#jetStream.failure(answer.error, this.name);
+      if (answer) this.#checkDomain(answer.domain);
       if (answer) return answer.duplicate ? undefined : answer.seq;
       // Nobody took the write: the stream was deleted, or is so new that this server has not heard of it.
       this.#doubt();
       await sleep(WRITE_WAIT_MS);
     }
     throw unavailable(`${this.name} is not taking writes on ${this.subject('>')}`);
+  }
+
+  /** A write crosses leaf links, so a stream of the same name in another JetStream takes it too. */
+  #checkDomain(answered: string | undefined): void {
+    const { domain } = this.#jetStream;
+    if (domain === undefined || answered === domain) return;
+    const other = answered ? `in "${answered}"` : 'in a JetStream with no domain';
+    throw new GridError(
+      'STORE_REFUSED',
+      `${this.name} exists both in the domain "${domain}" and ${other}. Delete the grid's streams in one of them, and give every process the same jetStreamDomain.`,
+    );
   }
 
   /** Gives `undefined` if there is no stream. */
