@@ -34,6 +34,13 @@ test.each([
   },
 );
 
+test('by default, arguments and values fill both directions of a link at once', async () => {
+  const { grid } = await startRig(['a'], { proxied: 'a', link: { bitsPerSecond: 8e6, roundTripMs: 50 } });
+  const start = performance.now();
+  await grid.execute(Transfer, { args: Array(50).fill(100_000), valueBytes: 100_000 });
+  expect(performance.now() - start).toBeLessThan(1.3 * 5200);
+});
+
 test('by default, nodes that all send to an origin behind 1 Mbit/s are not taken for dead', async () => {
   const link = { bitsPerSecond: 1e6, roundTripMs: 100 };
   const flags = ['--isolation', 'inline', '--concurrency', '1'];

@@ -16,6 +16,7 @@ const frames: fc.Arbitrary<Frame> = fc.record({
   epoch: upTo(32),
   sequence: upTo(48),
   ack: upTo(48),
+  time: upTo(32),
   chunk: fc.record({ offset: upTo(32), total: upTo(32), bytes: fc.uint8Array().map((bytes) => Buffer.from(bytes)) }),
 });
 

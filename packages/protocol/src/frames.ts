@@ -18,6 +18,8 @@ export interface Frame {
   /** The number of the last `data` frame received in order. */
   readonly ack: number;
   readonly chunk: Chunk;
+  /** In an `ack`, the sender's clock in whole ms, modulo 2^32. Otherwise 0. */
+  readonly time?: number;
 }
 
 export interface ReceivedFrame extends Frame {
@@ -40,14 +42,15 @@ const AT = {
   offset: 32,
   total: 36,
   roundTrip: 40,
+  time: 42,
 } as const;
-export const HEADER_BYTES = 42;
+export const HEADER_BYTES = 46;
 const LONGEST_ROUND_TRIP_MS = 2000;
 
 /** A message that is not a frame or a message of this protocol. */
 export class MalformedMessage extends Error {}
 
-export function encodeFrame({ kind, from, epoch, sequence, ack, chunk }: Frame, roundTripMs = 0): Uint8Array {
+export function encodeFrame({ kind, from, epoch, sequence, ack, chunk, time = 0 }: Frame, roundTripMs = 0): Uint8Array {
   const data = Buffer.allocUnsafe(HEADER_BYTES + chunk.bytes.length);
   data.writeUInt16BE(MAGIC, 0);
   data[AT.version] = PROTOCOL_VERSION;
@@ -59,6 +62,7 @@ export function encodeFrame({ kind, from, epoch, sequence, ack, chunk }: Frame, 
   data.writeUInt32BE(chunk.offset, AT.offset);
   data.writeUInt32BE(chunk.total, AT.total);
   data.writeUInt16BE(Math.min(LONGEST_ROUND_TRIP_MS, Math.floor(roundTripMs)), AT.roundTrip);
+  data.writeUInt32BE(time, AT.time);
   data.set(chunk.bytes, HEADER_BYTES);
   return data;
 }
@@ -82,6 +86,7 @@ export function decodeFrame(bytes: Uint8Array): ReceivedFrame {
     sequence: data.readUIntBE(AT.sequence, COUNTER_BYTES),
     ack: data.readUIntBE(AT.ack, COUNTER_BYTES),
     roundTripMs: data.readUInt16BE(AT.roundTrip),
+    time: data.readUInt32BE(AT.time),
     chunk: {
       offset: data.readUInt32BE(AT.offset),
       total: data.readUInt32BE(AT.total),

@@ -85,7 +85,7 @@ export class Link<TMessage> {
 
   /** Whether a message sent now would wait here for earlier ones to cross. */
   get isBusy(): boolean {
-    return this.#backlogBytes > Math.max(MOST_BYTES_UNTIMED, 2 * this.#window.bytes);
+    return this.#backlogBytes > Math.max(MOST_BYTES_UNTIMED, 3 * this.#window.bytes);
   }
 
   /** The time to the other end and back when nothing queues. 0 until it has been measured. */
@@ -115,7 +115,7 @@ export class Link<TMessage> {
 
   receive(frame: Frame): void {
     if (this.#closed) return;
-    this.#acknowledged(frame.ack);
+    this.#acknowledged(frame);
     if (frame.kind === 'data' || frame.kind === 'timed-data') this.#receiveData(frame);
     else if (frame.kind === 'poll') this.#signal(frame.sequence > this.#received ? 'resend' : 'ack');
     else if (frame.kind === 'resend' && frame.ack === this.#acked) this.#rewind();
@@ -188,7 +188,7 @@ export class Link<TMessage> {
     this.#signal('timed-data', piece);
   }
 
-  #acknowledged(ack: number): void {
+  #acknowledged({ kind, ack, time }: Frame): void {
     while (this.#acked < ack && this.#outgoing.size > 0) {
       const piece = this.#outgoing.shift() as Chunk;
       this.#acked++;
@@ -198,7 +198,8 @@ export class Link<TMessage> {
     }
     while (this.#timed[0] && this.#timed[0].sequence <= this.#acked) {
       const { sentAt, bytesOnWire } = this.#timed.shift() as TimedFrame;
-      this.#window.delivered(bytesOnWire, sentAt, this.#end.now());
+      const outwardMs = kind === 'ack' && time !== undefined ? (time - sentAt) | 0 : undefined;
+      this.#window.delivered(bytesOnWire, sentAt, this.#end.now(), outwardMs);
     }
   }
 
@@ -226,7 +227,8 @@ export class Link<TMessage> {
   #signal(kind: FrameKind, piece: Chunk = NO_CHUNK): void {
     if (this.#closed) return;
     const { from, epoch } = this.#end;
-    this.#end.transmit({ kind, from, epoch, sequence: this.#sent, ack: this.#received, chunk: piece });
+    const time = kind === 'ack' ? this.#end.now() >>> 0 : 0;
+    this.#end.transmit({ kind, from, epoch, sequence: this.#sent, ack: this.#received, chunk: piece, time });
   }
 }
 

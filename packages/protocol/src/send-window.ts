@@ -23,6 +23,7 @@ const EXPIRY_MS = 2000;
 export class SendWindow {
   #bytes = INITIAL;
   #shortestTrip: number | undefined;
+  #shortestOutward = Number.POSITIVE_INFINITY;
   #measuredAt = 0;
 
   get bytes(): number {
@@ -34,15 +35,20 @@ export class SendWindow {
     return this.#shortestTrip ?? 0;
   }
 
-  /** Something was acknowledged. When it was sent, `bytesOnWire` were on their way, itself included. */
-  delivered(bytesOnWire: number, sentAt: number, now: number): void {
+  /**
+   * Something was acknowledged. When it was sent, `bytesOnWire` were on their way, itself included. `outwardMs` is from
+   * then until it arrived, by the receiver's clock, which may be off by any steady amount.
+   */
+  delivered(bytesOnWire: number, sentAt: number, now: number, outwardMs?: number): void {
     const trip = Math.max(now - sentAt, Number.EPSILON);
     const known = this.#shortestTrip ?? trip;
     // Trips that stay long with little on the wire show a longer path, as after a move to another server.
     const drift = bytesOnWire < 2 * SMALLEST ? (Math.min(trip, LONGEST_ROUND_TRIP_MS) - known) / 8 : 0;
     const shortest = Math.min(known + drift, trip, LONGEST_ROUND_TRIP_MS);
+    const queued = this.#outwardQueue(trip - shortest, outwardMs);
     // Until a queue shows, the path may hold far more. At worst the trip grows as much as the window does.
-    const target = QUEUE_MS + (trip < shortest * 1.25 ? Math.max(shortest, SEARCH_TRIP_MS) : shortest);
+    const base = trip < shortest * 1.25 ? SEARCH_TRIP_MS : trip - queued;
+    const target = QUEUE_MS + Math.min(LONGEST_ROUND_TRIP_MS, Math.max(shortest, base));
     const factor = Math.min(FASTEST_GROWTH, target / trip);
     // A quick trip with little on the wire says nothing against a larger window.
     const wanted =
@@ -56,5 +62,13 @@ export class SendWindow {
   /** Call it before sending more. A window that has not been put to use lately starts again, as the path may have changed. */
   expire(now: number): void {
     if (now - this.#measuredAt > EXPIRY_MS + this.roundTripMs) this.#bytes = Math.min(this.#bytes, INITIAL);
+  }
+
+  /** How much of `queuedMs` was on the way out. The rest was behind the other side's data, and is no reason to slow. */
+  #outwardQueue(queuedMs: number, outwardMs: number | undefined): number {
+    if (outwardMs === undefined) return queuedMs;
+    // The way out cannot have queued for longer than the whole trip did, which corrects for clocks that drift.
+    this.#shortestOutward = Math.max(outwardMs - queuedMs, Math.min(this.#shortestOutward, outwardMs));
+    return outwardMs - this.#shortestOutward;
   }
 }
