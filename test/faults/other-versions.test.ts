@@ -1,17 +1,20 @@
+import { readFileSync } from 'node:fs';
 import { encodeBody, encodeFrame, PROTOCOL_VERSION, Subjects } from '@rekindle/protocol';
 import { connect, type NatsConnection } from 'nats';
 import { expect, onTestFinished, test } from 'vitest';
 import { capturedLog } from '../access/captured-log.js';
 import { failureOf, testGrid, testServer } from '../support/grids.js';
+import { runCli } from '../support/processes.js';
 import { Transfer } from './tasks.js';
 
 const subjects = new Subjects('default');
 const OTHER_ID = 'otherversion';
-const frameOf = (version: number) => {
-  const bytes = encodeBody({ type: 'discover' });
+const noticeFrom = (from: string, notice: object) => {
+  const bytes = encodeBody(notice);
   const chunk = { offset: 0, total: bytes.length, bytes };
-  return encodeFrame({ kind: 'notice', from: OTHER_ID, epoch: 0, sequence: 0, ack: 0, chunk }).with(2, version);
+  return encodeFrame({ kind: 'notice', from, epoch: 0, sequence: 0, ack: 0, chunk });
 };
+const frameOf = (version: number) => noticeFrom(OTHER_ID, { type: 'discover' }).with(2, version);
 const inline = { tasks: [Transfer], isolation: 'inline' } as const;
 
 /** Answers what is, but for its sender and epoch, a heartbeat that was recorded from release 0.1.0. */
@@ -58,7 +61,24 @@ test('an origin finds out about a node of release 0.1.0, which answers only its 
     code: 'NO_NODES',
     message: explained,
   });
+  expect(await failureOf(grid.waitForNodes(1))).toMatchObject({ code: 'NO_NODES', message: explained });
   expect(warnings()).toMatchObject([{ reason: explained }, { msg: 'task failed' }]);
+});
+
+test('doctor reports another protocol version, and nodes of different releases', async () => {
+  const { servers, other } = await setUp();
+  const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+  const [node] = (await testGrid({ servers, name: 'present', ...inline })).admin.nodes();
+  const later = { ...node, id: 'laterrelease', name: 'later', release: '9.9.9' };
+  const announcement = noticeFrom(later.id, { type: 'announce', node: later, steals: false });
+  other.subscribe(subjects.probe(later.id));
+  other.subscribe(subjects.nodes, { callback: () => other.publish(subjects.origins, announcement) });
+  await serveVersion1(other);
+
+  const { stdout } = await runCli(['doctor', '--server', servers]);
+
+  expect(stdout).toMatch(/^warn +protocol +.*version 1,.*Run the same release/m);
+  expect(stdout).toMatch(new RegExp(`^warn +releases +${version} on present; 9.9.9 on later`, 'm'));
 });
 
 test('processes of one version do not take each other for version 1', async () => {

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { connect } from '../ports/fixtures.js';
+import { testGrid } from '../support/grids.js';
 import { NO_BLAME, startRig, startWorkload } from './rig.js';
 import { Held, Timed, Transfer } from './tasks.js';
 
@@ -100,6 +101,14 @@ test('a node behind a slow link is not sent jobs that a fast one could finish so
   // The far node's share, dealt evenly, would take 20 s.
   await grid.execute(Transfer, { args: Array(400).fill(100_000) });
   expect(performance.now() - start).toBeLessThan(4000);
+});
+
+test('an operator sees the tasks of an origin that is 300 ms away, and so does that origin', async () => {
+  const { server, grid, trail, on } = await startRig(['a'], { proxied: 'origin', link: { roundTripMs: 300 } });
+  const { id } = grid.submit(Held, on('a'));
+  await trail.reached(1);
+  const { admin } = await testGrid({ servers: server.url });
+  for (const asked of [admin, grid.admin]) expect(await asked.task(id)).toMatchObject({ state: 'running' });
 });
 
 test('a node that drains stays until its last value has crossed', async () => {

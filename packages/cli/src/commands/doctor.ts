@@ -27,6 +27,14 @@ function brokerChecks({ server, version, roundTripMs, clusterSize, maxPayload, s
   ];
 }
 
+function releaseChecks(nodes: readonly NodeReport[]): Check[] {
+  const releases = [...new Set(nodes.map(({ release }) => release))].sort();
+  const namesOn = (release: string) => nodes.flatMap((node) => (node.release === release ? node.name : [])).sort();
+  const where = releases.map((release) => `${release} on ${namesOn(release).join(', ')}`).join('; ');
+  const problem = releases.length > 1 && 'They work together, but may behave differently: finish the rollout.';
+  return nodes.length > 0 ? [checked('releases', `${where}.`, problem)] : [];
+}
+
 function taskChecks(nodes: readonly NodeReport[]): Check[] {
   const served = new Map<string, Map<string, string[]>>();
   for (const node of nodes) {
@@ -43,7 +51,7 @@ function taskChecks(nodes: readonly NodeReport[]): Check[] {
 }
 
 async function gridChecks({ admin }: Grid): Promise<Check[]> {
-  const { grid, broker, fastFailureDetection: fast } = await admin.diagnose();
+  const { grid, broker, fastFailureDetection: fast, protocolMismatch } = await admin.diagnose();
   const nodes = admin.nodes().filter(({ draining }) => !draining);
   const tooFew = [
     'Start one with "rekindle node <module>", or check --grid.',
@@ -57,6 +65,8 @@ async function gridChecks({ admin }: Grid): Promise<Check[]> {
       !fast && 'A wildcard subscriber, such as "nats sub >", hides it from probes: end that subscription.',
     ),
     checked('nodes', `${counted(nodes.length, 'node')} on grid "${grid}".`, tooFew[nodes.length]),
+    checked('protocol', protocolMismatch ? 'Mixed.' : 'No other version was heard.', protocolMismatch),
+    ...releaseChecks(nodes),
     ...taskChecks(nodes),
   ];
 }

@@ -5,10 +5,12 @@ import { isDeserted } from '../membership/discovery.js';
 import type { Origin } from '../origin/origin.js';
 import { atMost, deferred, delay } from '../support/waiting.js';
 
-/** How long origins get to answer a question. */
+/** How long origins get to answer a question, beyond our own round trip. */
 const ANSWER_WINDOW = 150;
-/** A task that is asked for by id is asked for again, in case its origin was busy. */
-const TRIES_BY_ID = 5;
+/** The same, with time for an origin whose round trip is 300 ms. */
+const DISTANT_ANSWER_WINDOW = 400;
+/** A task that is asked for by id is asked for again, in case its origin was busy or is far away. */
+const WINDOWS_BY_ID = [ANSWER_WINDOW, DISTANT_ANSWER_WINDOW, DISTANT_ANSWER_WINDOW];
 /** Every node keeps the same history, so only the oldest few are asked. */
 const HISTORIANS = 2;
 /** Unlike origins, they always answer, so a busy one is waited for. */
@@ -31,6 +33,8 @@ export interface Diagnosis {
   readonly broker: BrokerReport | undefined;
   /** `false` if some wildcard subscriber hides dead nodes from probes, so that only silence finds them. */
   readonly fastFailureDetection: boolean;
+  /** What is wrong and how to mend it, if some processes speak another protocol version. */
+  readonly protocolMismatch: string | undefined;
 }
 
 /** Looks at and acts on the whole grid, not only on what this process submitted. */
@@ -72,7 +76,7 @@ export class Admin implements GridAdmin {
   }
 
   tasks(): Promise<TaskReport[]> {
-    return this.#query(undefined);
+    return this.#query(undefined, DISTANT_ANSWER_WINDOW);
   }
 
   async task(id: string): Promise<TaskReport> {
@@ -120,21 +124,22 @@ export class Admin implements GridAdmin {
   }
 
   async diagnose({ quick = false } = {}): Promise<Diagnosis> {
-    const { world } = this.#origin.peer;
+    const { world, otherVersions } = this.#origin.peer;
     const { subjects } = world;
     const fastFailureDetection = await isDeserted(world, subjects.probe(newPeerId(world.random)), 0);
-    return { grid: subjects.grid, broker: await this.#describeBroker?.(!quick), fastFailureDetection };
+    const broker = await this.#describeBroker?.(!quick);
+    return { grid: subjects.grid, broker, fastFailureDetection, protocolMismatch: otherVersions.explain() };
   }
 
   async #find(id: string): Promise<TaskReport | undefined> {
-    for (let tries = 0; tries < TRIES_BY_ID; tries++) {
-      const [report] = await this.#query(id);
+    for (const window of WINDOWS_BY_ID) {
+      const [report] = await this.#query(id, window);
       if (report) return report;
     }
     return undefined;
   }
 
-  async #query(id: string | undefined): Promise<TaskReport[]> {
+  async #query(id: string | undefined, window: number): Promise<TaskReport[]> {
     const { peer } = this.#origin;
     this.#origin.assertRunning();
     const question = { type: 'query-tasks', request: ++this.#lastRequest, id } as const;
@@ -148,7 +153,7 @@ export class Admin implements GridAdmin {
     });
     peer.notify(peer.world.subjects.origins, question);
     for (const historian of historians) peer.tell(historian, question);
-    await delay(peer.world.clock, ANSWER_WINDOW);
+    await delay(peer.world.clock, window + (peer.world.transport.roundTripMs ?? 0));
     if (historians.size > 0) await atMost(peer.world.clock, HISTORIAN_PATIENCE, remembered.promise);
     this.#answers.delete(question.request);
     // Of several reports under one id, the latest run's stands.

@@ -131,7 +131,7 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
       if (await until(() => origin.roster.live.length >= count, timeout)) return liveNodes();
       origin.assertRunning();
       const message = `Only ${liveNodes().length} of ${count} nodes were live after ${timeout} ms. Start more with "rekindle node <module>".`;
-      throw new GridError('NO_NODES', message);
+      throw new GridError('NO_NODES', `${message} ${origin.peer.otherVersions.explain() ?? ''}`.trimEnd());
     },
     get localNodes() {
       return [...localNodes];
