@@ -4,7 +4,7 @@ import { type Frame, type FrameKind, NO_CHUNK } from './frames.js';
 import { encodeParts } from './messages/body.js';
 import { SendWindow } from './send-window.js';
 
-/** A batch is closed early once it holds this much. */
+/** A batch is closed early once it holds this much, or half a window: none of it is delivered until all has crossed. */
 const BATCH_BYTES = 512 * 1024;
 /** With this much unacknowledged, messages that can be done without should be. */
 const CONGESTED_BYTES = 8 * 2 ** 20;
@@ -45,6 +45,7 @@ export class Link<TMessage> {
   readonly #end: LinkEnd;
   #batch: TMessage[] = [];
   #batchBytes = 0;
+  #batchLimit = BATCH_BYTES;
 
   /** The parts of batches that are not yet frames. `#cutBytes` of the first have become frames. */
   readonly #unsent = new Fifo<Chunk>();
@@ -100,15 +101,18 @@ export class Link<TMessage> {
 
   /** Queues a message, whose payloads take `bytes`, for the end of this turn. */
   send(message: TMessage, bytes = 0): void {
-    if (this.#batchBytes + bytes > BATCH_BYTES) this.#flush();
-    if (this.#batch.length === 0) this.#end.atTurnEnd(this.#flush);
+    if (this.#batchBytes + bytes > this.#batchLimit) this.#flush();
+    if (this.#batch.length === 0) {
+      this.#batchLimit = Math.min(BATCH_BYTES, this.#window.bytes / 2);
+      this.#end.atTurnEnd(this.#flush);
+    }
     this.#batch.push(message);
     this.#batchBytes += bytes;
   }
 
   /** Whether `message` is still the last in the open batch, and has room for `bytes` more. If so they are counted. */
   reserveIn(message: TMessage, bytes: number): boolean {
-    if (this.#batch[this.#batch.length - 1] !== message || this.#batchBytes + bytes > BATCH_BYTES) return false;
+    if (this.#batch[this.#batch.length - 1] !== message || this.#batchBytes + bytes > this.#batchLimit) return false;
     this.#batchBytes += bytes;
     return true;
   }
