@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { testGrid, testProxy } from '../support/grids.js';
+import { testGrid, testProxy, testServer } from '../support/grids.js';
 import { startNatsCluster } from '../support/nats-server.js';
 import { newTrail } from '../support/trail.js';
 import { blameBy, DEFAULT_DETECTION_TIMEOUT, NO_BLAME, startNode, startWorkload } from './rig.js';
@@ -31,4 +31,13 @@ test('with no_advertise, the loss of a server moves no job, and a killed node is
 
   node.kill();
   await expect.poll(() => blame.left, { timeout: DEFAULT_DETECTION_TIMEOUT / 2 }).toEqual(['a']);
+});
+
+test('a leaf node that stands alone is not taken for such a cluster', async () => {
+  const hub = await testServer({ jetstream: false, config: 'leafnodes { listen: "127.0.0.1:-1" }' });
+  const [, port] = await hub.waitForLog(/leafnode connections on [\d.]+:(\d+)/);
+  const config = `server_name: edge\nleafnodes { remotes: [{ url: "nats://127.0.0.1:${port}" }] }`;
+  const proxy = await testProxy(await testServer({ jetstream: false, config }));
+  const { broker } = await (await testGrid({ servers: proxy.url })).admin.diagnose({ quick: true });
+  expect([broker?.clusterSize, proxy.connections]).toEqual([1, 1]);
 });

@@ -24,6 +24,22 @@ test('by default, the jobs of a killed node restart elsewhere long before its si
   expect(blame).toEqual({ left: ['a'], failed: ['node-left on a', 'node-left on a'] });
 });
 
+test('by default, a killed node on a fast link is noticed within 300 ms', async () => {
+  const { grid, nodes, trail, on } = await startRig(['a', 'b', 'c'], { flags: ['--isolation', 'inline'] });
+  grid.submit(HeldOnce, on('a', 'b', 'c'));
+  await trail.reached(3);
+  const times: number[] = [];
+  for (const node of Object.values(nodes)) {
+    const noticed = new Promise((resolve) => grid.on('node.left', resolve));
+    const killedAt = performance.now();
+    node.kill();
+    await noticed;
+    times.push(performance.now() - killedAt);
+  }
+  // A busy machine can hold up any one of them.
+  expect(Math.min(...times)).toBeLessThan(300);
+});
+
 test("under 'never', a killed node fails the task and its job does not start again", async () => {
   const { grid, nodes, trail, on } = await startRig(['a', 'b'], {
     grid: { failureDetectionTimeout: SHORT_DETECTION_TIMEOUT },

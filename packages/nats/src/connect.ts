@@ -57,7 +57,7 @@ export async function connectNats(options: NatsOptions): Promise<NatsPorts> {
       version: info.version,
       maxPayload: info.max_payload,
       jetStream: info.jetstream === true,
-      clusterSize: info.cluster ? info.connect_urls?.length : 1,
+      clusterSize: main.isClustered ? info.connect_urls?.length : 1,
       ...(withStore && { store: await store.describe() }),
       roundTripMs,
     };

@@ -80,6 +80,12 @@ export class Connection {
     return this.#client.connected ? this.nats.info?.server_id : undefined;
   }
 
+  /** A leaf node that stands alone also names a cluster, after itself. */
+  get isClustered(): boolean {
+    const { info } = this.nats;
+    return info?.cluster !== undefined && info.cluster !== info.server_name;
+  }
+
   /** Connects, or explains why it cannot. */
   async open(): Promise<void> {
     let error: GridError | undefined;
@@ -116,7 +122,7 @@ export class Connection {
   }
 
   get #hasAlternatives(): boolean {
-    return this.#options.servers.length > 1 || this.nats.info?.cluster !== undefined;
+    return this.#options.servers.length > 1 || this.isClustered;
   }
 
   #timeoutFor(server: string): number {

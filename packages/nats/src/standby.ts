@@ -32,8 +32,7 @@ export class Standby {
 
   /** Opens the connection if the main one's server turns out to call for it. */
   review(): void {
-    const { info } = this.#main.nats;
-    if (this.#connection || info?.cluster === undefined || info.connect_urls?.length) return;
+    if (this.#connection || !this.#main.isClustered || this.#main.nats.info?.connect_urls?.length) return;
     this.#connection = new Connection({ ...this.#options, name: `${this.#options.name ?? 'rekindle'} (standby)` });
     this.#timer = setInterval(() => this.#keepApart(), CHECK_MS);
     void this.#connection.openPatiently();
