@@ -145,8 +145,9 @@ export function drawScenario(dice: Dice): Scenario {
   return { timing, maxPayload, latency, links, origins, nodes, shapes, tasks, faults, adopterFaults };
 }
 
+/** Heartbeats come 12.5 times as often as by default, so the slowest stands for 0.4 Mbit/s and 300 ms. */
 function drawLink(dice: Dice): LinkSpeed | undefined {
-  const link = { bitsPerSecond: dice.pick([1e6, 1e7, 1e8]), roundTripMs: dice.pick([0, 6, 24]) };
+  const link = { bitsPerSecond: dice.pick([5e6, 12e6, 1e8]), roundTripMs: dice.pick([0, 6, 24]) };
   return dice.chance(0.75) ? link : undefined;
 }
 
