@@ -26,8 +26,10 @@ export interface TaskInstance extends GridTask {
 export interface TaskDefinition extends TaskTraits {
   readonly name: string;
   readonly taskClass: TaskClass;
-  /** A task without `split` or `map` can only be broadcast. */
+  /** A task without `split` or `map` can only be called, mapped over items or broadcast. */
   readonly splits: boolean;
+  /** Its `shared` takes the task's input. */
+  readonly sharesInput: boolean;
   create(): TaskInstance;
 }
 
@@ -52,7 +54,8 @@ export function defineTask(task: unknown): TaskDefinition {
   const sample = create();
   const mistake = findMistake(sample);
   if (mistake) throw new GridError('INVALID_TASK', `Task "${name}" ${mistake}.`);
-  return { ...traits, name, taskClass: task, splits: Boolean(sample.split ?? sample.map), create };
+  const splits = Boolean(sample.split ?? sample.map);
+  return { ...traits, name, taskClass: task, splits, sharesInput: Boolean(sample.shared?.length), create };
 }
 
 function findMistake(task: TaskInstance): string | undefined {

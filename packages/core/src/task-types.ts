@@ -67,7 +67,7 @@ type InputThen<TInput, TOptions> = undefined extends TInput
 
 /** The input, which is optional if `split` can do without it, and then the options. */
 export type TaskArguments<TTask extends TaskClass, TOptions> = InputThen<TaskInput<TTask>, TOptions>;
-export type BroadcastArguments<TTask extends TaskClass, TOptions> = InputThen<JobArg<TTask>, TOptions>;
+export type JobArguments<TTask extends TaskClass, TOptions> = InputThen<JobArg<TTask>, TOptions>;
 
 /** No class has this member, so the compiler prints its text. */
 interface Mistake<TText extends string> {
@@ -130,6 +130,17 @@ type SharedCheck<TTask> = TTask extends { shared(...args: never[]): infer TShare
   : undefined extends ExpectedShared<TTask>
     ? unknown
     : Mistake<'its JobContext expects shared data, so give it shared(input)'>;
+
+type NoInputCheck<TTask> = TTask extends { shared: infer TShared }
+  ? TShared extends () => unknown
+    ? unknown
+    : Mistake<'its shared() takes an input, which only execute() and submit() have'>
+  : unknown;
+
+/** `unknown` if the task's job body can run without the rest of the task. */
+export type Invocable<TTask extends TaskClass> = BodyCheck<InstanceType<TTask>> &
+  SharedCheck<InstanceType<TTask>> &
+  NoInputCheck<InstanceType<TTask>>;
 
 /** `unknown` if the task has a job body that fits its shared data and its reducer. */
 export type Broadcastable<TTask extends TaskClass> = BodyCheck<InstanceType<TTask>> &

@@ -174,3 +174,12 @@ typeOf(await (await grid.attach<number>('id')).result).is<number>();
 typeOf(await (await grid.attach('id')).result).is<unknown>();
 const untyped: TaskHandle<number[], number> = grid.submit(Lengths, 'a');
 typeOf(untyped.failures[0]!.arg).is<unknown>();
+
+class Doubled extends GridTask {
+  async execute(x: number) {
+    return x * 2;
+  }
+}
+typeOf(await grid.call(Doubled, 1)).is<number>();
+typeOf(await grid.map(Doubled, new Set([1]), { timeout: 1 })).is<number[]>();
+typeOf(await grid.map(Reduced, ['a'])).is<number[]>();

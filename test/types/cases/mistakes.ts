@@ -226,3 +226,15 @@ registerType(Money, { name: 'money', encode: ({ cents }) => cents, decode: (cent
 registerType(Money, { name: 'money', encode: ({ cents }) => cents, decode: (cents) => cents });
 // @ts-expect-error decode does not take what encode gives
 registerType(Money, { name: 'money', encode: ({ cents }) => `${cents}`, decode: (cents: number) => new Money(cents) });
+
+// @ts-expect-error the argument has the wrong type
+await grid.call(Sound, '1');
+// @ts-expect-error the items have the wrong type
+await grid.map(Sound, ['1']);
+class SharesInput extends Sound {
+  shared(count: number) {
+    return count;
+  }
+}
+// @ts-expect-error call() has no input for shared()
+await grid.call(SharesInput, 1);

@@ -1,6 +1,7 @@
 import { checkRunOptions, GridError, invalidOption, overlay, type RunOptions, type TaskClass } from '@rekindle/core';
 import { DurableTasks } from '../durable/durable-tasks.js';
 import { Origin, type OriginOptions } from '../origin/origin.js';
+import { optionsFor, type Shortcut } from '../origin/shortcuts.js';
 import { NEVER } from '../origin/spi-registry.js';
 import type { SubmittedTask } from '../origin/task-outlet.js';
 import type { Surroundings } from '../peer/surroundings.js';
@@ -8,6 +9,9 @@ import { atMost, ignore } from '../support/waiting.js';
 
 /** How long stopping waits for the store and the broker. */
 const STOP_PATIENCE = 2000;
+
+/** Which of the grid's methods a task was given to. */
+export type Way = 'execute' | 'broadcast' | Shortcut;
 
 export interface ClientOptions extends OriginOptions {
   /** The node that answers for this client's durable tasks, if it runs in a node's coordinator. */
@@ -25,20 +29,22 @@ export class Client {
     this.durable = new DurableTasks(this.origin, options.host);
   }
 
-  submit(task: TaskClass, input: unknown, runOptions?: RunOptions, everyNode = false): SubmittedTask {
+  submit(task: TaskClass, input: unknown, runOptions?: RunOptions, way: Way = 'execute'): SubmittedTask {
     const { origin } = this;
     origin.assertRunning();
     const kind = origin.kindOf(task);
     const { name, durable, splits } = kind.definition;
-    if (!splits && !everyNode) {
+    const everyNode = way === 'broadcast';
+    if (!splits && way === 'execute') {
       throw new GridError(
         'INVALID_TASK',
-        `Task "${name}" has no jobs. Give it a split(input) or map(input, nodes) method.`,
+        `Task "${name}" has no jobs. Give it a split(input) or map(input, nodes) method, or use call() or map().`,
       );
     }
     if (runOptions !== undefined) checkRunOptions(`Task "${name}"`, runOptions);
     const { signal, id = origin.newId(), detach, ...overrides } = runOptions ?? {};
-    const options = runOptions ? overlay(kind.definition.options, overrides) : kind.definition.options;
+    const own = way === 'call' || way === 'map' ? optionsFor(kind.definition, way) : kind.definition.options;
+    const options = runOptions ? overlay(own, overrides) : own;
     const plan = { id, kind, input, options, everyNode, policy: everyNode ? NEVER : kind.spis.failover };
     const isStored = durable && !everyNode && origin.depth === 0;
     if (detach && !isStored)

@@ -1,10 +1,12 @@
 import type {
-  BroadcastArguments,
   Broadcastable,
   EventSource,
   FailedArg,
   GridEvent,
   GridNode,
+  Invocable,
+  JobArg,
+  JobArguments,
   JobValue,
   Runnable,
   RunOptions,
@@ -28,6 +30,19 @@ export interface Grid extends EventSource<GridEvent> {
     ...input: TaskArguments<TTask, RunOptions>
   ): Promise<TaskOutput<TTask>>;
 
+  /** Runs one job and gives its value. The task needs only `execute` or `actor`: its `split` and reducer are not used. */
+  call<TTask extends TaskClass>(
+    task: TTask & Invocable<TTask>,
+    ...arg: JobArguments<TTask, RunOptions>
+  ): Promise<JobValue<TTask>>;
+
+  /** Like `call`, for each item. Gives the values in the items' order. */
+  map<TTask extends TaskClass>(
+    task: TTask & Invocable<TTask>,
+    args: Iterable<JobArg<TTask>> | AsyncIterable<JobArg<TTask>>,
+    options?: RunOptions,
+  ): Promise<JobValue<TTask>[]>;
+
   /** Starts a task and gives its actor. Throws at once if the task or an option is wrong. */
   submit<TTask extends TaskClass>(
     task: TTask & Runnable<TTask>,
@@ -46,7 +61,7 @@ export interface Grid extends EventSource<GridEvent> {
   /** Runs the task's job once on each node that may run it, with one argument. Those jobs never move. */
   broadcast<TTask extends TaskClass>(
     task: TTask & Broadcastable<TTask>,
-    ...arg: BroadcastArguments<TTask, RunOptions>
+    ...arg: JobArguments<TTask, RunOptions>
   ): Promise<TaskOutput<TTask>>;
 
   /**

@@ -12,7 +12,7 @@ import {
   type TaskOptions,
 } from '@rekindle/core';
 import { fromPromise } from 'xstate';
-import { Client } from '../client/client.js';
+import { Client, type Way } from '../client/client.js';
 import { refuseNodeInsideExecutor } from '../loading/executor-flag.js';
 import { discovered } from '../membership/discovery.js';
 import type { LocalNode } from '../node/local-node.js';
@@ -28,7 +28,26 @@ import { checkNodeOptions, type ResolvedOptions } from './resolve-options.js';
 
 const EMBEDDED_NODES = 2;
 
-const checkArguments = settingsCheck({ count: setting.count(0), timeout: setting.milliseconds(0), id: setting.text() });
+const checkArguments = settingsCheck({
+  count: setting.count(0),
+  timeout: setting.milliseconds(0),
+  id: setting.text(),
+  args: setting.rule('an array or another iterable', (value) =>
+    [Symbol.iterator, Symbol.asyncIterator].some((method) => method in Object(value)),
+  ),
+});
+
+type Items = Iterable<unknown> | AsyncIterable<unknown>;
+
+async function listOf(items: Items, signal: AbortSignal | undefined): Promise<unknown[]> {
+  if (!(Symbol.asyncIterator in Object(items))) return Array.from(items as Iterable<unknown>);
+  const list: unknown[] = [];
+  for await (const item of items) {
+    if (signal?.aborted) throw new GridError('TASK_CANCELLED', 'map() was cancelled.', { cause: signal.reason });
+    list.push(item);
+  }
+  return list;
+}
 
 export function defaultNodeName(): string {
   return `${hostname()}-${process.pid}`;
@@ -91,18 +110,27 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
     await world.transport.close();
   }
 
+  function outputOf(task: TaskClass, input: unknown, runOptions?: RunOptions, way?: Way): Promise<unknown> {
+    try {
+      return client.submit(task, input, runOptions, way).outlet.result;
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
   const untyped = {
-    execute(task: TaskClass, input?: unknown, runOptions?: RunOptions): Promise<unknown> {
-      try {
-        return client.submit(task, input, runOptions).outlet.result;
-      } catch (error) {
-        return Promise.reject(error);
-      }
+    execute: (task: TaskClass, input?: unknown, runOptions?: RunOptions) => outputOf(task, input, runOptions),
+    call: (task: TaskClass, arg?: unknown, runOptions?: RunOptions) => outputOf(task, arg, runOptions, 'call'),
+    async map(task: TaskClass, args: Items, runOptions?: RunOptions) {
+      checkArguments('map()', { args: args ?? null });
+      // A durable task's input is stored, and an iterator cannot be.
+      const isStored = origin.kindOf(task).definition.durable;
+      return outputOf(task, isStored ? await listOf(args, runOptions?.signal) : args, runOptions, 'map');
     },
     submit: (task: TaskClass, input?: unknown, runOptions?: RunOptions) =>
       handleOf(client.submit(task, input, runOptions)),
-    broadcast: async (task: TaskClass, arg?: unknown, runOptions?: RunOptions) =>
-      client.submit(task, arg, runOptions, true).outlet.result,
+    broadcast: (task: TaskClass, arg?: unknown, runOptions?: RunOptions) =>
+      outputOf(task, arg, runOptions, 'broadcast'),
     actor(task: TaskClass, given: TaskOptions | ((input: unknown) => RunOptions) = {}) {
       const { name } = origin.kindOf(task).definition;
       if (typeof given !== 'function') checkTaskOptions(`Task "${name}"`, given);

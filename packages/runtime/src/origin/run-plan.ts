@@ -1,16 +1,7 @@
-import type {
-  FailoverSpi,
-  FailureEvent,
-  GridError,
-  GridNode,
-  Named,
-  Run,
-  TaskOptions,
-  ValueEvent,
-  Verdict,
-} from '@rekindle/core';
+import type { FailoverSpi, FailureEvent, GridError, GridNode, Named, Run, ValueEvent, Verdict } from '@rekindle/core';
 import type { Sealed } from '@rekindle/protocol';
 import type { Feed } from './feed.js';
+import type { PlanOptions } from './shortcuts.js';
 import type { TaskKind } from './task-kind.js';
 import type { EventSink } from './task-outlet.js';
 import type { UserCode } from './user-code.js';
@@ -20,7 +11,7 @@ export interface RunPlan {
   readonly id: string;
   readonly kind: TaskKind;
   readonly input: unknown;
-  readonly options: TaskOptions;
+  readonly options: PlanOptions;
   readonly policy: Named<FailoverSpi>;
   /** One job on each node, with `input` as its argument. */
   readonly everyNode?: boolean;

@@ -98,7 +98,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     this.#broadcastArg = this.everyNode ? plan.input : undefined;
     this.startedAt = plan.startedAt ?? clock.now();
     this.journal = plan.journal;
-    this.code = new UserCode(kind.definition, plan.input);
+    this.code = new UserCode(kind.definition, plan.input, options.shortcut);
     this.balancer = new Balancer(kind, { id, name }, serial);
     const settings = { id, name, options, policy, policyTimeout, topologyWait };
     this.core = new Run(settings, this.code, new RunGridView(kind, host, this.balancer), this);

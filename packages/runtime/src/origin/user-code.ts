@@ -11,6 +11,7 @@ import {
 } from '@rekindle/core';
 import { type Sealed, unseal } from '@rekindle/protocol';
 import { ignore, isThenable } from '../support/waiting.js';
+import { OUTLINES, type Outline, type Shortcut } from './shortcuts.js';
 
 /** One run's instance of a task. Every call of its methods on the origin is made here, so that an error names the method. */
 export class UserCode implements TaskCode {
@@ -19,17 +20,19 @@ export class UserCode implements TaskCode {
   readonly folds: boolean;
   readonly #name: string;
   readonly #input: unknown;
+  readonly #outline: Outline;
 
-  constructor(definition: TaskDefinition, input: unknown) {
+  constructor(definition: TaskDefinition, input: unknown, shortcut?: Shortcut) {
     this.instance = definition.create();
+    this.#outline = shortcut ? OUTLINES[shortcut] : this.instance;
     this.judges = hasOwnResult(this.instance);
-    this.folds = this.instance.fold !== undefined;
+    this.folds = this.#outline.fold !== undefined;
     this.#name = definition.name;
     this.#input = input;
   }
 
   get maps(): boolean {
-    return this.instance.map !== undefined;
+    return this.#outline.map !== undefined;
   }
 
   get shares(): boolean {
@@ -38,12 +41,13 @@ export class UserCode implements TaskCode {
 
   /** Names the method that yields the jobs. */
   get source(): string {
+    if (this.#outline !== this.instance) return `The iterable given to ${this.#named('map')}`;
     return this.#named(this.maps ? 'map' : 'split');
   }
 
   async shared(): Promise<unknown> {
     try {
-      return await this.instance.shared?.(this.#input);
+      return await this.instance.shared?.(this.#outline === this.instance ? this.#input : undefined);
     } catch (error) {
       throw userCodeError(this.#named('shared'), error);
     }
@@ -51,7 +55,7 @@ export class UserCode implements TaskCode {
 
   /** What `map` or `split` returns. */
   jobs(nodes: readonly GridNode[]): unknown {
-    const { instance } = this;
+    const instance = this.#outline;
     try {
       return instance.map ? instance.map(this.#input, [...nodes]) : instance.split?.(this.#input);
     } catch (error) {
@@ -82,7 +86,7 @@ export class UserCode implements TaskCode {
       throw userCodeError(this.#named(method), error);
     };
     try {
-      const output = this.instance[method] ? this.instance[method](gathered as unknown[], failures) : gathered;
+      const output = this.#outline[method] ? this.#outline[method](gathered as unknown[], failures) : gathered;
       return isThenable(output) ? Promise.resolve(output).catch(refuse) : output;
     } catch (error) {
       return refuse(error);
