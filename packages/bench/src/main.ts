@@ -1,54 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
-import { join } from 'node:path';
-import { findNatsServer, root, startNatsServer } from '@rekindle/tooling';
-import { Argument, InvalidArgumentError, program } from 'commander';
-import { type Brokers, WORKERS } from './contestants/contestant.js';
-import type { ContestantName } from './contestants/index.js';
-import { interleaved } from './measure.js';
-import { type Child, startChild, startRedis } from './processes.js';
-import { RACES, type Race } from './races.js';
+import { join, resolve } from 'node:path';
+import { findNatsServer, findOnPath, root } from '@rekindle/tooling';
+import { Argument, InvalidArgumentError, Option, program } from 'commander';
+import { copyFor } from './baseline.js';
+import { CONTESTANTS } from './contestants/index.js';
 import { chart, type Result, table } from './report.js';
-import { SCENARIOS } from './scenarios/index.js';
+import { type Options, runWorkload, settingsUsed, WORKLOADS } from './workloads.js';
 
-const ALL = [...Object.keys(RACES), ...Object.keys(SCENARIOS)];
-const settings = new Map<ContestantName, string>();
-
-async function enter(contestant: ContestantName, brokers: Brokers): Promise<[origin: Child, ...workers: Child[]]> {
-  const origin = startChild();
-  const workers = Array.from({ length: WORKERS }, startChild);
-  await Promise.all(workers.map((child, worker) => child.ask({ type: 'serve', contestant, brokers, worker })));
-  settings.set(contestant, await origin.ask({ type: 'connect', contestant, brokers }));
-  return [origin, ...workers];
-}
-
-async function runRace(
-  race: string,
-  { contestants, warmUps, ...about }: Race,
-  brokers: Brokers,
-  repeats: number,
-): Promise<Result[]> {
-  const teams = await Promise.all(contestants.map((contestant) => enter(contestant, brokers)));
-  const medians = await interleaved(
-    repeats,
-    teams.map(
-      ([origin]) =>
-        () =>
-          origin.ask<number>({ type: 'race', race }),
-    ),
-    warmUps,
-  );
-  await Promise.all(teams.flat().map((child) => child.kill()));
-  return [{ ...about, figures: Object.fromEntries(contestants.map((name, at) => [name, medians[at] as number])) }];
-}
-
-async function runScenario(scenario: string, nats: string, repeats: number): Promise<Result[]> {
-  const child = startChild();
-  return child.ask<Result[]>({ type: 'scenario', scenario, stage: { nats, repeats } }).finally(() => child.kill());
-}
-
-function describeSetUp(usesRedis: boolean): string {
+function describeSetUp(): string {
   const installed = (name: string, folder: string): string =>
     `${name} ${JSON.parse(readFileSync(join(root, folder, 'node_modules', name, 'package.json'), 'utf8')).version}`;
   const versionOf = (binary: string): string =>
@@ -57,32 +18,23 @@ function describeSetUp(usesRedis: boolean): string {
     `${availableParallelism()} cores of ${cpus()[0]?.model}`,
     `Node ${process.versions.node}`,
     `nats-server ${versionOf(findNatsServer())}`,
-    ...(usesRedis ? [`redis-server ${versionOf('redis-server')}`] : []),
-    ...['moleculer', 'bullmq'].map((name) => installed(name, 'packages/bench')),
+    ...(findOnPath('redis-server') ? [`redis-server ${versionOf('redis-server')}`] : []),
+    ...['moleculer', 'bullmq', 'piscina'].map((name) => installed(name, 'packages/bench')),
     ...['nats', 'xstate'].map((name) => installed(name, '.')),
   ].join(', ');
 }
 
-async function bench(workloads: readonly string[], { repeats }: { repeats: number }): Promise<void> {
-  const usesRedis = workloads.some((name) =>
-    RACES[name]?.contestants.some((contestant) => contestant.startsWith('BullMQ')),
-  );
-  const redisPort = usesRedis ? await startRedis() : 0;
-  console.log(`${describeSetUp(usesRedis)}\nMedians of ${repeats} interleaved repeats, after a warm-up.\n`);
+async function bench(workloads: readonly string[], options: Options): Promise<void> {
+  console.log(`${describeSetUp()}\nMedians of ${options.repeats} interleaved repeats, after a warm-up.\n`);
   const results: Result[] = [];
   for (const name of workloads) {
-    const server = await startNatsServer();
-    const race = RACES[name];
-    const run = race
-      ? runRace(name, race, { nats: server.url, redisPort }, repeats)
-      : runScenario(name, server.url, repeats);
-    for (const result of await run.finally(() => server.stop())) {
+    for await (const result of runWorkload(name, options)) {
       results.push(result);
       console.log(chart(result));
     }
   }
   console.log(`${table(results)}\n`);
-  for (const [contestant, tuning] of settings) console.log(`${contestant}: ${tuning}`);
+  for (const [contestant, tuning] of settingsUsed) console.log(`${contestant}: ${tuning}`);
 }
 
 function parseRepeats(text: string): number {
@@ -91,11 +43,16 @@ function parseRepeats(text: string): number {
 }
 
 process.on('SIGINT', () => process.exit(130));
+process.on('SIGTERM', () => process.exit(143));
 await program
   .name('npm run bench --')
   .description('Measures Rekindle beside its peers, on loopback.')
-  .addArgument(new Argument('[workloads...]').choices(ALL).default(ALL, 'all'))
+  .addArgument(new Argument('[workloads...]').choices(WORKLOADS).default(WORKLOADS, 'all'))
   .option('--repeats <count>', 'samples of each figure', parseRepeats, 5)
+  .addOption(new Option('--only <contestants...>', 'leave the others out').choices(Object.keys(CONTESTANTS)))
+  .option('--baseline <checkout>', 'also run the Rekindle that is built in another checkout', (checkout) =>
+    copyFor(resolve(process.env.INIT_CWD ?? '', checkout)),
+  )
   .action(bench)
   .parseAsync();
 process.exit();

@@ -1,7 +1,11 @@
 import { type ChildProcess, fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
 import { findOnPath } from '@rekindle/tooling';
 import type { Command } from './commands.js';
 
@@ -21,8 +25,9 @@ export interface Child {
   kill(): Promise<unknown>;
 }
 
-export function startChild(): Child {
-  const child = track(fork(new URL('./child.ts', import.meta.url)));
+/** `folder` holds the benchmark's source, or a copy of it. */
+export function startChild(folder = fileURLToPath(new URL('.', import.meta.url))): Child {
+  const child = track(fork(join(folder, 'child.ts')));
   const exited = once(child, 'exit');
   const listening = once(child, 'message');
   const failed = exited.then(([code]) => Promise.reject(new Error(`A benchmark process ended with code ${code}.`)));
@@ -49,20 +54,30 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** Gives its port. It ends with this process. */
-export async function startRedis(): Promise<number> {
+/** If it `persists`, it writes each change to an append-only file before it answers, as JetStream does. */
+export async function startRedis(persists: boolean): Promise<{ port: number; stop(): Promise<void> }> {
   const binary = findOnPath('redis-server');
   if (!binary)
     throw new Error(
       'BullMQ needs redis-server on PATH. Install it: "apt-get install redis-server" or "brew install redis".',
     );
   const port = await freePort();
-  const redis = spawn(binary, ['--port', String(port), '--bind', '127.0.0.1', '--save', '', '--appendonly', 'no']);
-  track(redis);
+  const dir = await mkdtemp(join(tmpdir(), 'rekindle-redis-'));
+  const settings = { port, bind: '127.0.0.1', dir, save: '', appendonly: persists ? 'yes' : 'no' };
+  const redis = spawn(
+    binary,
+    Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]),
+  );
+  const exited = once(track(redis), 'exit');
+  const stop = async (): Promise<void> => {
+    redis.kill('SIGKILL');
+    await exited;
+    await rm(dir, { recursive: true });
+  };
   for await (const line of createInterface(redis.stdout)) {
     if (!line.includes('Ready to accept connections')) continue;
     redis.stdout.resume();
-    return port;
+    return { port, stop };
   }
   throw new Error('redis-server ended before it was ready.');
 }

@@ -16,6 +16,16 @@ export interface Result {
   readonly targets: readonly Target[];
 }
 
+export const baselineOf = (name: string): string => `${name}, baseline`;
+
+/** Each figure that has one from a baseline may be a tenth worse than that. Only rates are better when larger. */
+function baselineTargets({ unit, figures }: Result): Target[] {
+  const bound = unit.endsWith('/s') ? { atLeast: 0.9 } : { atMost: 1.1 };
+  return Object.keys(figures).flatMap((of) =>
+    baselineOf(of) in figures ? { of, against: baselineOf(of), ...bound } : [],
+  );
+}
+
 const BAR_WIDTH = 44;
 const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 
@@ -50,7 +60,10 @@ export function table(results: readonly Result[]): string {
     style: { head: [], border: [], compact: true },
   });
   for (const result of results) {
-    for (const { comparison, measured, target, met } of result.targets.map((each) => judge(result, each))) {
+    const targets = [...result.targets, ...baselineTargets(result)].filter(({ of, against = of }) =>
+      [of, against].every((name) => name in result.figures),
+    );
+    for (const { comparison, measured, target, met } of targets.map((each) => judge(result, each))) {
       rows.push([result.title, comparison, measured, target, met === undefined ? '' : met ? 'yes' : 'NO']);
     }
   }

@@ -1,5 +1,6 @@
+import { strictEqual } from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GridTask, GridTaskDurable, type JobContext, JobFailoverError, type JobInput } from 'rekindle';
+import { GridTask, GridTaskDurable, GridTaskSpis, type JobContext, JobFailoverError, type JobInput } from 'rekindle';
 import { setup } from 'xstate';
 import { compute, type Item, work } from './work.js';
 
@@ -40,6 +41,8 @@ export class Compute extends Sleep {
   }
 }
 
+export const isSumUpTo = (count: number) => (sum: number) => strictEqual(sum, (count * (count + 1)) / 2);
+
 /** Sums 1 to n. */
 export abstract class Summing extends GridTask {
   *split(count: number): Iterable<number> {
@@ -58,6 +61,16 @@ export abstract class Summing extends GridTask {
 export class Sum extends Summing {
   execute(item: number): number {
     return item;
+  }
+}
+
+@GridTaskSpis({ failoverSpi: 'never' })
+export class SumExactlyOnce extends Sum {}
+
+export class SumBySubtasks extends Summing {
+  async execute(item: number, job: JobContext): Promise<number> {
+    const [square] = await job.execute(Work, [item]);
+    return Math.sqrt(square as number);
   }
 }
 

@@ -5,12 +5,14 @@ export interface Order {
   readonly quantity: number;
 }
 
-export type Item = number | Order | Float64Array;
+/** What goes to a worker and comes back unchanged. */
+export type Payload = readonly object[] | string | Buffer | Float64Array;
+export type Item = number | Order | Payload;
 
 /** The job that every contestant runs. */
 export function work(item: Item): unknown {
   if (typeof item === 'number') return item * item;
-  if (item instanceof Float64Array) return item;
+  if (typeof item === 'string' || !('customer' in item)) return item;
   return { id: item.id, total: item.price * item.quantity, label: `order for ${item.customer}` };
 }
 

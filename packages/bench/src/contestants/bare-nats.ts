@@ -1,38 +1,46 @@
 import { connect, JSONCodec, type NatsConnection } from 'nats';
 import { type Item, work } from '../work.js';
-import { type Contestant, WORKERS, windowed } from './contestant.js';
+import { type Contestant, clientCalling, IN_FLIGHT, WORKERS } from './contestant.js';
 
-const WINDOW = 1000;
-/** Keeps the server from dropping a slow consumer. */
-const BYTES_IN_FLIGHT = 16 * 2 ** 20;
 const json = JSONCodec<[id: number, item: unknown]>();
 
-/** The subject says which array a chunk belongs to and how long that is. */
-function sendArray(connection: NatsConnection, to: string, id: number, array: Float64Array): void {
-  const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+type Raw = string | Buffer | Float64Array;
+
+const FROM_BYTES: Record<string, (bytes: Buffer) => Raw> = {
+  String: (bytes) => bytes.toString(),
+  Buffer: (bytes) => bytes,
+  Float64Array: (bytes) => new Float64Array((bytes.byteOffset === 0 ? bytes : new Uint8Array(bytes)).buffer),
+};
+
+/** The subject says which item a chunk belongs to, and that item's type and length. */
+function sendRaw(connection: NatsConnection, to: string, id: number, item: Raw): void {
+  const bytes =
+    typeof item === 'string' ? Buffer.from(item) : new Uint8Array(item.buffer, item.byteOffset, item.byteLength);
   const size = connection.info?.max_payload as number;
-  for (let at = 0; at < bytes.length; at += size) {
-    connection.publish(`bare.array.${to}.${id}.${bytes.length}.${at}`, bytes.subarray(at, at + size));
-  }
+  const subject = `bare.raw.${to}.${item.constructor.name}.${id}.${bytes.length}`;
+  for (let at = 0; at < bytes.length; at += size) connection.publish(`${subject}.${at}`, bytes.subarray(at, at + size));
 }
 
-function onArray(connection: NatsConnection, as: string, take: (id: number, array: Float64Array) => void): void {
-  const partial = new Map<number, Uint8Array>();
-  connection.subscribe(`bare.array.${as}.>`, {
+function onRaw(connection: NatsConnection, as: string, take: (id: number, item: Raw) => void): void {
+  const partial = new Map<number, Buffer>();
+  connection.subscribe(`bare.raw.${as}.>`, {
     callback: (_, { subject, data }) => {
-      const [id, length, at] = subject.split('.').slice(3).map(Number) as [number, number, number];
-      const bytes = partial.get(id) ?? Buffer.allocUnsafeSlow(length);
-      partial.set(id, bytes);
-      bytes.set(data, at);
-      if (at + data.length < length) return;
-      partial.delete(id);
-      take(id, new Float64Array(bytes.buffer));
+      const [type = '', ...counts] = subject.split('.').slice(3);
+      const [id, length, at] = counts.map(Number) as [number, number, number];
+      let bytes: Buffer = Buffer.from(data.buffer, data.byteOffset, data.length);
+      if (data.length < length) {
+        bytes = partial.get(id) ?? Buffer.allocUnsafeSlow(length);
+        bytes.set(data, at);
+        if (at + data.length < length) return void partial.set(id, bytes);
+        partial.delete(id);
+      }
+      take(id, FROM_BYTES[type]?.(bytes) as Raw);
     },
   });
 }
 
 export const bareNats: Contestant = {
-  settings: `publish to a queue group and answer to one inbox, JSON or raw chunks; ${WINDOW} in flight; no failover`,
+  settings: `publish to a queue group and answer to one inbox, JSON or raw chunks; ${IN_FLIGHT}; no failover`,
   async serve({ nats }, worker) {
     const connection = await connect({ servers: nats });
     connection.subscribe('bare.job', {
@@ -42,9 +50,7 @@ export const bareNats: Contestant = {
         connection.publish('bare.value', json.encode([id, work(item as Item)]));
       },
     });
-    onArray(connection, String(worker), (id, array) =>
-      sendArray(connection, 'origin', id, work(array) as Float64Array),
-    );
+    onRaw(connection, String(worker), (id, item) => sendRaw(connection, 'origin', id, work(item) as Raw));
     await connection.flush();
   },
   async connect({ nats }) {
@@ -55,21 +61,16 @@ export const bareNats: Contestant = {
       waiting.delete(id);
     };
     connection.subscribe('bare.value', { callback: (_, { data }) => settle(...json.decode(data)) });
-    onArray(connection, 'origin', settle);
+    onRaw(connection, 'origin', settle);
     let lastId = 0;
-    const call = (item: Item): Promise<unknown> =>
-      new Promise((resolve) => {
-        waiting.set(++lastId, resolve);
-        if (item instanceof Float64Array) sendArray(connection, String(lastId % WORKERS), lastId, item);
-        else connection.publish('bare.job', json.encode([lastId, item]));
-      });
-    return (items) => {
-      const [first] = items;
-      return windowed(
-        items,
-        first instanceof Float64Array ? Math.ceil(BYTES_IN_FLIGHT / first.byteLength) : WINDOW,
-        call,
-      );
-    };
+    return clientCalling(
+      (item) =>
+        new Promise((resolve) => {
+          waiting.set(++lastId, resolve);
+          const isRaw = typeof item === 'string' || ArrayBuffer.isView(item);
+          if (isRaw) sendRaw(connection, String(lastId % WORKERS), lastId, item);
+          else connection.publish('bare.job', json.encode([lastId, item]));
+        }),
+    );
   },
 };

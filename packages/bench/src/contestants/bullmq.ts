@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { FlowProducer, type Job, Queue, QueueEvents, Worker } from 'bullmq';
 import { type Item, work } from '../work.js';
-import type { Brokers, Contestant } from './contestant.js';
+import { type Brokers, type Contestant, POLL_MS } from './contestant.js';
 
 const CONCURRENCY = 200;
 const BULK = 1000;
 const JOB_OPTIONS = { attempts: 6, removeOnComplete: true };
-const SETTINGS = `concurrency ${CONCURRENCY} a worker, 6 attempts, removeOnComplete, redis-server without persistence`;
+const SETTINGS = `concurrency ${CONCURRENCY} a worker, 6 attempts, removeOnComplete`;
 
 function connectionTo({ redisPort }: Brokers): { connection: { host: string; port: number } } {
   return { connection: { host: '127.0.0.1', port: redisPort } };
@@ -30,22 +31,44 @@ async function completions(brokers: Brokers, queue: string): Promise<(jobId: str
 
 const runItem = async ({ data }: Job<{ item: Item }>): Promise<unknown> => work(data.item);
 
+const queueFor = (brokers: Brokers): Queue =>
+  new Queue(brokers.name, { ...connectionTo(brokers), streams: { events: { maxLen: 100_000 } } });
+
+async function addAll(queue: Queue, jobs: Parameters<Queue['addBulk']>[0]): Promise<void> {
+  for (let at = 0; at < jobs.length; at += BULK) await queue.addBulk(jobs.slice(at, at + BULK));
+}
+
+let lastId = 0;
+const jobFor = (item: Item) => ({ name: 'work', data: { item }, opts: { ...JOB_OPTIONS, jobId: `j${++lastId}` } });
+
 export const bullmq: Contestant = {
   settings: `${SETTINGS}; addBulk of ${BULK}, values through QueueEvents`,
-  serve: (brokers) => serve(brokers, 'jobs', runItem),
+  serve: (brokers) => serve(brokers, brokers.name, runItem),
   async connect(brokers) {
-    const queue = new Queue('jobs', { ...connectionTo(brokers), streams: { events: { maxLen: 100_000 } } });
-    const completion = await completions(brokers, 'jobs');
-    let lastId = 0;
-    return async (items) => {
-      const jobs = items.map((item) => ({
-        name: 'work',
-        data: { item },
-        opts: { ...JOB_OPTIONS, jobId: `j${++lastId}` },
-      }));
-      const values = jobs.map(({ opts }) => completion(opts.jobId));
-      for (let at = 0; at < jobs.length; at += BULK) await queue.addBulk(jobs.slice(at, at + BULK));
-      return Promise.all(values);
+    const queue = queueFor(brokers);
+    const completion = await completions(brokers, brokers.name);
+    return {
+      async map(items) {
+        const jobs = items.map(jobFor);
+        const values = jobs.map(({ opts }) => completion(opts.jobId));
+        await addAll(queue, jobs);
+        return Promise.all(values);
+      },
+      async call(item) {
+        const { name, data, opts } = jobFor(item);
+        const value = completion(opts.jobId);
+        await queue.add(name, data, opts);
+        return value;
+      },
+    };
+  },
+  async store(brokers, items) {
+    const queue = queueFor(brokers);
+    await addAll(queue, items.slice(0, -1).map(jobFor));
+    const last = await queue.add('work', { item: items.at(-1) });
+    return async () => {
+      while ((await queue.getJobCountByTypes('wait', 'active')) > 0) await sleep(POLL_MS);
+      return (await queue.getJob(last.id as string))?.returnvalue;
     };
   },
 };
@@ -64,7 +87,7 @@ export const bullmqFlows: Contestant = {
   async connect(brokers) {
     const flows = new FlowProducer(connectionTo(brokers));
     const completion = await completions(brokers, 'parents');
-    return async (items) => {
+    const map = async (items: readonly Item[]): Promise<unknown[]> => {
       const jobId = randomUUID();
       const values = completion(jobId);
       const children = items.map((item, at) => ({
@@ -76,5 +99,6 @@ export const bullmqFlows: Contestant = {
       await flows.add({ name: 'gather', queueName: 'parents', opts: { ...JOB_OPTIONS, jobId }, children });
       return values as Promise<unknown[]>;
     };
+    return { map, call: async (item) => (await map([item]))[0] };
   },
 };

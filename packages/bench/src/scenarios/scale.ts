@@ -3,8 +3,8 @@ import { connect } from 'nats';
 import type { Stage } from '../commands.js';
 import { windowed } from '../contestants/contestant.js';
 import { interleaved, rate, sample, timed } from '../measure.js';
-import { Sum } from '../tasks.js';
-import { type Fleet, isSumUpTo, type Scenario, startFleet } from './stage.js';
+import { isSumUpTo, Sum } from '../tasks.js';
+import { type Fleet, type Scenario, startFleet } from './stage.js';
 
 const microsecondsEach = (jobs: number, times: readonly number[]): number => 1e6 / rate(jobs, times);
 

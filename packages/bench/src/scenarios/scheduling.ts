@@ -2,10 +2,12 @@ import { deepStrictEqual } from 'node:assert';
 import { WORKERS } from '../contestants/contestant.js';
 import { interleaved, median, timed } from '../measure.js';
 import { startChild } from '../processes.js';
-import type { Result } from '../report.js';
-import { Block, Compute, Sleep } from '../tasks.js';
+import type { Result, Target } from '../report.js';
+import { Block, Compute, isSumUpTo, Sleep, Sum } from '../tasks.js';
 import { compute } from '../work.js';
 import { type Scenario, startFleet } from './stage.js';
+
+const NEAR_IDEAL: Target[] = [{ of: 'Rekindle', against: 'Ideal', by: 'difference', atMost: 300 }];
 
 /** The time that jobs take if each goes, in order and at no cost, to the first slot that is free. */
 function greedyMs(durations: readonly number[], slots: number): number {
@@ -37,13 +39,41 @@ export const killed: Scenario = async (stage) => {
   }
   // The survivor never rests, and runs all but the jobs that the other finished.
   const ideal = (durations.length - Math.floor(KILL_AT / JOB_MS)) * JOB_MS;
-  const targets = [{ of: 'Rekindle', against: 'Ideal', by: 'difference', atMost: 300 } as const];
   return [
     {
       title: 'kill -9 of one of two nodes, mid-task',
       unit: 'ms',
       figures: { Rekindle: median(times), Ideal: ideal },
-      targets,
+      targets: NEAR_IDEAL,
+    },
+  ];
+};
+
+/** The ideal is the same task on a grid that has had one node all along, which a kill should not be slower than. */
+export const killedAmongTinyJobs: Scenario = async (stage) => {
+  const JOBS = 200_000;
+  const KILL_AT = 40;
+  const moved: number[] = [];
+  const msToSum = (isKilledMidTask: boolean) => async () => {
+    const { grid, workers, stop } = await startFleet(stage);
+    await grid.execute(Sum, 5 * JOBS);
+    const left = new Promise((resolve) => grid.on('node.left', resolve));
+    setTimeout(() => workers[0]?.kill(), KILL_AT);
+    if (!isKilledMidTask) await left;
+    const task = grid.submit(Sum, JOBS);
+    const { ms, value } = await timed(() => task.result);
+    isSumUpTo(JOBS)(value);
+    if (isKilledMidTask) moved.push(task.progress.moves);
+    await stop();
+    return ms;
+  };
+  const [own = 0, ideal = 0] = await interleaved(stage.repeats, [msToSum(true), msToSum(false)], 0);
+  return [
+    {
+      title: `kill -9 of a node that holds ${median(moved).toLocaleString('en')} tiny jobs`,
+      unit: 'ms',
+      figures: { Rekindle: own, Ideal: ideal },
+      targets: NEAR_IDEAL,
     },
   ];
 };
@@ -56,7 +86,7 @@ export const cpuBound: Scenario = async (stage) => {
   const jobs = new Array<number>(JOBS).fill(rounds);
   const expected = new Array<number>(JOBS).fill(compute(rounds));
   const { grid, stop } = await startFleet(stage);
-  const children = Array.from({ length: WORKERS }, startChild);
+  const children = Array.from({ length: WORKERS }, () => startChild());
   const bare = async (): Promise<number[]> => {
     const values: number[] = [];
     let taken = 0;

@@ -1,4 +1,3 @@
-import { strictEqual } from 'node:assert';
 import { randomUUID } from 'node:crypto';
 import { type Grid, type GridOptions, startGrid } from 'rekindle';
 import type { Stage } from '../commands.js';
@@ -20,7 +19,7 @@ export interface Fleet {
 /** A new grid with two worker processes of `nodesEach` nodes. */
 export async function startFleet({ nats }: Stage, nodeOptions: GridOptions = {}, nodesEach = 1): Promise<Fleet> {
   const common = { servers: nats, grid: randomUUID() };
-  const workers = Array.from({ length: WORKERS }, startChild);
+  const workers = Array.from({ length: WORKERS }, () => startChild());
   const options = { ...common, tasks: TASKS.href, ...nodeOptions };
   await Promise.all(workers.map((worker) => worker.ask({ type: 'nodes', count: nodesEach, options })));
   const grid = await startGrid(common);
@@ -31,5 +30,3 @@ export async function startFleet({ nats }: Stage, nodeOptions: GridOptions = {},
   };
   return { grid, name: common.grid, workers, stop };
 }
-
-export const isSumUpTo = (count: number) => (sum: number) => strictEqual(sum, (count * (count + 1)) / 2);
