@@ -10,7 +10,10 @@ function clientOf(grid: Grid, task: typeof Work, options?: RunOptions): Client {
   return {
     grid,
     map: (items) => grid.execute(task, items, options),
-    call: async (item) => (await grid.execute(task, [item], options))[0],
+    // A baseline from before `grid.call` makes do with a task of one job.
+    call: (grid as Partial<Grid>).call
+      ? (item) => grid.call(task, item, options)
+      : async (item) => (await grid.execute(task, [item], options))[0],
   };
 }
 
