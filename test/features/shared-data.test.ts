@@ -27,7 +27,7 @@ describe('shared data', () => {
     let sentBytes = 0;
     const publish = originTransport.publish.bind(originTransport);
     originTransport.publish = (subject, data) => {
-      sentBytes += data.length;
+      sentBytes += Buffer.concat([data].flat()).length;
       publish(subject, data);
     };
     const result = grid.execute(Lookup, trail.path);

@@ -1,5 +1,6 @@
 import type { Clock } from '@rekindle/core';
-import { type Hub, MemoryTransport, type Subscription } from './transport.js';
+import { lengthOf } from '@rekindle/protocol';
+import { type Hub, MemoryTransport, type Parts, type Subscription } from './transport.js';
 
 export interface MemoryNetworkOptions {
   readonly clock: Clock;
@@ -21,6 +22,7 @@ export class MemoryNetwork {
   readonly #hub: Hub;
   readonly #subscriptions = new Map<string, readonly Subscription[]>();
   #burst: (() => void)[] = [];
+  #joined = Buffer.alloc(0);
 
   constructor({ clock, maxPayload = 1024 * 1024 }: MemoryNetworkOptions) {
     this.#clock = clock;
@@ -36,6 +38,7 @@ export class MemoryNetwork {
         else this.#subscriptions.delete(subscription.subject);
       },
       send: (from, subject, data) => this.#send(from, subject, data),
+      join: (data) => this.#join(data),
       enqueue: (delivery) => this.#enqueue(delivery),
     };
   }
@@ -49,7 +52,7 @@ export class MemoryNetwork {
     return this.#subscriptions.get(subject) ?? NOBODY;
   }
 
-  #send(from: string, subject: string, data: Uint8Array): boolean {
+  #send(from: string, subject: string, data: Parts): boolean {
     let listened = false;
     for (const { owner, deliver } of this.#on(subject)) {
       if (!owner.connected) continue;
@@ -60,6 +63,17 @@ export class MemoryNetwork {
       }
     }
     return listened;
+  }
+
+  #join(parts: Parts): Uint8Array {
+    const length = lengthOf(parts);
+    if (length > this.#joined.length) this.#joined = Buffer.allocUnsafeSlow(2 * length);
+    let end = 0;
+    for (const part of parts) {
+      this.#joined.set(part, end);
+      end += part.length;
+    }
+    return this.#joined.subarray(0, length);
   }
 
   #enqueue(delivery: () => void): void {

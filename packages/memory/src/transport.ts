@@ -1,11 +1,13 @@
 import type { Clock } from '@rekindle/core';
-import type { Transport, TransportEvent } from '@rekindle/protocol';
+import { lengthOf, type MessageData, partsOf, type Transport, type TransportEvent } from '@rekindle/protocol';
 import { type LinkSpeed, Wire } from './wire.js';
+
+export type Parts = readonly Uint8Array[];
 
 export interface Subscription {
   readonly subject: string;
   readonly owner: MemoryTransport;
-  deliver(data: Uint8Array): void;
+  deliver(data: Parts): void;
 }
 
 /** What a transport needs of its network. */
@@ -15,12 +17,12 @@ export interface Hub {
   add(subscription: Subscription): void;
   remove(subscription: Subscription): void;
   /** Says whether anyone was subscribed. */
-  send(from: string, subject: string, data: Uint8Array): boolean;
+  send(from: string, subject: string, data: Parts): boolean;
+  /** The result lasts until the next call, as the bytes of a socket's read buffer do. */
+  join(data: Parts): Uint8Array;
   /** Runs `delivery` later, in order with the messages. */
   enqueue(delivery: () => void): void;
 }
-
-const EMPTY = new Uint8Array(0);
 
 /** One connection to a `MemoryNetwork`. */
 export class MemoryTransport implements Transport {
@@ -52,11 +54,12 @@ export class MemoryTransport implements Transport {
     return this.link?.roundTripMs ?? 0;
   }
 
-  publish(subject: string, data: Uint8Array): void {
+  publish(subject: string, data: MessageData): void {
     if (!this.connected) return;
-    if (data.length <= this.maxPayload)
-      this.#cross(this.#up, data.length, () => this.#hub.send(this.name, subject, data));
-    else this.#emitLater({ type: 'refused', reason: `${data.length} bytes on ${subject} exceed the payload limit` });
+    const parts = partsOf(data);
+    const length = lengthOf(parts);
+    if (length <= this.maxPayload) this.#cross(this.#up, length, () => this.#hub.send(this.name, subject, parts));
+    else this.#emitLater({ type: 'refused', reason: `${length} bytes on ${subject} exceed the payload limit` });
   }
 
   subscribe(subject: string, onMessage: (data: Uint8Array) => void): () => void {
@@ -66,7 +69,11 @@ export class MemoryTransport implements Transport {
       owner: this,
       deliver: (data) => {
         if (!this.connected) return;
-        this.#cross(this.#down, data.length, () => this.#subscriptions.has(subscription) && onMessage(data));
+        this.#cross(
+          this.#down,
+          lengthOf(data),
+          () => this.#subscriptions.has(subscription) && onMessage(this.#hub.join(data)),
+        );
       },
     };
     this.#subscriptions.add(subscription);
@@ -77,7 +84,7 @@ export class MemoryTransport implements Transport {
   probe(subject: string): void {
     if (!this.connected) return;
     this.#cross(this.#up, 0, () => {
-      if (!this.#hub.send(this.name, subject, EMPTY)) this.#emitLater({ type: 'no-listener', subject });
+      if (!this.#hub.send(this.name, subject, [])) this.#emitLater({ type: 'no-listener', subject });
     });
   }
 

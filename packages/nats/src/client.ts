@@ -1,6 +1,16 @@
-import { type ConnectionOptions, deferred, type NatsConnection, type Status } from 'nats';
+import { lengthOf, writeParts } from '@rekindle/protocol';
+import {
+  type ConnectionOptions,
+  deferred,
+  ErrorCode,
+  type NatsConnection,
+  NatsError,
+  type Status,
+  type Subscription,
+} from 'nats';
 import type { Server } from 'nats/lib/nats-base-client/core.js';
 import { NatsConnectionImpl } from 'nats/lib/nats-base-client/nats.js';
+import type { MsgArg } from 'nats/lib/nats-base-client/parser.js';
 import { ProtocolHandler } from 'nats/lib/nats-base-client/protocol.js';
 import { RepairedSocket } from './socket.js';
 
@@ -12,6 +22,10 @@ import { RepairedSocket } from './socket.js';
 
 /** How much longer a server that has sent its greeting, and so is not frozen, gets for the rest of the handshake. */
 const PATIENCE_AFTER_GREETING = 3;
+
+/** This much is written at once, without waiting for the rest of the turn's messages. */
+const MOST_BYTES_GATHERED = 256 * 1024;
+const LINE_END = Buffer.from('\r\n');
 
 /** A handshake that ran out of time. */
 export class DialTimeout extends Error {
@@ -36,6 +50,8 @@ export interface DialListener {
 /** The client's protocol engine, on our sockets, with a timeout for each dial and without its own keepalive. */
 export class Client extends ProtocolHandler {
   readonly connection: NatsConnection;
+  /** These are done with a message when their callback returns, so it need not be copied out of the read buffer. */
+  readonly borrowers = new WeakSet<Subscription>();
   readonly #statusListeners: NatsConnectionImpl['listeners'];
   readonly #listener: DialListener;
   #socket: RepairedSocket | undefined;
@@ -49,11 +65,41 @@ export class Client extends ProtocolHandler {
     this.#statusListeners = connection.listeners;
     this.#listener = listener;
     this.transport = new RepairedSocket();
+    this.pendingLimit = MOST_BYTES_GATHERED;
+    Reflect.set(this, 'flushPending', this.#writePending);
   }
 
   /** On the present socket. Unlike the client's own count, it rises during a message. */
   get bytesRead(): number {
     return this.#socket?.socket?.bytesRead ?? 0;
+  }
+
+  /** Like `publish`, for a message that would have to be copied to be joined. */
+  publishParts(subject: string, parts: readonly Uint8Array[], reply = ''): void {
+    const length = lengthOf(parts);
+    if (this.isClosed()) throw NatsError.errorForCode(ErrorCode.ConnectionClosed);
+    if (this.info && length > this.info.max_payload) throw NatsError.errorForCode(ErrorCode.MaxPayloadExceeded);
+    this.outBytes += length;
+    this.sendCommand(Buffer.from(`PUB ${subject}${reply && ` ${reply}`} ${length}\r\n`), ...parts, LINE_END);
+  }
+
+  /** Takes the place of the client's `flushPending`, which first copies all that is pending into a new buffer. */
+  #writePending(): void {
+    const socket = this.#socket?.socket;
+    if (!socket || !this.infoReceived || !this.connected || this.outbound.size() === 0) return;
+    const parts = this.outbound.buffers.splice(0);
+    this.outbound.reset();
+    writeParts(socket, parts);
+  }
+
+  override processMsg(message: MsgArg, data: Uint8Array): void {
+    const subscription = this.subscriptions.get(message.sid);
+    if (subscription && this.borrowers.has(subscription)) {
+      super.processMsg(message, data);
+      return;
+    }
+    const [subject, reply] = [Buffer.from(message.subject), message.reply && Buffer.from(message.reply)];
+    super.processMsg({ ...message, subject, reply }, Buffer.from(data));
   }
 
   override dispatchStatus(status: Status): void {
@@ -105,7 +151,7 @@ export class Client extends ProtocolHandler {
     void socket.closed().then((error) => admitted.reject(this.lastError ?? error ?? new Error('it hung up')));
     socket
       .connect(server, this.options)
-      .then(() => this.#read(socket))
+      .then(() => socket.readWith((bytes) => this.#parse(socket, bytes)))
       .catch(admitted.reject);
     return admitted.finally(() => {
       clearTimeout(timer);
@@ -113,10 +159,11 @@ export class Client extends ProtocolHandler {
     });
   }
 
-  async #read(socket: RepairedSocket): Promise<void> {
+  #parse(socket: RepairedSocket, bytes: Uint8Array): void {
     try {
-      for await (const bytes of socket) this.parser.parse(bytes);
-    } finally {
+      this.parser.parse(bytes);
+    } catch (error) {
+      this.connectError?.(error as Error);
       // After bytes that cannot be parsed, only a new connection is of use.
       socket.disconnect();
     }

@@ -1,6 +1,6 @@
 import { GridError, messageOf } from '@rekindle/core';
-import type { TransportEvent } from '@rekindle/protocol';
-import type { ConnectionOptions, NatsConnection } from 'nats';
+import { type MessageData, partsOf, type TransportEvent } from '@rekindle/protocol';
+import type { ConnectionOptions, NatsConnection, Subscription, SubscriptionOptions } from 'nats';
 import { Client, DialTimeout } from './client.js';
 import type { Access } from './credentials.js';
 import { Keepalive } from './keepalive.js';
@@ -104,9 +104,16 @@ export class Connection {
   }
 
   /** Throws what the client throws. */
-  publish(...message: Parameters<NatsConnection['publish']>): void {
-    this.nats.publish(...message);
+  publish(subject: string, data: MessageData, reply?: string): void {
+    this.#client.publishParts(subject, partsOf(data), reply);
     this.#keepalive.sent();
+  }
+
+  /** A message lasts only until `callback` returns. */
+  subscribe(subject: string, callback: NonNullable<SubscriptionOptions['callback']>): Subscription {
+    const subscription = this.nats.subscribe(subject, { callback });
+    this.#client.borrowers.add(subscription);
+    return subscription;
   }
 
   /** Resolves once the server has all that was sent, or the connection has ended. */

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createConnection, isIP, type Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
+import { reusingReads } from '@rekindle/protocol';
 import type { ConnectionOptions } from 'nats';
 import { NodeTransport } from 'nats/lib/src/node_transport.js';
 
@@ -22,6 +23,7 @@ export class RepairedSocket extends NodeTransport {
   onGreeting?: () => void;
   readonly #dialling = new AbortController();
   #hostname = '';
+  #isRead = false;
 
   override connect({ hostname, port, tlsName }: Address, options: ConnectionOptions): Promise<void> {
     this.#hostname = hostname;
@@ -29,7 +31,9 @@ export class RepairedSocket extends NodeTransport {
   }
 
   override async dial({ hostname, port }: Pick<Address, 'hostname' | 'port'>): Promise<Socket> {
-    const socket = createConnection({ host: hostname, port, noDelay: true });
+    // The client keeps what it reads during the handshake. Under TLS, reads do not come this way.
+    const onread = reusingReads((bytes) => socket.emit('data', this.#isRead ? bytes : Buffer.from(bytes)));
+    const socket: Socket = createConnection({ host: hostname, port, noDelay: true, onread });
     this.#dialling.signal.addEventListener('abort', () => socket.destroy());
     await once(socket, 'connect', { signal: this.#dialling.signal });
     this.wasAccepted = true;
@@ -59,6 +63,13 @@ export class RepairedSocket extends NodeTransport {
   override setupHandlers(): void {
     super.setupHandlers();
     this.socket.on('error', (error) => void this.close(error));
+  }
+
+  /** Hands over what has come and all that will, with none of the client's queueing. `take` must not keep the bytes. */
+  readWith(take: (bytes: Uint8Array) => void): void {
+    this.#isRead = true;
+    this.socket?.removeAllListeners('data').on('data', take);
+    for (const bytes of this.yields.splice(0)) take(bytes);
   }
 
   override close(error?: Error): Promise<void> {

@@ -1,6 +1,6 @@
 import { messageOf } from '@rekindle/core';
-import type { Transport, TransportEvent } from '@rekindle/protocol';
-import { createInbox, Empty, Events, type Msg, type Status, type Subscription } from 'nats';
+import { lengthOf, type MessageData, partsOf, type Transport, type TransportEvent } from '@rekindle/protocol';
+import { createInbox, Events, type Msg, type Status, type Subscription } from 'nats';
 import type { Connection } from './connection.js';
 import type { Standby } from './standby.js';
 
@@ -40,7 +40,7 @@ export class NatsTransport implements Transport {
     return this.#connection.roundTripMs;
   }
 
-  publish(subject: string, data: Uint8Array): void {
+  publish(subject: string, data: MessageData): void {
     this.#send(subject, data);
   }
 
@@ -55,7 +55,7 @@ export class NatsTransport implements Transport {
   }
 
   probe(subject: string): void {
-    this.#send(subject, Empty, { reply: this.#probeReplyPrefix + subject });
+    this.#send(subject, [], this.#probeReplyPrefix + subject);
   }
 
   onEvent(listener: (event: TransportEvent) => void): () => void {
@@ -102,11 +102,9 @@ export class NatsTransport implements Transport {
     let retry: NodeJS.Timeout | undefined;
     const start = (): void => {
       if (this.#closing) return;
-      subscription = this.#connection.nats.subscribe(subject, {
-        callback: (error, message) => {
-          if (error) retry = setTimeout(start, RESUBSCRIBE_MS).unref();
-          else if (!this.#closing) onMessage(message);
-        },
+      subscription = this.#connection.subscribe(subject, (error, message) => {
+        if (error) retry = setTimeout(start, RESUBSCRIBE_MS).unref();
+        else if (!this.#closing) onMessage(message);
       });
     };
     start();
@@ -116,12 +114,12 @@ export class NatsTransport implements Transport {
     };
   }
 
-  #send(subject: string, data: Uint8Array, options?: { reply: string }): void {
+  #send(subject: string, data: MessageData, reply?: string): void {
     if (!this.#connected) return;
     try {
-      this.#connection.publish(subject, data, options);
+      this.#connection.publish(subject, data, reply);
     } catch (error) {
-      const reason = `${data.length} bytes on ${subject} were not sent: ${messageOf(error)}`;
+      const reason = `${lengthOf(partsOf(data))} bytes on ${subject} were not sent: ${messageOf(error)}`;
       queueMicrotask(() => this.#emit({ type: 'refused', reason }));
     }
   }

@@ -1,8 +1,8 @@
-import { Duplex, PassThrough } from 'node:stream';
+import { Duplex } from 'node:stream';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { openChannel } from './channel.js';
+import { channelReader, channelWriter } from './channel.js';
 import { BULK_BYTES } from './messages/bulk.js';
 
 const bytes = fc
@@ -28,7 +28,7 @@ async function written(sent: object[]) {
       process.nextTick(done);
     },
   });
-  const send = openChannel(wire, () => {});
+  const send = channelWriter(wire);
   const ends: number[] = [];
   for (const message of sent) {
     await new Promise<void>((resolve) => send(message, resolve));
@@ -40,12 +40,13 @@ async function written(sent: object[]) {
 test('messages arrive whole and in order, however the pipe cuts their bytes', async () => {
   const property = fc.asyncProperty(messages, readSizes, async (sent, sizes) => {
     const { stream, ends } = await written(sent);
-    const pipe = new PassThrough();
     const received: unknown[] = [];
-    openChannel(pipe, (message) => received.push(message));
+    const read = channelReader((message) => received.push(message));
     let at = 0;
     for (const size of [...sizes, stream.length]) {
-      pipe.emit('data', stream.subarray(at, at + size));
+      read(stream.subarray(at, at + size));
+      // As a reused read buffer would be.
+      stream.subarray(at, at + size).fill(0);
       at += size;
       expect(received.length).toBe(ends.filter((end) => end <= at).length);
     }

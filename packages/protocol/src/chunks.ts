@@ -1,3 +1,5 @@
+import { lengthOf } from './sockets.js';
+
 /** A piece of a longer run of bytes. */
 export interface Chunk {
   readonly offset: number;
@@ -18,7 +20,7 @@ export function chunk(whole: Uint8Array, size: number): Chunk[] {
 
 /** Like `chunk` of the parts joined, without joining them. */
 export function chunkParts(parts: readonly Uint8Array[], size: number): Chunk[] {
-  const total = parts.reduce((sum, { length }) => sum + length, 0);
+  const total = lengthOf(parts);
   const chunks: Chunk[] = [];
   let start = 0;
   for (const part of parts) {
@@ -28,18 +30,17 @@ export function chunkParts(parts: readonly Uint8Array[], size: number): Chunk[] 
   return chunks;
 }
 
-/** Joins chunks that come in order. A whole with a gap in it is dropped, never delivered. */
+/** Copies chunks that come in order into a buffer of its own. A whole with a gap in it is dropped, never delivered. */
 export class Reassembler {
   #whole: Buffer | undefined;
   #filled = 0;
 
   /** Gives the whole once its last chunk is added. */
-  add({ offset, total, bytes }: Chunk): Uint8Array | undefined {
+  add({ offset, total, bytes }: Chunk): Buffer | undefined {
     const begun = offset === this.#filled && total === this.#whole?.length ? this.#whole : undefined;
     this.#whole = undefined;
     if (offset + bytes.length > total || (offset > 0 && !begun)) return undefined;
-    if (bytes.length === total) return bytes;
-    // Copying as they come lets each chunk's memory go at once. Pages that are never filled cost nothing.
+    // Pages that are never filled cost nothing.
     const whole = begun ?? Buffer.allocUnsafe(total);
     whole.set(bytes, offset);
     this.#filled = offset + bytes.length;

@@ -50,8 +50,16 @@ const LONGEST_ROUND_TRIP_MS = 2000;
 /** A message that is not a frame or a message of this protocol. */
 export class MalformedMessage extends Error {}
 
-export function encodeFrame({ kind, from, epoch, sequence, ack, chunk, time = 0 }: Frame, roundTripMs = 0): Uint8Array {
-  const data = Buffer.allocUnsafe(HEADER_BYTES + chunk.bytes.length);
+export function encodeFrame(frame: Frame, roundTripMs = 0): Uint8Array {
+  return Buffer.concat([encodeHeader(frame, roundTripMs), frame.chunk.bytes]);
+}
+
+/** What comes before the bytes of the frame's chunk. */
+export function encodeHeader(
+  { kind, from, epoch, sequence, ack, chunk, time = 0 }: Frame,
+  roundTripMs: number,
+): Uint8Array {
+  const data = Buffer.allocUnsafe(HEADER_BYTES);
   data.writeUInt16BE(MAGIC, 0);
   data[AT.version] = PROTOCOL_VERSION;
   data[AT.kind] = KINDS.indexOf(kind);
@@ -63,7 +71,6 @@ export function encodeFrame({ kind, from, epoch, sequence, ack, chunk, time = 0 
   data.writeUInt32BE(chunk.total, AT.total);
   data.writeUInt16BE(Math.min(LONGEST_ROUND_TRIP_MS, Math.floor(roundTripMs)), AT.roundTrip);
   data.writeUInt32BE(time, AT.time);
-  data.set(chunk.bytes, HEADER_BYTES);
   return data;
 }
 

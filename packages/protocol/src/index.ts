@@ -13,6 +13,7 @@ export * from './messages/link-messages.js';
 export * from './messages/notices.js';
 export * from './record-log.js';
 export * from './send-window.js';
+export * from './sockets.js';
 export * from './store.js';
 export * from './subjects.js';
 export * from './transport.js';

@@ -14,6 +14,7 @@ const TIMED_PER_WINDOW = 4;
 const MOST_BYTES_UNTIMED = 256 * 1024;
 /** So that the round trip is also known when little is sent. */
 const LONGEST_UNTIMED_MS = 100;
+const NEARBY_MS = 2;
 /** Counted for every frame: its header, and the broker's. */
 const FRAME_WEIGHT = 128;
 
@@ -160,10 +161,17 @@ export class Link<TMessage> {
       this.#sent++;
       this.#bytesOnWire += weightOf(next);
       this.#bytesSinceTimed += weightOf(next);
-      const spacing = Math.min(this.#window.bytes / TIMED_PER_WINDOW, MOST_BYTES_UNTIMED);
-      if (this.#bytesSinceTimed >= spacing || this.#bytesOnWire >= this.#window.bytes) this.#transmitTimed(next);
+      if (this.#needsTiming()) this.#transmitTimed(next);
       else this.#signal('data', next);
     }
+  }
+
+  #needsTiming(): boolean {
+    const { bytes, roundTripMs } = this.#window;
+    if (this.#bytesOnWire >= bytes || this.#bytesSinceTimed >= MOST_BYTES_UNTIMED) return true;
+    // With the other end this near and the window this empty, its own messages acknowledge all that is needed.
+    const hasSlack = roundTripMs > 0 && roundTripMs < NEARBY_MS && this.#bytesOnWire < bytes / 2;
+    return !hasSlack && this.#bytesSinceTimed >= bytes / TIMED_PER_WINDOW;
   }
 
   /** Cuts the next frame from what is unsent. A small window gets small frames, or it could not be filled evenly. */

@@ -56,7 +56,7 @@ export class Host extends VirtualProcess {
       probe: (subject) => this.run(() => this.isCutOff || connection.probe(subject)),
       subscribe: (subject, onMessage) =>
         this.#listen<Uint8Array>(
-          (hear) => connection.subscribe(subject, (data) => this.isCutOff || hear(data)),
+          (hear) => connection.subscribe(subject, (data) => this.isCutOff || hear(Buffer.from(data))),
           onMessage,
         ),
       onEvent: (listener) => this.#listen((hear) => connection.onEvent(hear), listener),

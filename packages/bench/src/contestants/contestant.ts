@@ -32,7 +32,7 @@ export const WORKERS = 2;
 export const POLL_MS = 20;
 
 const CALLS_IN_FLIGHT = 1000;
-const MIB_IN_FLIGHT = Number(process.env.XW ?? 16);
+const MIB_IN_FLIGHT = 16;
 export const IN_FLIGHT = `${CALLS_IN_FLIGHT} calls or ${MIB_IN_FLIGHT} MiB in flight`;
 
 /** For a contestant that only has calls. */

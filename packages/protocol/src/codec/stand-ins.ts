@@ -1,4 +1,5 @@
-import { Packr, RESET_BUFFER_MODE } from 'msgpackr/pack';
+import { Packr } from 'msgpackr/pack';
+import { packBriefly } from '../packing.js';
 
 /*
  * The format of an encoded value, on the wire and in the store. A change here raises STORE_FORMAT_VERSION.
@@ -54,14 +55,10 @@ export interface StandIn {
 }
 
 const packr = new Packr({ useBigIntExtension: true });
-const LARGEST_KEPT_BUFFER = 4 * 2 ** 20;
 
 /** The result is valid only until the next call. */
 export function packTree(tree: unknown): Uint8Array {
-  const packed = packr.pack(tree, RESET_BUFFER_MODE);
-  // msgpackr would keep a buffer of the largest size that it has ever needed.
-  if (packed.buffer.byteLength > LARGEST_KEPT_BUFFER) packr.useBuffer(Buffer.allocUnsafeSlow(8192));
-  return packed;
+  return packBriefly(packr, tree);
 }
 
 export function unpackTree(bytes: Uint8Array): unknown {

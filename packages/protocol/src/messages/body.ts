@@ -1,6 +1,7 @@
 import { Packr } from 'msgpackr/pack';
 import * as v from 'valibot';
 import { MalformedMessage } from '../frames.js';
+import { packBriefly } from '../packing.js';
 import { BULK_BYTES, packWithBulk, unpackWithBulk } from './bulk.js';
 import { COMMON_SHAPES } from './link-messages.js';
 
@@ -12,7 +13,7 @@ const codec = new Packr({
 });
 
 export function encodeBody(body: unknown): Uint8Array {
-  return codec.pack(body);
+  return Buffer.from(packBriefly(codec, body));
 }
 
 /** For a body whose payloads take `payloadBytes`. Joined, the parts are what `decodeBody` reads. */

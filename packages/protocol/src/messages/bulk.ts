@@ -1,11 +1,12 @@
 import type { Packr } from 'msgpackr/pack';
+import { packBriefly } from '../packing.js';
 
 /*
  * Copying a large payload into a message, at every hop, costs more than sending it. So such bytes
  * follow the MessagePack as they are: a mark, the length of the MessagePack, and then each in turn.
  */
 
-export const BULK_BYTES = 32 * 1024;
+export const BULK_BYTES = 8 * 1024;
 /** No MessagePack starts with this byte. */
 const MARK = 0xc1;
 const HEADER_BYTES = 5;
@@ -27,16 +28,17 @@ function mapped(value: object, replace: (item: object) => unknown): unknown {
   return copy ?? value;
 }
 
-/** The pieces that, joined, `unpackWithBulk` reads. */
-export function packWithBulk(codec: Packr, body: object): Uint8Array[] {
+/** The pieces that, joined, `unpackWithBulk` reads. The first starts with `room` bytes for the caller to fill. */
+export function packWithBulk(codec: Packr, body: object, room = 0): [Buffer, ...Uint8Array[]] {
   const bulk: Uint8Array[] = [];
   const lift = (item: object): unknown =>
     item instanceof Uint8Array && item.length >= BULK_BYTES && bulk.push(item) ? { [STAND_IN]: item.length } : item;
-  const packed = codec.pack(mapped(body, lift));
-  if (bulk.length === 0) return [packed];
-  const header = Buffer.alloc(HEADER_BYTES, MARK);
-  header.writeUInt32BE(packed.length, 1);
-  return [Buffer.concat([header, packed]), ...bulk];
+  const packed = packBriefly(codec, mapped(body, lift));
+  const start = room + (bulk.length > 0 ? HEADER_BYTES : 0);
+  const head = Buffer.allocUnsafe(start + packed.length);
+  head.set(packed, start);
+  if (bulk.length > 0) head.writeUInt32BE(packed.length, head.writeUInt8(MARK, room));
+  return [head, ...bulk];
 }
 
 export function unpackWithBulk(codec: Packr, bytes: Uint8Array): unknown {

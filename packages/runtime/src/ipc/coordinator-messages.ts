@@ -1,4 +1,4 @@
-import type { StoreMethod, TransportEvent } from '@rekindle/protocol';
+import type { MessageData, StoreMethod, TransportEvent } from '@rekindle/protocol';
 import type { Level } from 'pino';
 import type { AdoptionRequest } from '../durable/durable-tasks.js';
 import type { Timing } from '../peer/surroundings.js';
@@ -25,7 +25,7 @@ export type ToCoordinator =
   | Extract<ToExecutor, { type: 'answer' | 'stop' }>;
 
 export type FromCoordinator =
-  | { readonly type: 'publish'; readonly subject: string; readonly data: Uint8Array }
+  | { readonly type: 'publish'; readonly subject: string; readonly data: MessageData }
   | { readonly type: 'subscribe'; readonly subscription: number; readonly subject: string }
   | { readonly type: 'unsubscribe'; readonly subscription: number }
   | { readonly type: 'probe'; readonly subject: string }

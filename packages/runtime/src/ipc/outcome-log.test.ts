@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createOutcomeMemory, decodeOutcomes, OutcomeLog } from './outcome-log.js';
+import { createOutcomeMemory, decodeOutcomes, LOG_BYTES_PER_BATCH, OutcomeLog } from './outcome-log.js';
 
 const memory = createOutcomeMemory();
 const [writer, reader] = [new OutcomeLog(memory), new OutcomeLog(memory)];
@@ -31,7 +31,7 @@ test("a full log refuses, and leaves the next batch's alone", () => {
   writer.clear(0);
   writer.clear(1);
   writer.add(1, 'next', false);
-  expect([1, 2].map(() => writer.add(0, Buffer.alloc(100_000, 1), false))).toEqual([true, false]);
+  expect([1, 2].map(() => writer.add(0, Buffer.alloc(0.75 * LOG_BYTES_PER_BATCH, 1), false))).toEqual([true, false]);
   expect(decodeOutcomes(reader.encoded(0)).values).toHaveLength(1);
   expect(decodeOutcomes(reader.encoded(1)).values).toEqual(['next']);
 });

@@ -1,8 +1,8 @@
 import type { Sealed } from '@rekindle/protocol';
 import { JOB_GATE_COUNT } from './start-gates.js';
 
-/** For each job gate. The system commits a page only once it is written to. */
-const REGION_BYTES = 128 * 1024;
+/** The system commits a page only once it is written to. */
+export const LOG_BYTES_PER_BATCH = 512 * 1024;
 const CONSTANTS: readonly Sealed[] = [undefined, null, false, true];
 const [NUMBER, TEXT, BYTES] = [4, 5, 6];
 const THREW = 0x80;
@@ -16,7 +16,7 @@ export interface LoggedOutcomes {
 }
 
 export function createOutcomeMemory(): SharedArrayBuffer {
-  return new SharedArrayBuffer(JOB_GATE_COUNT * (REGION_BYTES + Int32Array.BYTES_PER_ELEMENT));
+  return new SharedArrayBuffer(JOB_GATE_COUNT * (LOG_BYTES_PER_BATCH + Int32Array.BYTES_PER_ELEMENT));
 }
 
 /**
@@ -31,7 +31,7 @@ export class OutcomeLog {
   constructor(memory: SharedArrayBuffer) {
     this.#bytes = Buffer.from(memory);
     this.#view = new DataView(memory);
-    this.#lengths = new Int32Array(memory, JOB_GATE_COUNT * REGION_BYTES);
+    this.#lengths = new Int32Array(memory, JOB_GATE_COUNT * LOG_BYTES_PER_BATCH);
   }
 
   clear(cell: number): void {
@@ -41,12 +41,12 @@ export class OutcomeLog {
   /** Says whether there was room. After a `false`, add nothing until the log is cleared. */
   add(cell: number, outcome: Sealed, threw: boolean): boolean {
     const used = this.#lengths[cell] as number;
-    const start = cell * REGION_BYTES + used;
+    const start = cell * LOG_BYTES_PER_BATCH + used;
     const isText = typeof outcome === 'string';
     const isBytes = typeof outcome === 'object' && outcome !== null;
     // Text is kept as UTF-16, whose size is known without reading it.
     const size = isText ? 2 * outcome.length : isBytes ? outcome.length : 0;
-    if (used + HEADER_BYTES + size > REGION_BYTES) return false;
+    if (used + HEADER_BYTES + size > LOG_BYTES_PER_BATCH) return false;
     if (isText) this.#bytes.write(outcome, start + HEADER_BYTES, 'utf16le');
     if (isBytes) this.#bytes.set(outcome, start + HEADER_BYTES);
     const tag = typeof outcome === 'number' ? NUMBER : isText ? TEXT : isBytes ? BYTES : CONSTANTS.indexOf(outcome);
@@ -58,7 +58,7 @@ export class OutcomeLog {
 
   /** What `decodeOutcomes` reads. */
   encoded(cell: number): string {
-    const start = cell * REGION_BYTES;
+    const start = cell * LOG_BYTES_PER_BATCH;
     return this.#bytes.toString('base64', start, start + Atomics.load(this.#lengths, cell));
   }
 }

@@ -1,4 +1,5 @@
-import { sizeOf } from '@rekindle/protocol';
+import { type Sealed, sizeOf } from '@rekindle/protocol';
+import { LOG_BYTES_PER_BATCH } from '../ipc/outcome-log.js';
 import type { Delivery, NodeJob } from './node-job.js';
 import type { JobQueue } from './waiting-list.js';
 
@@ -6,6 +7,8 @@ import type { JobQueue } from './waiting-list.js';
 const BATCH_MS = 3;
 const MOST_JOBS = 1024;
 const MOST_BYTES = 2 ** 20;
+/** Values that overflow the executor's log have to be sent one at a time. */
+const MOST_VALUE_BYTES = 0.75 * LOG_BYTES_PER_BATCH;
 
 function mayFollow(first: Delivery, next: Delivery): boolean {
   if (first.session !== next.session || first.name !== next.name) return false;
@@ -14,21 +17,23 @@ function mayFollow(first: Delivery, next: Delivery): boolean {
 
 /** Decides how many waiting jobs go to an executor together, from what their like have taken. */
 export class BatchSizes {
-  readonly #msByTask = new Map<string, number>();
+  readonly #byTask = new Map<string, { readonly ms: number; readonly valueBytes: number }>();
 
-  observe(name: string, ms: number): void {
-    this.#msByTask.set(name, Math.max(ms, (this.#msByTask.get(name) ?? 0) / 2));
+  /** `ms` is what one job took on average, and `value` is what one of them gave. */
+  observe(name: string, ms: number, value: Sealed): void {
+    this.#byTask.set(name, { ms: Math.max(ms, (this.expectedMs(name) ?? 0) / 2), valueBytes: sizeOf(value) });
   }
 
   /** `undefined` until one has finished here. */
   expectedMs(name: string): number | undefined {
-    return this.#msByTask.get(name);
+    return this.#byTask.get(name)?.ms;
   }
 
   /** How many jobs from the front of `waiting` make the next batch. */
   next(waiting: JobQueue, limit: number): number {
     const { task, arg } = waiting.at(0) as NodeJob;
-    const most = Math.min(limit, MOST_JOBS, BATCH_MS / (this.expectedMs(task.name) ?? BATCH_MS), waiting.length);
+    const { ms = BATCH_MS, valueBytes = 0 } = this.#byTask.get(task.name) ?? {};
+    const most = Math.min(limit, MOST_JOBS, BATCH_MS / ms, MOST_VALUE_BYTES / valueBytes, waiting.length);
     let bytes = sizeOf(arg);
     let size = 1;
     for (; size + 1 <= most; size++) {

@@ -230,7 +230,7 @@ export class Batch implements HostedBatch, JobRunner {
 
   #takeOutcomes(outcomes: Outcomes): void {
     const job = this.#jobs[0];
-    if (job && outcomes.values.length > 0) this.#node.sizes.observe(job.task.name, outcomes.ms);
+    if (job && outcomes.values.length > 0) this.#node.sizes.observe(job.task.name, outcomes.ms, outcomes.values[0]);
     this.#report(outcomes);
     // A stopped actor may have left promises running, which only the end of the executor ends.
     if (outcomes.end === 'messy') this.#executor.taint();

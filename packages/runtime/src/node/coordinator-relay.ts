@@ -83,7 +83,7 @@ export class Relay {
 
   #subscribe(subscription: number, subject: string): void {
     const unsubscribe = this.#world.transport.subscribe(subject, (data) =>
-      this.send({ type: 'message', subscription, data }),
+      this.send({ type: 'message', subscription, data: Buffer.from(data) }),
     );
     this.#subscriptions.set(subscription, () => this.#subscriptions.delete(subscription) && unsubscribe());
   }

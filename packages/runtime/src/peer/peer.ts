@@ -3,7 +3,7 @@ import {
   decodeBody,
   decodeFrame,
   encodeBody,
-  encodeFrame,
+  encodeHeader,
   type ForeignFrame,
   type Frame,
   HEADER_BYTES,
@@ -152,7 +152,7 @@ export class Peer {
 
   #publish(subject: string, frame: Frame): void {
     const { transport } = this.world;
-    if (!this.#closed) transport.publish(subject, encodeFrame(frame, transport.roundTripMs));
+    if (!this.#closed) transport.publish(subject, [encodeHeader(frame, transport.roundTripMs ?? 0), frame.chunk.bytes]);
   }
 
   /** Nodes of later protocol versions answer an origin's heartbeat, but those of version 1 have to be asked. */
@@ -184,7 +184,7 @@ export class Peer {
   }
 
   #wholeNotice({ from, chunk: piece }: Frame): Uint8Array | undefined {
-    if (piece.bytes.length === piece.total) return piece.bytes;
+    if (piece.bytes.length === piece.total) return Buffer.from(piece.bytes);
     if (piece.total > MAX_NOTICE_BYTES) throw new MalformedMessage('it is too large for a notice');
     const partial = this.#partialNotices.get(from) ?? new Reassembler();
     this.#partialNotices.set(from, partial);

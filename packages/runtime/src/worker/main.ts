@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { Socket } from 'node:net';
+import { type ConnectOpts, Socket, type SocketConstructorOpts } from 'node:net';
 import { Worker as Thread } from 'node:worker_threads';
-import { openChannel, sealThrown } from '@rekindle/protocol';
+import { channelReader, channelWriter, reusingReads, sealThrown } from '@rekindle/protocol';
 import { Executor } from '../executor/executor.js';
 import { announceReady, type Program, type WorkerHost } from '../executor/program.js';
 import type { RunningJob } from '../executor/running-job.js';
@@ -24,12 +24,13 @@ import type { WatchdogData } from './watchdog.js';
 
 let program: Program | undefined;
 // If a pipe breaks, the node has died, and the watchdog ends this process.
-const pipeAt = (fd: number): Socket => new Socket({ fd }).on('error', ignore);
-const channel = openChannel<never, FromWorker>(pipeAt(FROM_WORKER_FD), ignore);
-openChannel<ToWorker | Launch, never>(pipeAt(TO_WORKER_FD), (message) => {
+const openPipe = (options: SocketConstructorOpts & ConnectOpts): Socket => new Socket(options).on('error', ignore);
+const channel = channelWriter<FromWorker>(openPipe({ fd: FROM_WORKER_FD }));
+const read = channelReader<ToWorker | Launch>((message) => {
   if (message.type === 'launch') void launch(message);
   else program?.receive(message);
 });
+openPipe({ fd: TO_WORKER_FD, onread: reusingReads(read) });
 process.title = 'rekindle executor';
 enterExecutor();
 blockWhileOutputIsFull();

@@ -3,7 +3,7 @@ import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import type { GridSpis } from '@rekindle/core';
-import { openChannel } from '@rekindle/protocol';
+import { channelReader, channelWriter } from '@rekindle/protocol';
 import type { WatchdogAnswer } from '../ipc/watchdog-messages.js';
 import type { SpawnWorker } from '../ipc/worker.js';
 import type { FromWorker, ToWorker, WorkerRole } from '../ipc/worker-messages.js';
@@ -75,8 +75,8 @@ export function processWorkers(settings: ProcessSettings): SpawnWorker {
         // A process that is killed may leave half a line.
         else if (line.endsWith('}')) askers.shift()?.(JSON.parse(line));
       });
-    openChannel<FromWorker, never>(pipeAt(FROM_WORKER_FD), listener.received);
-    const send = openChannel<never, ToWorker | Launch>(pipeAt(TO_WORKER_FD), ignore);
+    pipeAt(FROM_WORKER_FD).on('data', channelReader<FromWorker>(listener.received));
+    const send = channelWriter<ToWorker | Launch>(pipeAt(TO_WORKER_FD).resume());
     send({ type: 'launch', ...settings, role, directory: startIn && process.cwd() });
     return {
       pid: child.pid,

@@ -1,4 +1,4 @@
-import { decodeFrame, encodeFrame } from '@rekindle/protocol';
+import { decodeFrame, encodeFrame, partsOf } from '@rekindle/protocol';
 import type { Tamper } from './cluster.js';
 import type { Ledger } from './ledger.js';
 
@@ -27,7 +27,7 @@ export const SABOTAGES = {
     tamper: (transport) => ({
       ...transport,
       publish(subject, data) {
-        const frame = subject.includes('.peer.') ? decodeFrame(data) : undefined;
+        const frame = subject.includes('.peer.') ? decodeFrame(Buffer.concat(partsOf(data))) : undefined;
         transport.publish(subject, frame?.kind === 'resend' ? encodeFrame({ ...frame, kind: 'ack' }) : data);
       },
     }),

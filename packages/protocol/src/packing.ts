@@ -1,0 +1,11 @@
+import { type Packr, RESET_BUFFER_MODE } from 'msgpackr/pack';
+
+const LARGEST_KEPT_BUFFER = 4 * 2 ** 20;
+
+/** Packs into the buffer that all of msgpackr's codecs share, so the result is valid only until the next call. */
+export function packBriefly(codec: Packr, value: unknown): Uint8Array {
+  const packed = codec.pack(value, RESET_BUFFER_MODE);
+  // msgpackr would keep a buffer of the largest size that it has ever needed.
+  if (packed.buffer.byteLength > LARGEST_KEPT_BUFFER) codec.useBuffer(Buffer.allocUnsafeSlow(8192));
+  return packed;
+}
