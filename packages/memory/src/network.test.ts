@@ -23,7 +23,7 @@ function setUp() {
 
 test('a burst takes one turn, and what it causes takes the next', () => {
   const { a, b, received, deferred, turn } = setUp();
-  b.subscribe('echo', (data) => b.publish('x', data));
+  b.subscribe('echo', (data) => b.publish('x', Buffer.from(data)));
   a.publish('echo', Uint8Array.of(3));
   for (const value of [1, 2]) a.publish('x', Uint8Array.of(value));
   expect(deferred).toHaveLength(1);
