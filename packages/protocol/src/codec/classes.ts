@@ -51,3 +51,10 @@ function declaresBehaviour(prototype: object): boolean {
 export function define(target: object, key: string, value: unknown, enumerable = true): void {
   Object.defineProperty(target, key, { value, enumerable, writable: true, configurable: true });
 }
+
+/** With no holes and no named properties. */
+export function isDense(array: unknown[]): boolean {
+  if (Object.values(array).length !== array.length) return false;
+  // There could be as many named properties as holes.
+  return !array.includes(undefined) || array.findIndex((_, at) => !(at in array)) < 0;
+}

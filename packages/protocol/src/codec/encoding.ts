@@ -4,28 +4,34 @@ import { Refusal } from './refusal.js';
 import { type RestoreOptions, Restorer } from './restore.js';
 import { HEADER_BYTES, PLAIN, packTree, unpackTree, WITH_STAND_INS } from './stand-ins.js';
 
+interface Flat {
+  readonly tree: unknown;
+  readonly flattener: Flattener;
+}
+
 /** `root` names the value in a refusal's property path. */
 export function encode(value: unknown, root: string, maxBytes = Number.POSITIVE_INFINITY): Uint8Array {
-  const flattener = new Flattener();
-  return pack(flatten(flattener, value, root), flattener, root, maxBytes);
+  return pack(flatten(value, root), root, maxBytes);
 }
 
 /** The same, except that a tiny value may be given as JSON text. */
 export function encodeOrStringify(value: unknown, root: string, maxBytes: number): Uint8Array | string {
-  const flattener = new Flattener();
-  const tree = flatten(flattener, value, root);
-  return flattener.isTinyJson ? JSON.stringify(tree) : pack(tree, flattener, root, maxBytes);
+  const flat = flatten(value, root);
+  return flat.flattener.isTinyJson ? JSON.stringify(flat.tree) : pack(flat, root, maxBytes);
 }
 
-function flatten(flattener: Flattener, value: unknown, root: string): unknown {
+/** What cannot go in columns is walked again without them. That walk keeps shared objects, and explains a refusal. */
+function flatten(value: unknown, root: string, makesColumns = true): Flat {
+  const flattener = new Flattener(makesColumns);
   try {
-    return flattener.flatten(value, 0);
+    return { tree: flattener.flatten(value, 0), flattener };
   } catch (thrown) {
+    if (makesColumns) return flatten(value, root, false);
     throw Refusal.from(thrown).toError(root);
   }
 }
 
-function pack(tree: unknown, flattener: Flattener, root: string, maxBytes: number): Uint8Array {
+function pack({ tree, flattener }: Flat, root: string, maxBytes: number): Uint8Array {
   const { hasStandIns, attachments, attachedBytes, packedCharacters } = flattener;
   checkSize(attachedBytes + packedCharacters, maxBytes, root);
   const packed = packTree(tree);

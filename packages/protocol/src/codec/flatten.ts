@@ -1,13 +1,12 @@
 import { types } from 'node:util';
 import { messageOf, type RegisteredType, registeredTypeOf } from '@rekindle/core';
-import { builtInClassOf, hasBehaviour, isError, isPlainObject } from './classes.js';
+import { builtInClassOf, hasBehaviour, isDense, isError, isPlainObject } from './classes.js';
+import { type ColumnWalk, FEWEST_IN_COLUMN, toColumn } from './columns.js';
 import { fieldsOf } from './error-fields.js';
 import { Refusal } from './refusal.js';
-import { KIND_KEY, Kind, type StandIn, survivesPacking } from './stand-ins.js';
+import { KIND_KEY, Kind, LONGEST_PACKED_TEXT, type StandIn, survivesPacking } from './stand-ins.js';
 
 export const MAX_NESTING = 500;
-/** Longer text is copied once as an attachment, and not twice through msgpackr's buffer. */
-const LONGEST_PACKED_TEXT = 2048;
 /** msgpackr remembers each list of keys as a shape, which is wasted on a dictionary. */
 const MOST_RECORD_KEYS = 128;
 /** Up to this many values, JSON text is quicker to make, pass on and read than bytes. Most job arguments have fewer. */
@@ -37,8 +36,10 @@ function areOrdinary(keys: readonly string[], depth: number): boolean {
 /**
  * Turns one value into a tree that MessagePack carries exactly, or throws a `Refusal`. Plain data is its own
  * tree: only the containers on the way to a stand-in are copied.
+ *
+ * With `makesColumns` it is quicker, but it also refuses an object that occurs twice, and its paths are incomplete.
  */
-export class Flattener {
+export class Flattener implements ColumnWalk {
   hasStandIns = false;
   readonly attachments: Attachment[] = [];
   attachedBytes = 0;
@@ -46,10 +47,16 @@ export class Flattener {
   packedCharacters = 0;
   #jsonValuesLeft = MOST_JSON_VALUES;
   #root: object | undefined;
-  /** The number of each object below the root, which is 0. A flat value needs no map. */
-  #numbers: Map<object, number> | undefined;
+  /** With columns, the objects below the root. A flat value needs no set. */
+  #seen: Set<object> | undefined;
+  /** Without columns, the number of each object. */
+  readonly #numbers: Map<object, number> | undefined;
   /** The registered instances whose encoded forms are being flattened. */
   #encoding: Set<object> | undefined;
+
+  constructor(makesColumns: boolean) {
+    this.#numbers = makesColumns ? undefined : new Map();
+  }
 
   /** Whether the tree is tiny, and JSON gives it back exactly. */
   get isTinyJson(): boolean {
@@ -65,6 +72,16 @@ export class Flattener {
     return value;
   }
 
+  enter(object: object, depth: number): void {
+    if (depth > MAX_NESTING) throw new Refusal(`it is nested more than ${MAX_NESTING} deep`);
+    if (this.#numbers) this.#numbers.set(object, this.#numbers.size);
+    else if (!this.#root) this.#root = object;
+    else {
+      this.#seen ??= new Set<object>().add(this.#root);
+      if (this.#seen.size === this.#seen.add(object).size) throw new Refusal('it occurs twice');
+    }
+  }
+
   #standIn(kind: Kind, data: unknown): StandIn {
     this.hasStandIns = true;
     return { [KIND_KEY]: kind, data };
@@ -75,8 +92,10 @@ export class Flattener {
       this.packedCharacters += text.length;
       return text;
     }
-    const encoding = text.isWellFormed() ? 'utf8' : 'utf16le';
-    const length = this.#attach({ text, encoding }, Buffer.byteLength(text, encoding));
+    const utf8Bytes = Buffer.byteLength(text);
+    // UTF-16 is many times quicker to write and read than UTF-8 that is far from ASCII, and is then not much larger.
+    const encoding = utf8Bytes < 1.25 * text.length && text.isWellFormed() ? 'utf8' : 'utf16le';
+    const length = this.#attach({ text, encoding }, encoding === 'utf8' ? utf8Bytes : 2 * text.length);
     return this.#standIn(encoding === 'utf8' ? Kind.utf8 : Kind.utf16, length);
   }
 
@@ -87,17 +106,13 @@ export class Flattener {
   }
 
   #object(value: object, depth: number): unknown {
-    const number = value === this.#root ? 0 : this.#numbers?.get(value);
+    const number = this.#numbers?.get(value);
     if (number !== undefined) {
       if (this.#encoding?.has(value))
         throw new Refusal('it is part of its own encoded form', 'Leave it out in encode().');
       return this.#standIn(Kind.reference, number);
     }
-    if (this.#root) {
-      this.#numbers ??= new Map();
-      this.#numbers.set(value, this.#numbers.size + 1);
-    } else this.#root = value;
-    if (depth > MAX_NESTING) throw new Refusal(`it is nested more than ${MAX_NESTING} deep`);
+    this.enter(value, depth);
     // An executor wraps `process.env` in a Proxy of its own.
     if (types.isProxy(value) && value !== process.env) throw new Refusal('it is a Proxy');
     const prototype = Object.getPrototypeOf(value);
@@ -133,6 +148,9 @@ export class Flattener {
 
   #array(array: unknown[], depth: number): unknown {
     if (!isDense(array)) return this.#standIn(Kind.array, this.#entries(array, depth, [array.length]));
+    const fewest = typeof array[0] === 'object' ? FEWEST_IN_COLUMN : MOST_JSON_VALUES;
+    if (!this.#numbers && array.length >= fewest && typeof array[0] !== 'number')
+      return this.#standIn(Kind.column, toColumn(array, depth, this));
     let tree = array;
     let at = 0;
     try {
@@ -252,13 +270,6 @@ export class Flattener {
       this.#encoding.delete(instance);
     }
   }
-}
-
-/** With no holes and no named properties. */
-function isDense(array: unknown[]): boolean {
-  if (Object.values(array).length !== array.length) return false;
-  // There could be as many named properties as holes.
-  return !array.includes(undefined) || array.findIndex((_, at) => !(at in array)) < 0;
 }
 
 function survivesJson(value: unknown): boolean {

@@ -29,7 +29,7 @@ const samples = () => {
 /** The samples as a checkpoint, in each format. Format 1 and the digest were recorded with release 0.1.0. */
 const STORED = {
   1: '/w9cCo8C/w9BA2EOSQBvIgFuSQJ7AUkCXgJJBE4AAAAAAAAAgEkGWiAAAAAAAAAAAEAAAAAAAAAASQgAYwIA2EkKRAAAAAAAABRASQxSIgFhAUkOXAoCYWJJEFwICAAAAAAAAOA/SRI7IgNrZXknbyIEY29kZSIDRV9YIgRuYW1lIglUeXBlRXJyb3IiB21lc3NhZ2UiBW91dGVyIgVzdGFjayIFc3RhY2siBWNhdXNlbyIEbmFtZSIFRXJyb3IiB21lc3NhZ2UiBWlubmVyIgVzdGFjayIFc3RhY2t7A3sFLAE6AkkUbyIJX19wcm90b19fYQBAAAB7AUkWbgAAAAAAAAhASRhfSRowQA4OXgleCiQAAw==',
-  2: 'AgAAAB7UckCSqSRyZWtpbmRsZaRkYXRhBJKmQnVmZmVyzP4CAAAA7Z7UckCRoW4B1HJBkqkkcmVraW5kbGWkZGF0YQABQQEA2EIAAAAAAAAAQAAAAAAAAAAAQQMCQQoFQQuSoWGhZ0EEkqZCdWZmZXICQQSSrEZsb2F0NjRBcnJheQhBBpKja2V5QQmRQQibqVR5cGVFcnJvcqRjb2Rlo0VfWKRuYW1lqVR5cGVFcnJvcqdtZXNzYWdlpW91dGVypXN0YWNrpXN0YWNrpWNhdXNlQQiXpUVycm9ypG5hbWWlRXJyb3KnbWVzc2FnZaVpbm5lcqVzdGFja6VzdGFja0EFkqlfX3Byb3RvX1+QQQwD1AAAwADYYWIAAAAAAADgPw==',
+  2: 'AgAAAAxABJKmQnVmZmVyzOwCAAAA257UckGRoW4BQAABQAEA2EIAAAAAAAAAQAAAAAAAAAAAQAMCQAoFQAuSoWGhZ0AEkqZCdWZmZXICQASSrEZsb2F0NjRBcnJheQhABpKja2V5QAmRQAibqVR5cGVFcnJvcqRjb2Rlo0VfWKRuYW1lqVR5cGVFcnJvcqdtZXNzYWdlpW91dGVypXN0YWNrpXN0YWNrpWNhdXNlQAiXpUVycm9ypG5hbWWlRXJyb3KnbWVzc2FnZaVpbm5lcqVzdGFja6VzdGFja0AFkqlfX3Byb3RvX1+QQAwD1AAAwADYYWIAAAAAAADgPw==',
 };
 const DIGEST = 'Lp4EPQGSMuoKBf2ThfC/pMuivg1sswONGiDWlhW6FZo=';
 
@@ -44,4 +44,17 @@ test.each([1, 2] as const)('a value stored in format %i opens, also from inside 
 
 test('the bytes that are written do not depend on the version of Node or of a library', () => {
   expect(Buffer.from(sealedToBytes(seal(samples(), 'value'))).toString('base64')).toBe(STORED[2]);
+});
+
+test('a list that was stored in columns opens, and is written the same way now', () => {
+  const list = Array.from({ length: 32 }, (_, id) => ({
+    at: new Date(id),
+    tags: ['a', 'é'].slice(id % 3),
+    ...(id % 4 > 0 && { note: id % 2 > 0 ? 'x' : null }),
+    owner: id % 8 > 0 ? null : { id },
+  }));
+  const stored =
+    'AgAAAfNAD5UEILxbImF0IiwidGFncyIsIm93bmVyIiwibm90ZSJdlJIC3AAgAAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh+TA8QgAgEAAgEAAgEAAgEAAgEAAgEAAgEAAgEAAgEAAgEAAgGTAcQhAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB2Tdhw6nDqWHDqcOpYcOpw6lhw6nDqWHDqcOpYcOpw6lhw6nDqWHDqcOpYcOpw6lhw6nDqWHDqcOpkwXEIAQAAAAAAAAABAAAAAAAAAAEAAAAAAAAAAQAAAAAAAAAlZIA3AAcwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwNQAANQAANQAAJUEBKZbImlkIl2RkgCUAAgQGMCSANwAGKF4wKF4oXjAoXiheMCheKF4wKF4oXjAoXiheMCheKF4wKF4oXjAoXjEmAECAwABAgQDAAECBAMAAQIEAwABAgMAAQIEAwABAgQDAAECBAMAAQIDAAECBAMAAQIEAwABAgQDAAECAwABAgQDAAECBAMAAQIEAwABAgMAAQIEAwABAgQDAAECBAMAAQIDAAECBAMAAQIEAwABAgQDAAECAwABAgQDAAECBAMAAQIEAwABAgMAAQIEAwABAgQDAAECBAMA';
+  deepStrictEqual(unseal(Buffer.from(stored, 'base64')), list);
+  expect(Buffer.from(seal(list, 'value') as Uint8Array).toString('base64')).toBe(stored);
 });

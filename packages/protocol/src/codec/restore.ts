@@ -2,7 +2,8 @@ import { URL } from 'node:url';
 import { GridError, registeredTypeNamed, userCodeError } from '@rekindle/core';
 import { define, isError } from './classes.js';
 import { emptyError, setErrorField } from './error-fields.js';
-import { KIND_KEY, Kind, type StandIn } from './stand-ins.js';
+import { fromColumn } from './rows.js';
+import { type Column, KIND_KEY, Kind, type StandIn } from './stand-ins.js';
 
 export interface RestoreOptions {
   /** A type that is not registered here is given in its encoded form, and not refused. */
@@ -75,6 +76,8 @@ export class Restorer {
         return this.#numbered(new URL(data as string));
       case Kind.registered:
         return this.#registered(list);
+      case Kind.column:
+        return fromColumn(data as Column, (tree) => this.restore(tree));
       default:
         throw new RangeError(`An encoded value holds a stand-in of the unknown kind ${kind}.`);
     }

@@ -1,5 +1,4 @@
-import { Packr } from 'msgpackr/pack';
-import { packBriefly } from '../packing.js';
+import { packBriefly, packrKnowing } from '../packing.js';
 
 /*
  * The format of an encoded value, on the wire and in the store. A change here raises STORE_FORMAT_VERSION.
@@ -44,8 +43,28 @@ export const Kind = {
   url: 13,
   /** The type's name and the encoded form. For an error, also its name, message and stack. */
   registered: 14,
+  /** A `Column` of an array's items. A value that has one has no references. */
+  column: 15,
 } as const;
 export type Kind = (typeof Kind)[keyof typeof Kind];
+
+export const Layout = { items: 0, texts: 1, dates: 2, lists: 3, records: 4, mixed: 5 } as const;
+export type Layout = (typeof Layout)[keyof typeof Layout];
+
+export type Counts = readonly number[] | Uint8Array;
+
+/** A list of values, taken apart by their type. */
+export type Column =
+  | readonly [typeof Layout.items, trees: unknown[]]
+  | readonly [typeof Layout.texts, lengths: Counts, joined: unknown]
+  | readonly [typeof Layout.dates, times: readonly number[]]
+  | readonly [typeof Layout.lists, lengths: Counts, items: Column]
+  /** If the rows differ, `order` has each one's keys by their numbers from 1, and then a 0. */
+  | readonly [typeof Layout.records, count: number, keysAsJson: string, fields: readonly Column[], order: Counts | null]
+  | readonly [typeof Layout.mixed, layouts: Counts, byLayout: readonly (Column | undefined)[]];
+
+/** Longer text is copied once as an attachment, and not twice through msgpackr's buffer. */
+export const LONGEST_PACKED_TEXT = 2048;
 
 export const KIND_KEY = '$rekindle';
 
@@ -54,7 +73,7 @@ export interface StandIn {
   readonly data: unknown;
 }
 
-const packr = new Packr({ useBigIntExtension: true });
+const packr = packrKnowing([[KIND_KEY, 'data']], { useBigIntExtension: true });
 
 /** The result is valid only until the next call. */
 export function packTree(tree: unknown): Uint8Array {

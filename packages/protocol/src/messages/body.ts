@@ -1,16 +1,11 @@
-import { Packr } from 'msgpackr/pack';
 import * as v from 'valibot';
 import { MalformedMessage } from '../frames.js';
-import { packBriefly } from '../packing.js';
+import { packBriefly, packrKnowing } from '../packing.js';
 import { BULK_BYTES, packWithBulk, unpackWithBulk } from './bulk.js';
 import { COMMON_SHAPES } from './link-messages.js';
 
 /** Users' values are sealed before they get here, so MessagePack only has to carry our own plain fields. */
-const codec = new Packr({
-  // Without the mark, one message that redefined a shape would change how all later ones are read.
-  structures: COMMON_SHAPES.map((keys) => Object.assign([...keys], { isShared: true })),
-  maxSharedStructures: COMMON_SHAPES.length,
-});
+const codec = packrKnowing(COMMON_SHAPES);
 
 export function encodeBody(body: unknown): Uint8Array {
   return Buffer.from(packBriefly(codec, body));

@@ -1,0 +1,88 @@
+import { deepStrictEqual } from 'node:assert';
+import { execFileSync } from 'node:child_process';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { MAX_NESTING } from './flatten.js';
+import { seal, sizeOf, unseal } from './values.js';
+
+fc.configureGlobal({ seed: 20_017, numRuns: 150 });
+
+const copyOf = (value: unknown): any => unseal(seal(value, 'value'));
+const rows = <T>(count: number, make: (at: number) => T) => Array.from({ length: count }, (_, at) => make(at));
+
+const KEYS = ['a', 'b', '7', '', '"', '\\', '\u2028', '\ud800', '$rekindle', 'constructor', 'toJSON', 'hasOwnProperty'];
+const cell = fc.oneof(
+  fc.string({ unit: fc.constantFrom('a', 'é', '火', '\ud83d', '\ude00', '\ufeff', '\0') }),
+  fc.double(),
+  fc.constantFrom(0, -0, null, undefined, true, 1n, 'x'.repeat(3000)),
+  fc.date({ noInvalidDate: true }).map((date) => new Date(date)),
+  fc.uint8Array({ maxLength: 3 }).map((bytes) => Buffer.from(bytes)),
+);
+const recordOf = (value: fc.Arbitrary<unknown>) =>
+  fc.dictionary(fc.constantFrom(...KEYS), value, { maxKeys: 4, noNullPrototype: true });
+const row = fc.oneof(cell, recordOf(fc.oneof(cell, fc.array(cell, { maxLength: 3 }), recordOf(cell))));
+const keysIn = (value: unknown) => JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? 0 : item));
+
+test('lists of unlike values come back equal, with their keys in order', () => {
+  fc.assert(
+    fc.property(fc.array(row, { maxLength: 120, size: 'max' }), (list) => {
+      deepStrictEqual(copyOf(list), list);
+      expect(keysIn(copyOf(list))).toBe(keysIn(list));
+    }),
+  );
+});
+
+test('lists of like values come back equal, before and after their shape is compiled', () => {
+  fc.assert(
+    fc.property(fc.clone(fc.clone(row, 100), 3), (lists) => {
+      for (const list of lists) deepStrictEqual(copyOf(list), list);
+    }),
+    { numRuns: 60 },
+  );
+});
+
+test('a list names its keys once', () => {
+  const list = rows(1000, (at) => ({ [`a long name for a field ${at % 200}`]: true }));
+  expect(sizeOf(seal(list, 'value'))).toBeLessThan(12_000);
+});
+
+test('a key is never run as code, and __proto__ stays a key', () => {
+  for (const key of ['": 1, [process.exitCode = 9]: 1, "', '__proto__']) {
+    const list = rows(300, () => JSON.parse(`{ ${JSON.stringify(key)}: { "polluted": true } }`));
+    deepStrictEqual(copyOf(list), list);
+  }
+  expect(process.exitCode).toBeUndefined();
+});
+
+test('objects that rows share stay shared', () => {
+  const [tags, at] = [['a'], new Date(1)];
+  const list = rows(50, (id) => ({ id, tags, at }));
+  const copy = copyOf({ list, last: list[49] });
+  expect([copy.list[0].tags === copy.list[9].tags, copy.list[0].at === copy.list[9].at]).toEqual([true, true]);
+  expect(copy.last).toBe(copy.list[49]);
+});
+
+test('lists in rows keep their holes and names', () => {
+  const list = rows(50, (at) => ({ found: at === 7 ? 'abc'.match(/b/) : at === 9 ? new Array(2) : [at] }));
+  deepStrictEqual(copyOf(list), list);
+});
+
+test.each([() => {}, new Proxy({ a: 1 }, {})])('a refusal names the row and the field', (culprit) => {
+  const list = rows(50, (at) => ({ owner: { pet: at === 31 ? culprit : { a: 1 } } }));
+  expect(() => seal(list, 'arg')).toThrow('Cannot send arg[31].owner.pet: it is a');
+});
+
+test('rows may be nested as deep as any value', () => {
+  const nested = (depth: number): unknown => (depth === 0 ? 1 : { next: nested(depth - 1) });
+  const deepest = rows(4, () => nested(MAX_NESTING - 1));
+  deepStrictEqual(copyOf(deepest), deepest);
+  expect(() => seal([deepest], 'arg')).toThrow(/nested more than/);
+});
+
+test('rows are built where Node may not compile code', () => {
+  const program = `
+    const { seal, unseal } = await import(${JSON.stringify(new URL('./values.ts', import.meta.url))});
+    console.log(JSON.stringify(unseal(seal(Array.from({ length: 300 }, (_, id) => ({ id })), 'value')).at(-1)));`;
+  const flags = ['--disallow-code-generation-from-strings', '--import=tsx', '--input-type=module'];
+  expect(execFileSync(process.execPath, [...flags, '-e', program], { encoding: 'utf8' })).toBe('{"id":299}\n');
+});
