@@ -120,6 +120,9 @@ importers:
       '@rekindle/dashboard':
         specifier: workspace:*
         version: link:../dashboard
+      '@rekindle/display':
+        specifier: workspace:*
+        version: link:../display
       rekindle:
         specifier: workspace:*
         version: link:../..
@@ -127,6 +130,15 @@ importers:
   packages/core: {}
 
   packages/dashboard:
+    dependencies:
+      '@rekindle/display':
+        specifier: workspace:*
+        version: link:../display
+      rekindle:
+        specifier: workspace:*
+        version: link:../..
+
+  packages/display:
     dependencies:
       rekindle:
         specifier: workspace:*

@@ -50,7 +50,10 @@ async function hubAndLeaf(leafHasJetStream: boolean, hubDomain = 'domain: hub') 
   return { hub, leaf, link, linked, near, far };
 }
 
-const streamCount = async ({ url }: { url: string }) => (await (await streamsOn(url)).names().next()).length;
+/** Leaves out the history's, which is made by whichever process first has something to record. */
+async function streamCount({ url }: { url: string }) {
+  return (await (await streamsOn(url)).names().next()).filter((name) => !name.endsWith('_HISTORY')).length;
+}
 
 test.each([
   ['the domain that is given', true, 'hub', [3, 0]],

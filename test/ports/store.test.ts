@@ -41,6 +41,15 @@ describe.each(Object.keys(stores))('the %s store', (kind) => {
     expect(await store.take('a.b', 1, LEASE)).toEqual([]);
   });
 
+  test('keeps the newest entries of each history log, whatever the other logs hold', async () => {
+    const store = await open();
+    await onceAvailable(() => store.record('log.rare', bytes('rare')));
+    for (const number of numbers(300)) await store.record('log.busy', bytes(number));
+    expect(await store.counts('history', 'log')).toEqual({ 'log.rare': 1, 'log.busy': 256 });
+    expect(text((await store.next('history', 'log.busy', 0))!.data)).toBe('44');
+    expect(Math.abs((await store.now('history')) - Date.now())).toBeLessThan(1000);
+  });
+
   test.each(['lasting', 'expiring', 'queue'] as const)('finds, counts and removes %s entries', async (area) => {
     const store = await open();
     const first = (await store.append(area, 'a.x', bytes('first'), 0))!;

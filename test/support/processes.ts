@@ -97,3 +97,8 @@ export function descendantsOf(ancestor: number): number[] {
     processes.filter(([, ppid]) => ppid === parent).flatMap(([pid]) => [pid, ...under(pid)]);
   return under(ancestor);
 }
+
+/** Options for a process whose clock is `ms` ahead. */
+export function withSkew(ms: number): ProcessOptions {
+  return { env: { SKEW_MS: String(ms), NODE_OPTIONS: `--import=${new URL('./skewed-clock.mjs', import.meta.url)}` } };
+}

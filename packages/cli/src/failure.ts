@@ -1,25 +1,17 @@
-import { pathToFileURL } from 'node:url';
-import { GridError, type JobAttempt, messageOf } from 'rekindle';
+import { framesOf, GridError, type JobAttempt, messageOf } from 'rekindle';
 import { CommandError, EXIT } from './exit.js';
 import { table } from './table.js';
 import { inertLines } from './text.js';
 
-const OWN_FOLDER = new URL('.', import.meta.url).href;
 const DEEPEST_CAUSE = 5;
 const LONGEST_REASON = 120;
 const USAGE_CODES = ['INVALID_OPTION'];
-
-function isUsersFrame(line: string): boolean {
-  const [, place] = /^\s+at (?:.*? \(|async )?(.*?):\d+:\d+\)?$/.exec(line) ?? [];
-  if (place === undefined || place.startsWith('node:')) return false;
-  return !(place.startsWith('file:') ? place : pathToFileURL(place).href).startsWith(OWN_FOLDER);
-}
 
 /** Each error in the chain, with the frames that are not Node's or Rekindle's own. */
 function causesOf(error: Error, depth = 0): string[] {
   const { cause } = error;
   if (!(cause instanceof Error) || depth === DEEPEST_CAUSE) return [];
-  const frames = (cause.stack ?? '').split('\n').filter(isUsersFrame);
+  const frames = framesOf(cause).map((frame) => `    ${frame}`);
   // A TransformError's message has the place of the syntax error; its stack is the compiler's.
   const hasTrail = frames.length > 0 && cause.name !== 'TransformError';
   const reason = messageOf(cause, Number.POSITIVE_INFINITY);

@@ -1,10 +1,10 @@
+import { counted } from '@rekindle/display';
 import type { Grid, TaskHandle } from 'rekindle';
 import { EXIT } from './exit.js';
 import { printJson } from './output.js';
 import { showProgress } from './progress.js';
 import { type StopSignal, stopSignal } from './signals.js';
 import { say } from './status-line.js';
-import { counted } from './text.js';
 
 /** Shows a task's progress and prints its output. If a signal comes first, it gives that instead. */
 export async function follow(grid: Grid, task: TaskHandle): Promise<StopSignal | undefined> {

@@ -1,14 +1,6 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import type { LocalNode } from 'rekindle';
-import { CommandError } from './exit.js';
-
-export interface HttpFlags {
-  readonly httpPort?: number;
-  readonly httpHost?: string;
-}
+import { type HttpAnswer, type HttpFlags, serveHttp } from './http.js';
 
 /** Gives `undefined` while the node starts. */
 type CurrentNode = () => LocalNode | undefined;
@@ -19,7 +11,7 @@ function readiness(node: LocalNode | undefined): string {
 }
 
 /** A restart cannot mend an outage of NATS, and would lose the running jobs. It can bring a new credential. */
-function health(node: LocalNode | undefined): [status: number, body: string] {
+function health(node: LocalNode | undefined): HttpAnswer {
   if (node?.refusal) return [503, 'refused by NATS; the log says why\n'];
   return [200, node?.connected === false ? 'reconnecting to NATS\n' : 'ok\n'];
 }
@@ -64,29 +56,13 @@ function createRegistry(current: CurrentNode): Registry {
 }
 
 /** Serves /metrics, /healthz and /readyz for the life of the process, and gives their address. */
-export async function serveMonitoring(
-  { httpPort, httpHost = '127.0.0.1' }: HttpFlags,
-  current: CurrentNode,
-): Promise<string> {
+export function serveMonitoring(flags: HttpFlags, current: CurrentNode): Promise<string> {
   const registry = createRegistry(current);
-
-  async function answer(path: string | undefined): Promise<[status: number, body: string, type?: string]> {
+  return serveHttp(flags, async (path) => {
     if (path === '/metrics') return [200, await registry.metrics(), registry.contentType];
     if (path === '/healthz') return health(current());
     if (path !== '/readyz') return [404, 'Try /metrics, /healthz or /readyz.\n'];
     const state = readiness(current());
     return [state === 'ready' ? 200 : 503, `${state}\n`];
-  }
-
-  const server = createServer(async ({ url }, response) => {
-    const [status, body, type = 'text/plain'] = await answer(url?.split('?')[0]).catch(
-      (error: Error) => [500, `${error.message}\n`] as [number, string],
-    );
-    response.writeHead(status, { 'content-type': type }).end(body);
   });
-  await once(server.listen(httpPort, httpHost), 'listening').catch((error: Error) => {
-    throw new CommandError(`Cannot serve metrics (${error.message}). Choose another --http-port or --http-host.`);
-  });
-  const { address, family, port } = server.address() as AddressInfo;
-  return `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;
 }

@@ -7,6 +7,7 @@ import { VERSION } from './version.js';
 
 /* Each command's code is imported when it runs, so that no command pays for another's libraries. */
 const admin = () => import('./commands/admin.js');
+const tasks = () => import('./commands/tasks.js');
 
 const MODULE = ['<module>', 'a TypeScript or JavaScript file that exports tasks'] as const;
 const TASK_ID = ['<id>', 'the task\'s id, as "rekindle tasks" lists it'] as const;
@@ -14,6 +15,10 @@ const MOST_NODES = 1024;
 
 const clientFlags = (): Option[] => [...gridFlags('error'), ...serverFlags()];
 const adminFlags = (): Option[] => [new Option('--json', 'print JSON, for scripts'), ...clientFlags()];
+const oneRunFlags = (): Option[] => [
+  new Option('--run <run>', 'one of several runs with this id, as "rekindle tasks" lists it (default: the latest)'),
+  ...adminFlags(),
+];
 const examples = (lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 
 function define(program: Command, name: string, summary: string, options: Option[], samples: string[]): Command {
@@ -97,18 +102,42 @@ function addServing(program: Command): void {
 
 function addWatching(program: Command): void {
   program.commandsGroup('See and steer a grid:');
-  define(program, 'nodes', 'List the nodes and their load', adminFlags(), [
+  const nodesFlags = [new Option('--left', 'list the nodes that have left, and how'), ...adminFlags()];
+  define(program, 'nodes', 'List the nodes and their load', nodesFlags, [
     'rekindle nodes',
+    'rekindle nodes --left',
     "rekindle nodes --json | jq -r '.[].name'",
   ]).action(async (flags) => (await admin()).nodes(flags));
 
-  define(program, 'tasks', 'List running and recently finished tasks', adminFlags(), ['rekindle tasks']).action(
-    async (flags) => (await admin()).tasks(flags),
-  );
+  const tasksFlags = [
+    new Option('--state <state>', 'only these: waiting, running, done, done-with-failures, failed, cancelled or lost'),
+    new Option('--name <name>', 'only tasks of this name'),
+    ...adminFlags(),
+  ];
+  define(program, 'tasks', 'List waiting, running and finished tasks', tasksFlags, [
+    'rekindle tasks',
+    'rekindle tasks --state failed --name resize',
+  ]).action(async (flags) => (await tasks()).tasks(flags));
 
-  define(program, 'explain', 'Tell why each job of a task moved, and where', adminFlags(), ['rekindle explain tonight'])
+  const jobsFlags = [new Option('--state <state>', 'only these').choices(['running', 'failed']), ...oneRunFlags()];
+  define(program, 'jobs', "List a task's running jobs, longest first, and its failed ones", jobsFlags, [
+    'rekindle jobs tonight',
+    'rekindle jobs tonight --state failed --json',
+  ])
     .argument(...TASK_ID)
-    .action(async (id, flags) => (await admin()).explain(id, flags));
+    .action(async (id, flags) => (await tasks()).jobs(id, flags));
+
+  const explainFlags = [
+    new Option('--job <index>', "tell of this job's attempts alone").argParser(wholeNumber(0)),
+    new Option('--moves', 'tell of each move, and not only their sums'),
+    ...oneRunFlags(),
+  ];
+  define(program, 'explain', 'Tell why a task waits or failed, and why its jobs moved', explainFlags, [
+    'rekindle explain tonight',
+    'rekindle explain tonight --job 7',
+  ])
+    .argument(...TASK_ID)
+    .action(async (id, flags) => (await tasks()).explain(id, flags));
 
   define(program, 'cancel', 'Cancel a task, whoever submitted it', adminFlags(), ['rekindle cancel tonight'])
     .argument(...TASK_ID)
@@ -126,6 +155,15 @@ function addWatching(program: Command): void {
     [...dashboardFlags(), ...clientFlags()],
     ['rekindle dashboard', 'REKINDLE_DASHBOARD_TOKEN=$(openssl rand -hex 16) rekindle dashboard --host 0.0.0.0'],
   ).action(async (flags) => (await import('./commands/dashboard.js')).dashboard(flags));
+
+  const metricsFlags = [
+    flag('--http-port <port>', 'the port to serve on; 0 picks a free one', port).default(9465),
+    flag('--http-host <host>', 'the address to serve on (default: 127.0.0.1)'),
+    ...clientFlags(),
+  ];
+  define(program, 'metrics', "Serve the whole grid's metrics to Prometheus, with or without nodes", metricsFlags, [
+    'rekindle metrics --http-host 0.0.0.0',
+  ]).action(async (flags) => (await import('./commands/metrics.js')).metrics(flags));
 
   define(program, 'doctor', 'Check the connection, the server and the nodes', adminFlags(), [
     'rekindle doctor --server nats://127.0.0.1:4222',

@@ -1,27 +1,44 @@
+import { RateMeter } from '@rekindle/display';
 import { expect, test } from 'vitest';
 import { toJson } from './output.js';
 import { progressLine } from './progress.js';
 import { table } from './table.js';
 
-const sample = (at: number, completed: number, total?: number, moves = 0) => ({
-  at,
-  progress: { created: completed, completed, dropped: 0, moves, total },
-});
+/** The line after `seconds` in which the count rose evenly from `from` to `to`. */
+function lineAfter(
+  seconds: number,
+  from: number,
+  to: number,
+  rest: { total?: number; moves?: number },
+  nodes: number,
+  columns = 120,
+) {
+  const meter = new RateMeter();
+  for (let second = 0; second <= seconds; second++)
+    meter.add(1000 * second, from + ((to - from) * second) / (seconds || 1));
+  return progressLine(
+    { created: to, completed: to, dropped: 0, moves: 0, total: undefined, ...rest },
+    meter,
+    nodes,
+    columns,
+  );
+}
 
 test('the progress line gives the share, the rate and the time left', () => {
-  expect(progressLine(sample(0, 500, 10_000), sample(10_000, 1000, 10_000, 2), 3, 120)).toBe(
-    `███${'░'.repeat(27)} 10%  1,000/10,000 jobs  50/s  3m 0s left  3 nodes  2 moved`,
+  expect(lineAfter(10, 500, 1000, { total: 9990, moves: 2 }, 3)).toBe(
+    `███${'░'.repeat(27)} 10%  1,000/9,990 jobs  50/s  3m 0s left  3 nodes  2 moved`,
   );
 });
 
 test('the progress line promises no time while the total or the rate is unknown', () => {
-  expect(progressLine(sample(0, 0), sample(2000, 5), 1, 80)).toBe('5 jobs  2.5/s  1 node');
-  expect(progressLine(sample(0, 0, 0), sample(0, 0, 0), 0, 80)).toBe('0/0 jobs  waiting for a node');
+  expect(lineAfter(2, 0, 5, {}, 1)).toBe('5 jobs  2.5/s  1 node');
+  expect(lineAfter(0, 0, 0, { total: 0 }, 0)).toBe('0/0 jobs  waiting for a node');
+  expect(lineAfter(10, 99, 99, { total: 100 }, 1)).toMatch(/99\/100 jobs {2}1 node$/);
 });
 
 test('the progress line never wraps', () => {
   for (let columns = 1; columns < 120; columns++) {
-    expect(progressLine(sample(0, 0, 9999), sample(1000, 9999, 9999, 5), 3, columns).length).toBeLessThan(columns);
+    expect(lineAfter(2, 0, 999, { total: 9999, moves: 5 }, 3, columns).length).toBeLessThan(columns);
   }
 });
 

@@ -1,6 +1,6 @@
+import { counted, formatCount } from '@rekindle/display';
 import type { StoreReport, StreamReport } from 'rekindle';
 import { type Check, checked } from './checks.js';
-import { counted, formatCount } from './text.js';
 
 const SAFE_REPLICAS = 3;
 const NEARLY_FULL = 0.8;
@@ -12,7 +12,8 @@ function problemOf({ name, isClustered, replicas, liveReplicas, bytes, maxBytes 
   if (isClustered && replicas < SAFE_REPLICAS) {
     return `The loss of one server stops it: run "nats stream edit ${name} --replicas ${SAFE_REPLICAS}".`;
   }
-  const isNearlyFull = maxBytes !== undefined && bytes > NEARLY_FULL * maxBytes;
+  // The history drops its oldest entries.
+  const isNearlyFull = !name.endsWith('_HISTORY') && maxBytes !== undefined && bytes > NEARLY_FULL * maxBytes;
   return isNearlyFull && `It is nearly full: raise it with "nats stream edit ${name} --max-bytes".`;
 }
 
@@ -23,9 +24,10 @@ function streamCheck(stream: StreamReport): Check {
   return checked(`stream ${name}`, `${copies}, ${size} MiB.`, problemOf(stream));
 }
 
-export function storeChecks({ domain, streams, problem }: StoreReport): Check[] {
+export function storeChecks({ domain, streams, problem, historyProblem }: StoreReport): Check[] {
   if (problem) return [checked('JetStream', 'Not usable.', problem)];
   const where = domain === undefined ? 'On.' : `On, in the domain "${domain}".`;
   const facts = streams.length > 0 ? where : `${where} This grid has stored nothing yet.`;
-  return [checked('JetStream', facts), ...streams.map(streamCheck)];
+  const history = historyProblem ? [checked('history', 'Not kept.', historyProblem)] : [];
+  return [checked('JetStream', facts), ...history, ...streams.map(streamCheck)];
 }

@@ -49,4 +49,6 @@ export interface StoreReport {
   readonly streams: readonly StreamReport[];
   /** Why this user cannot use JetStream now, with the fix. */
   readonly problem: string | undefined;
+  /** The same, if it is only the history's stream that it cannot use. */
+  readonly historyProblem?: string | undefined;
 }

@@ -27,7 +27,7 @@ function rowOf({ report, rate, seenAt }: Entry, now: number): TaskRow {
   const { endedAt, startedAt, progress } = report;
   return {
     ...facts,
-    error: error && { code: error.code, message: error.message.slice(0, LONGEST_ERROR) },
+    error: error && { ...error, message: error.message.slice(0, LONGEST_ERROR) },
     rate: endedAt === undefined ? rate.perSecond : (progress.completed * 1000) / Math.max(1, endedAt - startedAt),
     silent: endedAt === undefined && now - seenAt > SILENT_AFTER,
   };

@@ -7,7 +7,7 @@ import { Recorder } from './recorder.js';
 import type { Frame } from './view.js';
 
 /** With the time that origins get to answer, this makes two polls a second, as often as nodes report. */
-const PAUSE_BETWEEN_POLLS = 350;
+const PAUSE_BETWEEN_POLLS = 500;
 
 export interface GridSource {
   open(): Promise<Grid>;

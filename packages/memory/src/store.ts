@@ -1,5 +1,5 @@
 import { type Clock, GridError } from '@rekindle/core';
-import type { Store, StoreArea, StoreEntry, TakenEntry } from '@rekindle/protocol';
+import { HISTORY_LOG_LENGTH, type Store, type StoreArea, type StoreEntry, type TakenEntry } from '@rekindle/protocol';
 import { Area } from './area.js';
 import { Leases } from './leases.js';
 import type { Log } from './log.js';
@@ -17,7 +17,12 @@ export class MemoryStore implements Store {
   readonly maxEntryBytes = 1024 * 1024;
   readonly #clock: Clock;
   readonly #retention: number;
-  readonly #areas: Record<StoreArea, Area> = { lasting: new Area(), expiring: new Area(), queue: new Area() };
+  readonly #areas: Record<StoreArea, Area> = {
+    lasting: new Area(),
+    expiring: new Area(),
+    queue: new Area(),
+    history: new Area(),
+  };
   readonly #leases = new WeakMap<Log, Leases>();
   /** When each entry of the `expiring` area goes, by revision, oldest first. */
   readonly #expiries = new Map<number, number>();
@@ -92,6 +97,13 @@ export class MemoryStore implements Store {
     const revision = Number(receipt);
     if (outcome === 'done') this.#remove('queue', revision);
     else this.#leasesOf(revision)?.giveBack(revision);
+  }
+
+  async record(key: string, data: Uint8Array): Promise<number> {
+    this.#checkSize(data);
+    const log = this.#areas.history.log(key);
+    if (log?.size === HISTORY_LOG_LENGTH) this.#remove('history', (log.next(0) as StoreEntry).revision);
+    return this.#add('history', key, data);
   }
 
   async now(): Promise<number> {

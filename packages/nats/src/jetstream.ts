@@ -10,6 +10,8 @@ export interface JetStreamPlace {
   readonly domain: string | undefined;
   /** A subject that one of the grid's streams takes, for finding their domain. */
   readonly locatorSubject: string;
+  /** Streams that are found nowhere go to the domain that this one has found. */
+  readonly beside?: Pick<JetStream, 'domain'>;
 }
 
 /**
@@ -20,6 +22,7 @@ export class JetStream {
   readonly #connection: Pick<NatsConnection, 'info'>;
   readonly #requests: Requests;
   readonly #locatorSubject: string;
+  readonly #beside: JetStreamPlace['beside'];
   readonly #absence = new Grace();
   readonly #silence = new Grace();
   #domain: string | undefined;
@@ -30,6 +33,7 @@ export class JetStream {
     this.#requests = requests;
     this.#domain = place.domain;
     this.#locatorSubject = place.locatorSubject;
+    this.#beside = place.beside;
   }
 
   /** The one that was given or found. */
@@ -50,6 +54,7 @@ export class JetStream {
     let answer = await ask();
     if (!askedIn && (!answer || isAnyOf(answer.error, ApiCode.noStream, ApiCode.disabledForAccount))) {
       await this.#locate();
+      this.#domain ??= this.#beside?.domain;
       if (this.#domain) answer = await ask();
     }
     if (!answer) throw this.#absent();

@@ -1,5 +1,5 @@
 import { GridError, messageOf, type StoreOptions, type StoreReport, type StreamReport } from '@rekindle/core';
-import type { Store, StoreArea, StoreEntry, TakenEntry } from '@rekindle/protocol';
+import { HISTORY_LOG_LENGTH, type Store, type StoreArea, type StoreEntry, type TakenEntry } from '@rekindle/protocol';
 import type { NatsConnection, StreamInfo } from 'nats';
 import { BrokerClock } from './broker-clock.js';
 import { readInBulk } from './bulk-read.js';
@@ -22,6 +22,8 @@ export interface NatsStoreOptions extends StoreOptions {
 const LARGEST_ENTRY_BYTES = 128 * 1024;
 /** The server refuses a shorter `max_age`. */
 const SHORTEST_RETENTION_MS = 100;
+const HISTORY_AGE_MS = 7 * 86_400_000;
+const HISTORY_BOUNDS = { bytes: 32 * 2 ** 20, entriesPerSubject: HISTORY_LOG_LENGTH };
 
 /** The store port on JetStream: a stream for each area, a subject for each log. */
 export class NatsStore implements Store {
@@ -29,9 +31,10 @@ export class NatsStore implements Store {
   readonly #transport: NatsTransport;
   readonly #jetStream: JetStream;
   readonly #set: StreamSet;
+  readonly #historySet: StreamSet;
   readonly #streams: Record<StoreArea, Stream>;
   readonly #queue: WorkQueue;
-  readonly #clock: BrokerClock;
+  readonly #clocks: Record<'expiring' | 'history', BrokerClock>;
 
   constructor(connection: NatsConnection, transport: NatsTransport, options: NatsStoreOptions) {
     const { namespace, streamPrefix, retention, jetStreamDomain: domain } = options;
@@ -55,17 +58,30 @@ export class NatsStore implements Store {
       locatorSubject: `${expiring.subjectPrefix}locate`,
     });
     const set = new StreamSet(jetStream, [lasting, expiring, queue], options);
+    // Every process writes history. On its own, it does not decide where the other streams are, or their settings.
+    const history = { ...spec('history', 0, HISTORY_AGE_MS), bounds: HISTORY_BOUNDS };
+    const historyApi = new JetStream(connection, requests, {
+      domain,
+      locatorSubject: `${history.subjectPrefix}locate`,
+      beside: jetStream,
+    });
+    const historySet = new StreamSet(historyApi, [history], options);
     this.#connection = connection;
     this.#transport = transport;
     this.#jetStream = jetStream;
     this.#set = set;
+    this.#historySet = historySet;
     this.#streams = {
       lasting: new Stream(jetStream, set, lasting),
       expiring: new Stream(jetStream, set, expiring),
       queue: new Stream(jetStream, set, queue),
+      history: new Stream(historyApi, historySet, history),
     };
     this.#queue = new WorkQueue(jetStream, this.#streams.queue);
-    this.#clock = new BrokerClock(this.#streams.expiring);
+    this.#clocks = {
+      expiring: new BrokerClock(this.#streams.expiring),
+      history: new BrokerClock(this.#streams.history),
+    };
   }
 
   /** An entry is read back in base64 with its subject and headers, and that reply must also fit `max_payload`. */
@@ -74,11 +90,19 @@ export class NatsStore implements Store {
   }
 
   async describe(): Promise<StoreReport> {
-    const found = await this.#set.list().then(
-      (infos) => ({ streams: infos.map(reportOf), problem: undefined }),
-      (error) => ({ streams: [], problem: messageOf(error) }),
-    );
-    return { domain: this.#jetStream.domain ?? domainOf(this.#connection.info), ...found };
+    const list = (set: StreamSet) =>
+      set.list().then(
+        (infos) => ({ streams: infos.map(reportOf), problem: undefined }),
+        (error) => ({ streams: [], problem: messageOf(error) }),
+      );
+    const { streams, problem } = await list(this.#set);
+    const history = problem ? undefined : await list(this.#historySet);
+    return {
+      domain: this.#jetStream.domain ?? domainOf(this.#connection.info),
+      streams: [...streams, ...(history?.streams ?? [])],
+      problem,
+      historyProblem: history?.problem,
+    };
   }
 
   async append(area: StoreArea, key: string, data: Uint8Array, after: number): Promise<number | undefined> {
@@ -98,7 +122,7 @@ export class NatsStore implements Store {
     const stream = this.#streams[area];
     const query = { stream: stream.name, subject: stream.subject(key), after };
     // A work queue allows no second consumer on a subject.
-    const entries = area === 'queue' ? [] : await readInBulk(this.#jetStream, query);
+    const entries = area === 'queue' ? [] : await readInBulk(stream.jetStream, query);
     if (entries.length > 0) return entries;
     // A consumer may run on a replica that is behind, so only the leader can say that the log has ended.
     const entry = await stream.next(key, after);
@@ -138,8 +162,13 @@ export class NatsStore implements Store {
     return this.#queue.settle(receipt, outcome);
   }
 
-  now(): Promise<number> {
-    return this.#clock.now();
+  async record(key: string, data: Uint8Array): Promise<number> {
+    this.#checkSize(data);
+    return (await this.#streams.history.write(key, data)) as number;
+  }
+
+  now(area: 'expiring' | 'history' = 'expiring'): Promise<number> {
+    return this.#clocks[area].now();
   }
 
   #checkSize({ length }: Uint8Array): void {

@@ -32,8 +32,8 @@ const NONE: KeyedEntry = { key: '', revision: 0, data: new Uint8Array() };
  */
 export class Stream {
   readonly name: string;
+  readonly jetStream: JetStream;
   readonly #subjectPrefix: string;
-  readonly #jetStream: JetStream;
   readonly #set: StreamSet;
   /** Kept only while the stream is known to exist. */
   #info: Promise<StreamInfo | undefined> | undefined;
@@ -42,7 +42,7 @@ export class Stream {
   constructor(jetStream: JetStream, set: StreamSet, { name, subjectPrefix }: StreamSpec) {
     this.name = name;
     this.#subjectPrefix = subjectPrefix;
-    this.#jetStream = jetStream;
+    this.jetStream = jetStream;
     this.#set = set;
   }
 
@@ -84,11 +84,11 @@ export class Stream {
 
   /** When the server stored an entry that was written just now. */
   async timeOf(revision: number): Promise<number> {
-    const answer = await this.#jetStream.call<{ message: { time: string } }>(`STREAM.MSG.GET.${this.name}`, {
+    const answer = await this.jetStream.call<{ message: { time: string } }>(`STREAM.MSG.GET.${this.name}`, {
       seq: revision,
     });
     if (isAnyOf(answer.error, ApiCode.noMessage)) throw unavailable(`${this.name} has a new leader`);
-    if (answer.error) throw this.#jetStream.failure(answer.error, this.name);
+    if (answer.error) throw this.jetStream.failure(answer.error, this.name);
     return Date.parse(answer.message.time);
   }
 
@@ -102,7 +102,7 @@ export class Stream {
   async latestCounts(filter: string): Promise<Record<string, number>> {
     const counts: Record<string, number> = {};
     for (let offset = 0; ; ) {
-      const info = await streamInfo(this.#jetStream, this.name, { subjects_filter: this.subject(filter), offset });
+      const info = await streamInfo(this.jetStream, this.name, { subjects_filter: this.subject(filter), offset });
       const page = Object.entries(info?.state.subjects ?? {});
       for (const [subject, count] of page) counts[subject.slice(this.#subjectPrefix.length)] = count;
       offset += page.length;
@@ -111,10 +111,10 @@ export class Stream {
   }
 
   async remove(revision: number): Promise<void> {
-    const { error } = await this.#jetStream.call(`STREAM.MSG.DELETE.${this.name}`, { seq: revision, no_erase: true });
+    const { error } = await this.jetStream.call(`STREAM.MSG.DELETE.${this.name}`, { seq: revision, no_erase: true });
     if (!error || isAnyOf(error, ApiCode.noStream, ApiCode.noSequence)) return;
     if (isAnyOf(error, ApiCode.deleteFailed) && /no message|EOF/.test(error.description)) return;
-    throw this.#jetStream.failure(error, this.name);
+    throw this.jetStream.failure(error, this.name);
   }
 
   /** Removes a key's entries below revision `before`, or all of them. */
@@ -142,8 +142,8 @@ export class Stream {
 
   async #purge(filter: string, before?: number): Promise<void> {
     const request = { filter: this.subject(filter), seq: before };
-    const { error } = await this.#jetStream.call(`STREAM.PURGE.${this.name}`, request);
-    if (error && !isAnyOf(error, ApiCode.noStream)) throw this.#jetStream.failure(error, this.name);
+    const { error } = await this.jetStream.call(`STREAM.PURGE.${this.name}`, request);
+    if (error && !isAnyOf(error, ApiCode.noStream)) throw this.jetStream.failure(error, this.name);
   }
 
   async #publish(key: string, data: Uint8Array, guard: Guard): Promise<number | undefined> {
@@ -152,11 +152,11 @@ export class Stream {
       const info = await this.#describe();
       const answer =
         info &&
-        (await this.#jetStream.request<{ seq: number; duplicate?: true; domain?: string }>(this.subject(key), data, {
+        (await this.jetStream.request<{ seq: number; duplicate?: true; domain?: string }>(this.subject(key), data, {
           headers: headersFor(guard, info),
         }));
       if (isAnyOf(answer?.error, ApiCode.wrongLastSequence)) return undefined;
-      if (answer?.error) throw this.#jetStream.failure(answer.error, this.name);
+      if (answer?.error) throw this.jetStream.failure(answer.error, this.name);
       if (answer) this.#checkDomain(answer.domain);
       if (answer) return answer.duplicate ? undefined : answer.seq;
       // Nobody took the write: the stream was deleted, or is so new that this server has not heard of it.
@@ -168,7 +168,7 @@ export class Stream {
 
   /** A write crosses leaf links, so a stream of the same name in another JetStream takes it too. */
   #checkDomain(answered: string | undefined): void {
-    const { domain } = this.#jetStream;
+    const { domain } = this.jetStream;
     if (domain === undefined || answered === domain) return;
     const other = answered ? `in "${answered}"` : 'in a JetStream with no domain';
     throw new GridError(
@@ -181,10 +181,10 @@ export class Stream {
   async #get(key: string | undefined, query: object): Promise<KeyedEntry | undefined> {
     type Found = { message: { subject: string; seq: number; data?: string } };
     const replyKind = this.subject(key?.split('.', 1)[0] ?? '');
-    const answer = await this.#jetStream.call<Found>(`STREAM.MSG.GET.${this.name}`, query, { replyKind });
+    const answer = await this.jetStream.call<Found>(`STREAM.MSG.GET.${this.name}`, query, { replyKind });
     if (isAnyOf(answer.error, ApiCode.noMessage)) return NONE;
     if (isAnyOf(answer.error, ApiCode.noStream)) return this.#missing();
-    if (answer.error) throw this.#jetStream.failure(answer.error, this.name);
+    if (answer.error) throw this.jetStream.failure(answer.error, this.name);
     const { subject, seq, data = '' } = answer.message;
     return { key: subject.slice(this.#subjectPrefix.length), revision: seq, data: Buffer.from(data, 'base64') };
   }
@@ -198,7 +198,7 @@ export class Stream {
   }
 
   #describe(): Promise<StreamInfo | undefined> {
-    this.#info ??= streamInfo(this.#jetStream, this.name).then(
+    this.#info ??= streamInfo(this.jetStream, this.name).then(
       (info) => {
         if (!info) this.#info = undefined;
         return info;

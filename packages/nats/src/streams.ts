@@ -11,6 +11,8 @@ export interface StreamSpec {
   readonly isQueue: boolean;
   /** Its part of the grid's storage, if that is limited. */
   readonly share: number;
+  /** A stream with bounds of its own drops its oldest entries to keep within them. Any other refuses new ones. */
+  readonly bounds?: { readonly bytes: number; readonly entriesPerSubject: number };
 }
 
 type Settings = Pick<StoreOptions, 'replicas' | 'storeSize'>;
@@ -104,9 +106,10 @@ export class StreamSet {
       subjects: [`${spec.subjectPrefix}>`],
       retention: spec.isQueue ? 'workqueue' : 'limits',
       storage: 'file',
-      discard: 'new',
+      discard: spec.bounds ? 'old' : 'new',
       max_age: Math.round(spec.maxAge * 1e6),
-      max_bytes: Math.ceil(maxBytes),
+      max_bytes: spec.bounds?.bytes ?? Math.ceil(maxBytes),
+      max_msgs_per_subject: spec.bounds?.entriesPerSubject,
       num_replicas: replicas,
     });
     return !error || isAnyOf(error, ApiCode.streamExists) ? undefined : [spec.name, error];

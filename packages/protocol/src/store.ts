@@ -1,8 +1,12 @@
 /**
  * Entries in the `lasting` area stay until removed. Those in `expiring` also go with age.
  * Those in `queue` stay until removed, and can be handed out with `take`.
+ * The `history` area is bounded, and drops its oldest entries. Using it does not create the others.
  */
-export type StoreArea = 'lasting' | 'expiring' | 'queue';
+export type StoreArea = 'lasting' | 'expiring' | 'queue' | 'history';
+
+/** How many entries a log of the `history` area keeps. */
+export const HISTORY_LOG_LENGTH = 256;
 
 export interface StoreEntry {
   /** Above 0, and higher than that of every earlier entry in the area. */
@@ -62,8 +66,10 @@ export interface Store {
   take(key: string, most: number, leaseMs: number): Promise<TakenEntry[]>;
   /** Removes a taken entry (`done`), or lets it be taken again at once (`again`). */
   settle(receipt: string, outcome: 'done' | 'again'): Promise<void>;
-  /** The store's own wall clock in ms, which all processes share whatever theirs say. */
-  now(): Promise<number>;
+  /** Appends to a log of the `history` area whatever it holds, and gives the new revision. */
+  record(key: string, data: Uint8Array): Promise<number>;
+  /** The store's own wall clock in ms, which all processes share whatever theirs say. Reading it uses `area`. */
+  now(area?: 'expiring' | 'history'): Promise<number>;
 }
 
 export type StoreMethod = Exclude<keyof Store, 'maxEntryBytes'>;
@@ -81,6 +87,7 @@ const STORE_METHODS: Record<StoreMethod, true> = {
   enqueue: true,
   take: true,
   settle: true,
+  record: true,
   now: true,
 };
 

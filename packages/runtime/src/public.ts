@@ -1,4 +1,5 @@
 export {
+  type AttemptReport,
   allowUnknownTypes,
   type BalancingInput,
   type CheckpointScope,
@@ -6,13 +7,17 @@ export {
   type Clock,
   type CollisionSpi,
   type ConnectionOptions,
+  DURATION_BOUNDS,
+  type ErrorReport,
   encodedForm,
   executorMachine,
+  type FailedJobReport,
   type FailedJobResult,
   type FailoverInput,
   type FailoverSpi,
   type FailoverTraits,
   type FailureCause,
+  type FailureGroup,
   GridError,
   type GridErrorCode,
   type GridEvent,
@@ -32,13 +37,16 @@ export {
   type JobFailure,
   type JobInput,
   type JobMove,
+  type JobReport,
   type JobResult,
   JobResultPolicy,
   jobMachine,
   type LoadBalancingSpi,
   type MappedJob,
+  type MoveKind,
   messageOf,
   type NodeAttributes,
+  type NodeDeparture,
   type NodeLoad,
   type NodeReport,
   nodeMachine,
@@ -49,8 +57,11 @@ export {
   type StoreReport,
   type StreamReport,
   type TaskClass,
+  type TaskCondition,
   type TaskEvent,
+  type TaskFilter,
   type TaskInput,
+  type TaskMetrics,
   type TaskOptions,
   type TaskOutput,
   type TaskProgress,
@@ -69,5 +80,6 @@ export type { Grid } from './grid/grid.js';
 export type { GridOptions, NodeOptions } from './grid/options.js';
 export { inExecutor } from './loading/executor-flag.js';
 export type { LocalNode, NodeState } from './node/local-node.js';
+export { framesOf } from './origin/error-report.js';
 export type { StreamedResult } from './origin/result-stream.js';
 export type { TaskHandle } from './origin/task-handle.js';

@@ -1,8 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { GridAdmin } from 'rekindle';
 import type { GridFlags } from '../flags.js';
 import { print, printJson } from '../output.js';
-import { nodesTable, taskStory, tasksTable } from '../reports.js';
+import { departuresTable, nodesTable } from '../reports.js';
 import { afterRollCall } from '../roll-call.js';
+import { say } from '../status-line.js';
 import { inert } from '../text.js';
 
 export interface AdminFlags extends GridFlags {
@@ -15,26 +17,27 @@ export function answer({ json }: AdminFlags, facts: unknown, text: string): Prom
   return json ? printJson(facts) : print(text);
 }
 
-export function nodes(flags: AdminFlags): Promise<void> {
-  return afterRollCall(flags, ({ admin }) => {
+/** Without the stored history, an empty list would read as "nothing happened". */
+export async function warnOfMissingHistory(admin: GridAdmin): Promise<void> {
+  const { historyProblem } = await admin.diagnose({ quick: true });
+  if (historyProblem)
+    say(`This is only what live processes remember. The stored history cannot be read: ${historyProblem}`);
+}
+
+export function nodes(flags: AdminFlags & { readonly left?: true }): Promise<void> {
+  return afterRollCall(flags, async ({ admin }) => {
+    if (flags.left) {
+      const departures = await admin.departures();
+      await answer(
+        flags,
+        departures,
+        departures.length > 0 ? departuresTable(departures, Date.now()) : 'No node is known to have left.',
+      );
+      return warnOfMissingHistory(admin);
+    }
     const reports = admin.nodes().sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
-    const none = 'No node is on this grid. Start one with "rekindle node <module>".';
+    const none = 'No node is on this grid. Start one with "rekindle node <module>", or see who left with --left.';
     return answer(flags, reports, reports.length > 0 ? nodesTable(reports, Date.now()) : none);
-  });
-}
-
-export function tasks(flags: AdminFlags): Promise<void> {
-  return afterRollCall(flags, async ({ admin }) => {
-    const reports = await admin.tasks();
-    const none = 'No task is running or has recently finished.';
-    return answer(flags, reports, reports.length > 0 ? tasksTable(reports, Date.now()) : none);
-  });
-}
-
-export function explain(id: string, flags: AdminFlags): Promise<void> {
-  return afterRollCall(flags, async ({ admin }) => {
-    const report = await admin.task(id);
-    return answer(flags, report, taskStory(report, Date.now()));
   });
 }
 

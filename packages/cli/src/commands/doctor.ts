@@ -1,3 +1,4 @@
+import { counted, formatCount } from '@rekindle/display';
 import { type BrokerReport, type Grid, GridError, type NodeReport } from 'rekindle';
 import { type Check, checked } from '../checks.js';
 import { EXIT } from '../exit.js';
@@ -5,7 +6,6 @@ import { taskLabel } from '../reports.js';
 import { afterRollCall } from '../roll-call.js';
 import { storeChecks } from '../store-checks.js';
 import { table } from '../table.js';
-import { counted, formatCount } from '../text.js';
 import { VERSION } from '../version.js';
 import { type AdminFlags, answer } from './admin.js';
 

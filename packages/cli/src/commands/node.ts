@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { type GridOptions, type LocalNode, startNode } from 'rekindle';
 import { DEFAULT_SERVER, type GridFlags, type NodeFlags } from '../flags.js';
 import { gridOptions, nodeOptions } from '../grid-options.js';
-import type { HttpFlags } from '../monitoring.js';
+import type { HttpFlags } from '../http.js';
 import { onStopSignal } from '../signals.js';
 
 /** How long a node that is told to stop may go on starting. It has no jobs yet, and its module may never load. */

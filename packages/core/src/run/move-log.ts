@@ -1,15 +1,23 @@
 import type { JobMove } from '../events.js';
+import { kindOfMove, type MoveKind } from '../reports.js';
 
 const MOVES_KEPT = 1000;
+const NONE = Object.freeze({});
 
 /** A run's latest policy decisions. */
 export class MoveLog {
   /** Every move ever made. A refusal is kept, but is not one. */
   count = 0;
+  /** Those made under this owner. */
+  byKind: Readonly<Partial<Record<MoveKind, number>>> = NONE;
   #kept: JobMove[] = [];
 
   add(move: JobMove): void {
-    if (move.to) this.count++;
+    if (move.to) {
+      const kind = kindOfMove(move);
+      this.count++;
+      this.byKind = { ...this.byKind, [kind]: (this.byKind[kind] ?? 0) + 1 };
+    }
     if (this.#kept.push(move) >= 2 * MOVES_KEPT) this.#kept = this.latest();
   }
 

@@ -34,6 +34,8 @@ export class Run implements TaskHost, JobHost {
   hasStarted = false;
   /** Whether its outcome is decided, or only `reduce` is left. */
   isOver = false;
+  /** The latest job to fail for good. If it ended the task, the reducer does not list it. */
+  lastFailed: Job | undefined = undefined;
 
   readonly #jobs = new SerialMap<Job>();
   readonly #received: JobResult[] = [];
@@ -231,6 +233,7 @@ export class Run implements TaskHost, JobHost {
   /** Under `partialResults` the task goes on without the job, unless the fault is in the program. */
   #giveUp(job: Job): void {
     const { index, error, attempts } = job;
+    this.lastFailed = job;
     const wasRefused = error.code === 'FAILOVER_REFUSED' && this.hasStarted;
     if (wasRefused) this.#recordMove(job, null);
     const isJobsFailure = error.jobId !== undefined && error.code !== 'POLICY_FAILED';

@@ -1,7 +1,7 @@
 import { messageOf, type RemoteError } from '@rekindle/core';
 import { isError } from './classes.js';
 import { portableError } from './portable-error.js';
-import { type Sealed, seal, unseal, unsealBytes } from './values.js';
+import { type Sealed, seal, unsealAnyTypes } from './values.js';
 
 /** Seals anything that was thrown as an error. It never fails: what cannot be sent is left out. */
 export function sealThrown(thrown: unknown): Sealed {
@@ -15,7 +15,7 @@ export function sealThrown(thrown: unknown): Sealed {
 /** It never fails. Nodes read errors too, and they have no registered types. */
 export function unsealThrown(sealed: Sealed): RemoteError {
   try {
-    const error = typeof sealed === 'object' && sealed !== null ? unsealBytes(sealed, true) : unseal(sealed);
+    const error = unsealAnyTypes(sealed);
     return isError(error) ? error : new Error(messageOf(error));
   } catch (cause) {
     return new Error(`An error could not be read. ${messageOf(cause)}`, { cause });

@@ -36,7 +36,12 @@ export function unseal(sealed: Sealed): unknown {
   return unsealBytes(sealed, allowsUnknownTypes());
 }
 
-export function unsealBytes(sealed: Uint8Array, allowsUnknownTypes: boolean): unknown {
+/** For showing a value. A type that is not registered here arrives in its encoded form. */
+export function unsealAnyTypes(sealed: Sealed): unknown {
+  return typeof sealed === 'object' && sealed !== null ? unsealBytes(sealed, true) : unseal(sealed);
+}
+
+function unsealBytes(sealed: Uint8Array, allowsUnknownTypes: boolean): unknown {
   return isFormat1(sealed) ? unsealFormat1(sealed) : decode(sealed, { allowsUnknownTypes, sharesBytes: false });
 }
 

@@ -1,53 +1,17 @@
-import { FAILURE_CAUSES, type NodeReport, type TaskProgress, type TaskReport } from '@rekindle/core';
 import * as v from 'valibot';
 import { byType, count, gridNode, peerId } from './fields.js';
-
-const nodeReport: v.GenericSchema<NodeReport> = v.object({
-  ...gridNode.entries,
-  draining: v.boolean(),
-  tasks: v.array(v.object({ name: v.string(), version: v.optional(v.string()) })),
-  slots: count,
-  running: count,
-  waiting: count,
-  finished: count,
-  failed: count,
-  startedAt: v.number(),
-  release: v.string(),
-});
-
-const progress: v.GenericSchema<TaskProgress> = v.object({
-  created: count,
-  completed: count,
-  dropped: count,
-  moves: count,
-  total: v.undefinedable(count),
-});
-
-const taskReport: v.GenericSchema<TaskReport> = v.object({
-  id: v.string(),
-  name: v.string(),
-  durable: v.boolean(),
-  state: v.string(),
-  policy: v.string(),
-  startedAt: v.number(),
-  endedAt: v.undefinedable(v.number()),
+import {
+  heldJob,
+  historyEntry,
+  nodeReport,
   progress,
-  jobStates: v.record(v.string(), count),
-  moves: v.array(
-    v.object({
-      index: count,
-      attempt: count,
-      cause: v.picklist(FAILURE_CAUSES),
-      stolen: v.boolean(),
-      reason: v.undefinedable(v.string()),
-      policy: v.string(),
-      from: gridNode,
-      to: v.nullable(gridNode),
-      at: v.number(),
-    }),
-  ),
-  error: v.undefinedable(v.object({ code: v.string(), message: v.string() })),
-});
+  TASK_LOGS,
+  taskMetrics,
+  taskReport,
+  WAYS_TO_LEAVE,
+} from './reports.js';
+
+const maybeText = v.optional(v.string());
 
 /** Messages that stand alone. Any of them may be lost, so each is repeated or has a fallback. */
 export const noticeSchema = byType([
@@ -66,7 +30,7 @@ export const noticeSchema = byType([
     session: v.optional(v.object({ openEpoch: count, closedEpoch: count, foreignJobs: count })),
   }),
   /** Any origin not in `unsettled` has every outcome, so its other jobs here never started. */
-  v.object({ type: v.literal('node-bye'), unsettled: v.array(peerId) }),
+  v.object({ type: v.literal('node-bye'), unsettled: v.array(peerId), how: v.picklist(WAYS_TO_LEAVE) }),
   v.object({ type: v.literal('origin-bye') }),
 
   v.object({ type: v.literal('surplus'), node: gridNode }),
@@ -79,11 +43,30 @@ export const noticeSchema = byType([
   v.object({ type: v.literal('task-progress'), id: v.string(), progress }),
   v.object({ type: v.literal('task-ended'), id: v.string() }),
 
-  /** Asks for all tasks, or for one with all of its moves. */
-  v.object({ type: v.literal('query-tasks'), request: count, id: v.optional(v.string()) }),
-  v.object({ type: v.literal('task-reports'), request: count, reports: v.array(taskReport) }),
-  /** Finished tasks, for nodes to remember after their origin has gone. */
-  v.object({ type: v.literal('history'), reports: v.array(taskReport) }),
+  /* An operator's questions. Everyone who is asked answers, under the same `request`. */
+
+  /** To origins: a list of tasks, or with `id` the runs of one in full. `now` is by the clock that their times are in. */
+  v.object({ type: v.literal('query-tasks'), request: count, id: maybeText, state: maybeText, name: maybeText }),
+  v.object({ type: v.literal('task-reports'), request: count, now: v.number(), reports: v.array(taskReport) }),
+  /** To origins. One that stops sends its last figures unasked, with `request` 0. */
+  v.object({ type: v.literal('query-metrics'), request: count }),
+  v.object({ type: v.literal('metrics'), request: count, metrics: v.array(taskMetrics) }),
+  /** To a node: whose heartbeats it has heard lately. One that has only just started cannot say. */
+  v.object({ type: v.literal('query-origins'), request: count }),
+  v.object({ type: v.literal('origins'), request: count, origins: v.optional(v.array(peerId)) }),
+  /** To nodes: the attempts of a task that have run longest there. With `origin`, only those that it sent. */
+  v.object({ type: v.literal('query-jobs'), request: count, id: v.string(), origin: v.optional(peerId), most: count }),
+  v.object({ type: v.literal('job-reports'), request: count, jobs: v.array(heldJob) }),
+  /** To a node: the history that it has been sent since its entry `after`, and how many ms ago each entry came. */
+  v.object({ type: v.literal('query-history'), request: count, after: count }),
+  v.object({
+    type: v.literal('history-entries'),
+    request: count,
+    last: count,
+    entries: v.array(v.object({ entry: historyEntry, age: v.number() })),
+  }),
+  /** Finished tasks, for nodes to remember where there is no JetStream. */
+  v.object({ type: v.literal('history'), log: v.picklist(TASK_LOGS), entry: historyEntry }),
   v.object({ type: v.literal('cancel-task'), id: v.string() }),
   v.object({ type: v.literal('drain') }),
 ]);

@@ -70,7 +70,13 @@ export class Coordinator implements Program {
     let entry = this.#clients.get(depth);
     if (!entry) {
       const { spis, observer } = this.#host;
-      const client = new Client(this.#world, { spis, observer, depth, host: this.#settings.host });
+      const client = new Client(this.#world, {
+        spis,
+        observer,
+        depth,
+        host: this.#settings.host,
+        name: this.#settings.nodeName,
+      });
       entry = { client, discovered: discovered(client.origin) };
       this.#clients.set(depth, entry);
     }

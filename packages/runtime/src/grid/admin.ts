@@ -1,20 +1,44 @@
-import { GridError, type NodeReport, quoted, type StoreReport, type TaskReport } from '@rekindle/core';
+import {
+  GridError,
+  invalidOption,
+  type JobReport,
+  type NodeDeparture,
+  type NodeReport,
+  quoted,
+  type StoreReport,
+  setting,
+  settingsCheck,
+  TASK_CONDITIONS,
+  type TaskFilter,
+  type TaskMetrics,
+  type TaskReport,
+  taskMachine,
+} from '@rekindle/core';
 import { newPeerId } from '@rekindle/protocol';
+import { SeenDepartures } from '../admin/departures.js';
+import { GridMetrics } from '../admin/grid-metrics.js';
+import { HistoryReader } from '../admin/history-reader.js';
+import { findJobs } from '../admin/job-finder.js';
+import { Questions } from '../admin/questions.js';
+import { TaskFinder } from '../admin/task-finder.js';
 import type { Client } from '../client/client.js';
 import { isDeserted } from '../membership/discovery.js';
 import type { Origin } from '../origin/origin.js';
-import { atMost, deferred, delay } from '../support/waiting.js';
+import { noMetrics } from '../origin/tally.js';
+import { delay } from '../support/waiting.js';
 
-/** How long origins get to answer a question, beyond our own round trip. */
-const ANSWER_WINDOW = 150;
-/** The same, with time for an origin whose round trip is 300 ms. */
-const DISTANT_ANSWER_WINDOW = 400;
-/** A task that is asked for by id is asked for again, in case its origin was busy or is far away. */
-const WINDOWS_BY_ID = [ANSWER_WINDOW, DISTANT_ANSWER_WINDOW, DISTANT_ANSWER_WINDOW];
-/** Every node keeps the same history, so only the oldest few are asked. */
-const HISTORIANS = 2;
-/** Unlike origins, they always answer, so a busy one is waited for. */
-const HISTORIAN_PATIENCE = 1000;
+/** How soon an order is repeated, if it has had no effect yet. */
+const REPEAT_AFTER = 50;
+const JOBS_LISTED = 1000;
+const STATES = [...new Set([...TASK_CONDITIONS, ...Object.keys(taskMachine.states)])];
+
+const checkArguments = settingsCheck({
+  id: setting.text(),
+  run: setting.text(),
+  name: setting.text(),
+  state: setting.text(),
+  most: setting.count(1, 100_000),
+});
 
 export interface BrokerReport {
   readonly server: string;
@@ -35,16 +59,24 @@ export interface Diagnosis {
   readonly fastFailureDetection: boolean;
   /** What is wrong and how to mend it, if some processes speak another protocol version. */
   readonly protocolMismatch: string | undefined;
+  /** Why the stored history could not be read, when this process last listed tasks or departures. */
+  readonly historyProblem: string | undefined;
 }
 
 /** Looks at and acts on the whole grid, not only on what this process submitted. */
 export interface GridAdmin {
   /** Every node, draining ones too, as of its last heartbeat. */
   nodes(): NodeReport[];
-  /** Running and recently finished tasks, newest first, each with its latest moves. */
-  tasks(): Promise<TaskReport[]>;
-  /** One task, with all the moves that are remembered. */
-  task(id: string): Promise<TaskReport>;
+  /** The nodes that have left, newest first. */
+  departures(): Promise<NodeDeparture[]>;
+  /** Waiting, running and remembered tasks, newest first. A reused id has a report for each of its runs. */
+  tasks(filter?: TaskFilter): Promise<TaskReport[]>;
+  /** One task in full, with its failed jobs and all the moves that are remembered. Default: the id's latest run. */
+  task(id: string, options?: { readonly run?: string | undefined }): Promise<TaskReport>;
+  /** The attempts that nodes hold for a task, longest-running first. Default: at most 1,000. */
+  jobs(task: string | TaskReport, options?: { readonly most?: number }): Promise<JobReport[]>;
+  /** Figures for each task name, with or without nodes. The counters start at the first call. */
+  metrics(): Promise<TaskMetrics[]>;
   /** Resolves once the task has ended, to its state: `cancelled`, unless it had ended before. */
   cancel(id: string): Promise<string>;
   /** Drains the node with this id or name. Resolves once it takes no more work. */
@@ -57,8 +89,11 @@ export class Admin implements GridAdmin {
   readonly #origin: Origin;
   readonly #durable: Client['durable'];
   readonly #describeBroker: ((withStore: boolean) => Promise<BrokerReport>) | undefined;
-  readonly #answers = new Map<number, (reports: TaskReport[], from: string) => void>();
-  #lastRequest = 0;
+  readonly #questions: Questions;
+  readonly #history: HistoryReader;
+  readonly #tasks: TaskFinder;
+  readonly #departures: SeenDepartures;
+  #metrics: GridMetrics | undefined;
 
   constructor(
     { origin, durable }: Client,
@@ -67,7 +102,10 @@ export class Admin implements GridAdmin {
     this.#origin = origin;
     this.#durable = durable;
     this.#describeBroker = describeBroker;
-    origin.peer.on('task-reports', ({ request, reports }, from) => this.#answers.get(request)?.(reports, from));
+    this.#questions = new Questions(origin.peer, () => this.nodes());
+    this.#history = new HistoryReader(origin.world, this.#questions);
+    this.#tasks = new TaskFinder(this.#questions, this.#history, (id) => this.#isNode(id));
+    this.#departures = new SeenDepartures(origin.peer);
   }
 
   nodes(): NodeReport[] {
@@ -75,16 +113,45 @@ export class Admin implements GridAdmin {
     return members.map(({ report, draining }) => ({ ...report, draining }));
   }
 
-  tasks(): Promise<TaskReport[]> {
-    return this.#query(undefined, DISTANT_ANSWER_WINDOW);
+  async departures(): Promise<NodeDeparture[]> {
+    this.#origin.assertRunning();
+    const stored = await this.#history.departures((id) => this.#isNode(id));
+    return this.#departures.merge(stored, this.nodes());
   }
 
-  async task(id: string): Promise<TaskReport> {
-    const report = await this.#find(id);
+  async tasks(filter: TaskFilter = {}): Promise<TaskReport[]> {
+    const { state, name } = filter;
+    checkArguments('tasks()', { state, name });
+    if (state !== undefined && !STATES.includes(state)) {
+      throw invalidOption(`No task is ever in the state "${state}". Use one of ${quoted(TASK_CONDITIONS)}.`);
+    }
+    this.#origin.assertRunning();
+    return this.#tasks.list({ state, name });
+  }
+
+  async task(id: string, { run }: { readonly run?: string | undefined } = {}): Promise<TaskReport> {
+    const report = await this.#find(id, run);
     if (report) return report;
+    const which = run === undefined ? '' : ` and the run "${run}"`;
     throw new GridError(
       'UNKNOWN_TASK',
-      `No running or recently finished task has the id "${id}". List them with "rekindle tasks".`,
+      `No running or remembered task has the id "${id}"${which}. List them with "rekindle tasks".`,
+    );
+  }
+
+  async jobs(task: string | TaskReport, { most = JOBS_LISTED } = {}): Promise<JobReport[]> {
+    checkArguments('jobs()', { most });
+    const report = typeof task === 'object' && task !== null ? task : await this.task(task);
+    // The jobs of a lost task go on until their nodes give its origin up.
+    if (report.endedAt !== undefined && report.condition !== 'lost') return [];
+    return findJobs(this.#questions, this.nodes(), report, most);
+  }
+
+  async metrics(): Promise<TaskMetrics[]> {
+    this.#origin.assertRunning();
+    this.#metrics ??= new GridMetrics(this.#origin.peer, this.#questions);
+    return this.#metrics.read(async () =>
+      this.nodes().flatMap(({ tasks }) => tasks.map(({ name }) => noMetrics(name))),
     );
   }
 
@@ -100,7 +167,8 @@ export class Admin implements GridAdmin {
     }
     while (report?.endedAt === undefined) {
       peer.notify(peer.world.subjects.origins, { type: 'cancel-task', id });
-      report = await this.task(id);
+      await delay(peer.world.clock, REPEAT_AFTER);
+      report = await this.task(id, { run: report?.run });
     }
     return report.state;
   }
@@ -118,7 +186,7 @@ export class Admin implements GridAdmin {
     }
     while (roster.get(target.id)?.isLive && !peer.closed) {
       peer.tell(target.id, { type: 'drain' });
-      await delay(peer.world.clock, ANSWER_WINDOW);
+      await delay(peer.world.clock, REPEAT_AFTER);
     }
     return { ...target, draining: true };
   }
@@ -128,38 +196,18 @@ export class Admin implements GridAdmin {
     const { subjects } = world;
     const fastFailureDetection = await isDeserted(world, subjects.probe(newPeerId(world.random)), 0);
     const broker = await this.#describeBroker?.(!quick);
-    return { grid: subjects.grid, broker, fastFailureDetection, protocolMismatch: otherVersions.explain() };
+    const problems = { protocolMismatch: otherVersions.explain(), historyProblem: this.#history.problem };
+    return { grid: subjects.grid, broker, fastFailureDetection, ...problems };
   }
 
-  async #find(id: string): Promise<TaskReport | undefined> {
-    for (const window of WINDOWS_BY_ID) {
-      const [report] = await this.#query(id, window);
-      if (report) return report;
-    }
-    return undefined;
-  }
-
-  async #query(id: string | undefined, window: number): Promise<TaskReport[]> {
-    const { peer } = this.#origin;
+  #find(id: string, run?: string): Promise<TaskReport | undefined> {
+    checkArguments('task()', { id: id ?? null, run });
     this.#origin.assertRunning();
-    const question = { type: 'query-tasks', request: ++this.#lastRequest, id } as const;
-    const reports: TaskReport[] = [];
-    const oldest = this.nodes().sort((a, b) => a.startedAt - b.startedAt);
-    const historians = new Set(oldest.slice(0, HISTORIANS).map((node) => node.id));
-    const remembered = deferred();
-    this.#answers.set(question.request, (answer, from) => {
-      reports.push(...answer);
-      if (historians.has(from)) remembered.resolve();
-    });
-    peer.notify(peer.world.subjects.origins, question);
-    for (const historian of historians) peer.tell(historian, question);
-    await delay(peer.world.clock, window + (peer.world.transport.roundTripMs ?? 0));
-    if (historians.size > 0) await atMost(peer.world.clock, HISTORIAN_PATIENCE, remembered.promise);
-    this.#answers.delete(question.request);
-    // Of several reports under one id, the latest run's stands.
-    reports.sort((a, b) => a.startedAt - b.startedAt || (a.endedAt ?? 0) - (b.endedAt ?? 0));
-    return [...new Map(reports.map((report) => [report.id, report])).values()].sort(
-      (a, b) => b.startedAt - a.startedAt,
-    );
+    return this.#tasks.find(id, run);
+  }
+
+  #isNode(peerId: string): boolean {
+    const state = this.#origin.roster.get(peerId)?.state;
+    return state !== undefined && state !== 'suspected';
   }
 }

@@ -28,7 +28,9 @@ export function loggedStore(store: Store, clock: Clock, log: Logger): Store {
       try {
         return await Reflect.apply(store[method], store, args);
       } catch (error) {
-        if (hasCode(error, 'STORE_UNAVAILABLE')) failed(error);
+        // Nobody waits for the history.
+        const isAwaited = method !== 'record' && args[0] !== 'history';
+        if (isAwaited && hasCode(error, 'STORE_UNAVAILABLE')) failed(error);
         throw error;
       }
     },

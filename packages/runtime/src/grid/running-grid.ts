@@ -64,7 +64,7 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
   const embedded = describeBroker === undefined;
   const { nodes = embedded ? EMBEDDED_NODES : Number(options.tasks !== undefined) } = options;
   const plans: readonly NodeOptions[] = typeof nodes === 'number' ? Array(nodes).fill({}) : nodes;
-  const client = new Client(world, { spis: options, inspect: options.inspect });
+  const client = new Client(world, { spis: options, inspect: options.inspect, name: defaultNodeName() });
   const { origin } = client;
   const localNodes = new Set<LocalNode>();
   const launches = new Set<Promise<unknown>>();

@@ -9,6 +9,7 @@ import type { SubtaskCall, ToExecutor } from './executor-messages.js';
 export interface CoordinatorSettings {
   readonly grid: string;
   readonly host: string;
+  readonly nodeName: string;
   readonly timing: Timing;
   readonly maxPayload: number;
   readonly maxEntryBytes: number;

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { GridError } from '@rekindle/core';
 
 /** The package's `dist`, or `undefined` if a bundler has copied this code into an application. */
-function findOwnFolder(): string | undefined {
+export function findOwnFolder(): string | undefined {
   const url: string | undefined = import.meta.url;
   if (!url) return undefined;
   const folder = dirname(fileURLToPath(url));

@@ -13,7 +13,7 @@ export interface TicketHolder {
   returned(ticket: Ticket): void;
   lost(ticket: Ticket): void;
   /** What such jobs take, on average. */
-  measured(ms: number, valueBytes: number): void;
+  measured(ms: number, valueBytes: number, jobs: number): void;
   progressed(ticket: Ticket, data: Sealed): void;
   checkpoint(ticket: Ticket, request: MessageOf<ToOrigin, 'checkpoint'>): Promise<Sealed>;
   /** Whether the job should leave its node's waiting list, given that these nodes are idle. */
@@ -104,7 +104,7 @@ export class Tickets {
     for (let at = 0; at < tickets.length; at++) {
       const ticket = this.#release(tickets[at] as number);
       if (!ticket) continue;
-      if (!isMeasured) ticket.holder.measured(ms, values.reduce(addSize, 0) / values.length);
+      if (!isMeasured) ticket.holder.measured(ms, values.reduce(addSize, 0) / values.length, values.length);
       isMeasured = true;
       ticket.holder.succeeded(ticket, values[at]);
     }

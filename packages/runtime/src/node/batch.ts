@@ -116,6 +116,12 @@ export class Batch implements HostedBatch, JobRunner {
     if (job === this.#jobs.at(-1)) this.#watchRunningJob();
   }
 
+  activityOf(job: NodeJob): ReturnType<JobRunner['activityOf']> {
+    if (job !== this.unreportedAt(this.#phase === 'open' ? this.#reported : undefined)) return undefined;
+    const state = this.isInSetup ? 'setup' : this.#holdsSlot ? 'running' : 'subtasks';
+    return { state, since: this.#startedAt };
+  }
+
   received(message: BatchMessage): void {
     if (message.type === 'outcomes') this.#takeOutcomes(message);
     else if (message.type === 'call') this.#answerCall(message);

@@ -71,6 +71,7 @@ export class CoordinatorLink {
     const logLevel = (log.level in levels.values ? log.level : 'silent') as CoordinatorSettings['logLevel'];
     const coordinator = {
       ...this.#identity,
+      nodeName: this.#node.name,
       timing,
       maxPayload: transport.maxPayload,
       maxEntryBytes: store.maxEntryBytes,

@@ -1,3 +1,4 @@
+import type { Clock } from '@rekindle/core';
 import { type MessageOf, type Sealed, sealThrown, sizeOf, type ToOrigin } from '@rekindle/protocol';
 import type { Logger } from 'pino';
 import type { CheckpointCall } from '../ipc/executor-messages.js';
@@ -8,6 +9,11 @@ import type { Session } from './session.js';
 type Failure = MessageOf<ToOrigin, 'failed'>;
 type FailureDetails = Pick<Failure, 'isolation' | 'bystander' | 'thief'>;
 
+interface Progress {
+  readonly at: number;
+  readonly data: Sealed;
+}
+
 /**
  * All that a node tells origins about their jobs. Each job ends in exactly one call of `done`,
  * `failed`, `stopped`, `returned` or `dropped`, after which the node no longer holds it.
@@ -16,11 +22,18 @@ export class JobReports {
   readonly #held: Pick<HeldJobs, 'delete'>;
   readonly #log: Logger;
   readonly #isDraining: () => boolean;
+  readonly #clock: Pick<Clock, 'now'>;
+  readonly #lastProgress = new WeakMap<NodeJob, Progress>();
   readonly #counts = { finished: 0, failed: 0 };
 
-  constructor(held: Pick<HeldJobs, 'delete'>, log: Logger, isDraining: () => boolean) {
+  constructor(
+    held: Pick<HeldJobs, 'delete'>,
+    { log, clock }: { log: Logger; clock: Clock },
+    isDraining: () => boolean,
+  ) {
     this.#held = held;
     this.#log = log;
+    this.#clock = clock;
     this.#isDraining = isDraining;
   }
 
@@ -78,7 +91,13 @@ export class JobReports {
     this.#held.delete(job);
   }
 
-  progress({ task, ticket }: NodeJob, data: Sealed): void {
+  lastProgressOf(job: NodeJob): Progress | undefined {
+    return this.#lastProgress.get(job);
+  }
+
+  progress(job: NodeJob, data: Sealed): void {
+    const { task, ticket } = job;
+    this.#lastProgress.set(job, { at: this.#clock.now(), data });
     const { link } = task.session;
     if (!link.congested) link.send({ type: 'progress', ticket, data }, sizeOf(data));
   }

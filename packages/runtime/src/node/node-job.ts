@@ -20,6 +20,8 @@ export interface StopOrder {
 /** The batch that a job was sent to an executor in. */
 export interface JobRunner {
   stop(job: NodeJob, order: StopOrder): void;
+  /** `undefined` for a job that waits behind another of its batch. */
+  activityOf(job: NodeJob): { readonly state: 'running' | 'setup' | 'subtasks'; readonly since: number } | undefined;
 }
 
 /** One attempt at a job, on the node that holds it. */

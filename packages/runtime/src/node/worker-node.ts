@@ -10,8 +10,8 @@ import {
 } from '@rekindle/core';
 import { newPeerId, type TransportEvent } from '@rekindle/protocol';
 import { type Actor, createActor } from 'xstate';
+import { NodeHistory } from '../history/node-history.js';
 import type { SpawnWorker } from '../ipc/worker.js';
-import { TaskHistory } from '../origin/task-history.js';
 import { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import type { Emitter } from '../support/emitter.js';
@@ -25,6 +25,7 @@ import { reportDeath } from './executor-death.js';
 import { ExecutorPool } from './executor-pool.js';
 import { HeldJobs } from './held-jobs.js';
 import { Intake } from './intake.js';
+import { listJobs } from './job-listing.js';
 import { JobReports } from './job-reports.js';
 import type { LocalNode, NodeState } from './local-node.js';
 import { Sessions } from './sessions.js';
@@ -57,6 +58,7 @@ export class WorkerNode implements LocalNode {
   readonly #actor: Actor<typeof nodeMachine>;
   readonly #peer: Peer;
   readonly #held = new HeldJobs();
+  readonly #history: NodeHistory;
   readonly #reports: JobReports;
   readonly #pool: ExecutorPool;
   readonly #coordinator: CoordinatorLink;
@@ -72,6 +74,7 @@ export class WorkerNode implements LocalNode {
   #linkProgress = 0;
   #fault: Error | undefined;
   #state: NodeState = 'starting';
+  #howItLeft: 'drained' | 'stopped' = 'drained';
 
   constructor(surroundings: Surroundings, settings: NodeSettings) {
     const { name, attributes, collision, spawn } = settings;
@@ -84,9 +87,10 @@ export class WorkerNode implements LocalNode {
     this.#startedAt = world.clock.now();
     this.#ownerId = newPeerId(world.random);
     this.#peer = new Peer(world, node.id);
+    this.#history = new NodeHistory(this.#peer, node);
     const slots = collision.slots ?? settings.concurrency;
     const isDraining = () => this.#dispatcher.draining;
-    this.#reports = new JobReports(this.#held, world.log, isDraining);
+    this.#reports = new JobReports(this.#held, world, isDraining);
     this.#pool = new ExecutorPool(
       world,
       { node, spawn, size: settings.executors, slots, recycleAfter: settings.recycleAfter },
@@ -210,15 +214,12 @@ export class WorkerNode implements LocalNode {
 
   #answerNotices(): void {
     const peer = this.#peer;
-    const history = new TaskHistory();
     peer.on('discover', (_, originId) => this.#announce(originId));
     peer.on('drain', () => void this.drain());
-    peer.on('history', ({ reports }) => {
-      for (const report of reports) history.add(report);
+    peer.on('query-jobs', (query, from) => {
+      const jobs = listJobs(query, this.#held.all(), this.#reports, peer.world.clock.now());
+      peer.tell(from, { type: 'job-reports', request: query.request, jobs });
     });
-    peer.on('query-tasks', ({ request, id }, from) =>
-      peer.tell(from, { type: 'task-reports', request, reports: history.find(id) }),
-    );
     peer.detector.onTick(() => this.#pool.shrink());
     peer.detector.onTick(() => reclaimSlots(this.#sessions.absent(), this.#held, this.#dispatcher));
   }
@@ -268,6 +269,7 @@ export class WorkerNode implements LocalNode {
     if (state === 'serving') this.#serve();
     if (state === 'draining' || state === 'interrupting') this.#refuseWork();
     if (state === 'interrupting') {
+      this.#howItLeft = 'stopped';
       this.#dispatcher.stop(this.#held.all(), interrupted(`Node "${this.name}" stopped before it finished.`));
     }
     if (state === 'leaving') this.#dispatcher.requestPass();
@@ -280,6 +282,7 @@ export class WorkerNode implements LocalNode {
 
   #serve(): void {
     this.#peer.listen(this.#world.subjects.nodes);
+    this.#history.present(false);
     this.#announce();
     if (this.#pool.catalog.some(({ durable }) => durable)) {
       const peer = new Peer(this.#world, this.#ownerId);
@@ -291,15 +294,18 @@ export class WorkerNode implements LocalNode {
   #refuseWork(): void {
     if (this.#dispatcher.draining) return;
     this.#dispatcher.drain();
+    this.#history.present(true);
     this.#adopter?.adoption.stop();
     this.#announce();
   }
 
   async #close(): Promise<void> {
     const { clock, transport, subjects } = this.#world;
-    this.#peer.notify(subjects.origins, { type: 'node-bye', unsettled: this.#sessions.uninformed() });
+    const how = this.#howItLeft;
+    this.#peer.notify(subjects.origins, { type: 'node-bye', unsettled: this.#sessions.uninformed(), how });
+    const recorded = atMost(clock, FAREWELL_TIMEOUT, this.#history.left(how, this.#fault && messageOf(this.#fault)));
     this.#peer.close();
-    await Promise.all([this.#pool.close('retire'), this.#coordinator.close('retire')]);
+    await Promise.all([this.#pool.close('retire'), this.#coordinator.close('retire'), recorded]);
     await atMost(clock, FLUSH_TIMEOUT, transport.flush());
     if (this.#state === 'closing') this.#actor.send({ type: 'CLOSED' });
   }

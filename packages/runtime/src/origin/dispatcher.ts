@@ -24,6 +24,7 @@ import type { Balancer } from '../placement/balancer.js';
 import type { Admission } from '../placement/gate.js';
 import type { QueuedRun, RunQueue } from '../placement/run-queue.js';
 import type { RunCheckpoints } from './run-checkpoints.js';
+import type { Tally } from './tally.js';
 import type { TaskKind } from './task-kind.js';
 import type { RunTrace } from './tracing.js';
 
@@ -43,6 +44,7 @@ export interface DispatchedRun {
 
 /** What a dispatcher needs of its origin. */
 export interface DispatchingOrigin {
+  readonly tally: Pick<Tally, 'timed' | 'moved'>;
   nodeById(id: string): GridNode;
   /** Work now depends on a node, so it is worth probing often. */
   jobSent(): void;
@@ -183,7 +185,8 @@ export class Dispatcher implements QueuedRun, TicketHolder {
     this.#lose(attempt.index, attempt);
   }
 
-  measured(ms: number, valueBytes: number): void {
+  measured(ms: number, valueBytes: number, jobs: number): void {
+    this.#origin.tally.timed(this.#run.core.settings.name, ms, jobs);
     this.#run.kind.capacity.cost.observe(ms, valueBytes);
   }
 

@@ -23,6 +23,7 @@ import type { RunPlan } from './run-plan.js';
 import { RunTable } from './run-table.js';
 import { SpiRegistry } from './spi-registry.js';
 import { storedCheckpoints } from './stored-checkpoints.js';
+import type { Tally } from './tally.js';
 import { TaskKind } from './task-kind.js';
 import { type RunHost, TaskRun } from './task-run.js';
 
@@ -31,6 +32,8 @@ export type RunObserver = (run: TaskRun, origin: Origin) => void;
 
 export interface OriginOptions {
   readonly spis: GridSpis;
+  /** Names its process in reports. Default: its id. */
+  readonly name?: string;
   readonly inspect?: InterpreterOptions['inspect'];
   /** How many tasks this origin's tasks are nested in. */
   readonly depth?: number;
@@ -74,10 +77,14 @@ export class Origin implements RunHost {
       changed: () => this.#nodesChanged(),
       refreshed: () => this.scheduler.request(),
     });
-    this.#reporter = new Reporter(this.peer, this.runs);
+    this.#reporter = new Reporter(this.peer, this.runs, options.name ?? this.peer.id);
     this.peer.on('cancel-task', ({ id }) => this.runs.find(id)?.outlet.cancel());
     this.peer.detector.onTick(() => recallStuckJobs(this.roster.live));
     this.roster.discover();
+  }
+
+  get tally(): Tally {
+    return this.#reporter.tally;
   }
 
   get halted(): Promise<void> {
@@ -127,11 +134,11 @@ export class Origin implements RunHost {
   }
 
   unfinishedWork(): Promise<unknown> {
-    return Promise.allSettled(this.#unfinishedWork);
+    return Promise.allSettled([...this.#unfinishedWork, this.#reporter.flush()]);
   }
 
   sayGoodbye(): void {
-    this.#reporter.handOver();
+    this.#reporter.sayGoodbye();
     this.peer.notify(this.world.subjects.nodes, { type: 'origin-bye' });
   }
 

@@ -1,73 +1,55 @@
-import { messageOf, type Run, type TaskReport } from '@rekindle/core';
+import { conditionOf, passes, type TaskFilter, type TaskReport } from '@rekindle/core';
+import { TASK_LOGS, type TaskLog } from '@rekindle/protocol';
+import { packTasks } from '../history/entries.js';
+import { HistoryWriter, PRESENCE_INTERVAL } from '../history/history-writer.js';
+import { abridged, TaskHistory } from '../history/task-history.js';
 import type { Peer } from '../peer/peer.js';
-import { abridged, TaskHistory } from './task-history.js';
+import { Tally } from './tally.js';
+import { type ReportedRun, type Reporting, reportOf } from './task-report.js';
 
 const RUNNING_TASKS_LISTED = 200;
-/** Bounds the history that one heartbeat hands to nodes: a task counts as 10 moves. */
-const MOVES_PER_HANDOVER = 1500;
-const MOVES_PER_TASK = 10;
-
-/** What a report is made from. */
-interface ReportedRun {
-  readonly core: Run;
-  readonly startedAt: number;
-  readonly journal: object | undefined;
-}
+/** How much history one heartbeat may send, so that it cannot fill a slow link. */
+const BYTES_PER_BEAT = 8 * 1024;
 
 interface ReportedRuns {
   all(): ReportedRun[];
   find(id: string): ReportedRun | undefined;
 }
 
-function reportOf({ core, startedAt, journal }: ReportedRun): TaskReport {
-  const { id, name, policy } = core.settings;
-  const { state, error, hasEnded } = core.task;
-  const { progress } = core;
-  const failures = core.reducer.failures.length;
-  const jobStates: Record<string, number> = {
-    done: progress.completed,
-    skipped: progress.dropped - failures,
-    failed: failures + (error?.jobId ? 1 : 0),
-  };
-  for (const job of core.jobs()) jobStates[job.state] = (jobStates[job.state] ?? 0) + 1;
-  return {
-    id,
-    name,
-    durable: journal !== undefined,
-    state,
-    policy: policy.name,
-    startedAt,
-    endedAt: hasEnded ? core.grid.now() : undefined,
-    progress,
-    jobStates,
-    moves: core.moves.latest(),
-    error: error && { code: error.code, message: messageOf(error) },
-  };
-}
-
-/** Answers questions about an origin's tasks, and leaves their history with the nodes, which outlive it. */
+/** Answers questions about an origin's tasks, and leaves their history with the nodes and the store, which outlive it. */
 export class Reporter {
+  readonly tally = new Tally();
   readonly #peer: Peer;
+  readonly #runs: ReportedRuns;
+  readonly #origin: Reporting;
   readonly #history = new TaskHistory();
-  #handedOver = new Set<TaskReport>();
-  #hasNews = false;
+  readonly #writer: HistoryWriter;
+  #unsent: { readonly log: TaskLog; readonly entry: Uint8Array }[] = [];
+  #credit = 0;
+  /** Which runs the presence names, and when it was written. */
+  #present = { serials: '', at: 0 };
 
-  constructor(peer: Peer, runs: ReportedRuns) {
+  constructor(peer: Peer, runs: ReportedRuns, name: string) {
     this.#peer = peer;
-    peer.on('query-tasks', ({ request, id }, from) => {
-      const running =
-        id === undefined
-          ? runs.all().slice(0, RUNNING_TASKS_LISTED).map(reportOf).map(abridged)
-          : [runs.find(id) ?? []].flat().map(reportOf);
-      const reports = [...running, ...this.#history.find(id)];
-      if (reports.length > 0) peer.tell(from, { type: 'task-reports', request, reports });
+    this.#runs = runs;
+    this.#origin = { id: peer.id, name };
+    const { clock } = peer.world;
+    peer.on('query-tasks', ({ request, id, ...filter }, from) => {
+      const reports = id === undefined ? this.#list(filter) : this.#find(id);
+      peer.tell(from, { type: 'task-reports', request, now: clock.now(), reports });
     });
-    peer.detector.onTick(() => this.handOver());
+    peer.on('query-metrics', ({ request }, from) => {
+      peer.tell(from, { type: 'metrics', request, metrics: this.tally.metrics(runs.all(), clock.now()) });
+    });
+    peer.detector.onTick(() => {
+      this.#credit = Math.min(BYTES_PER_BEAT, this.#credit + BYTES_PER_BEAT);
+      this.#handOver();
+    });
+    this.#writer = new HistoryWriter(peer);
   }
 
   ended(run: ReportedRun): void {
-    this.#history.add(reportOf(run));
-    this.#hasNews = true;
+    this.#history.add(reportOf(run, this.#origin, true));
     const { log } = this.#peer.world;
     const { settings, task } = run.core;
     const facts = { taskId: settings.id, taskName: settings.name };
@@ -75,17 +57,70 @@ export class Reporter {
     else log.debug(facts, 'task finished');
   }
 
-  handOver(): void {
-    if (!this.#hasNews) return;
-    const all = this.#history.all();
-    let budget = MOVES_PER_HANDOVER;
-    const reports = all.filter((report) => {
-      if (this.#handedOver.has(report) || budget <= 0) return false;
-      budget -= report.moves.length + MOVES_PER_TASK;
-      return true;
+  /** Hands over all that is left. Never rejects. */
+  flush(): Promise<void> {
+    this.#credit = Number.POSITIVE_INFINITY;
+    this.#send();
+    this.#handOver();
+    return this.#writer.flush();
+  }
+
+  /** A process that keeps the grid's metrics would otherwise miss all since its last question. */
+  sayGoodbye(): void {
+    void this.flush();
+    const metrics = this.tally.metrics([], 0);
+    if (metrics.length > 0)
+      this.#peer.notify(this.#peer.world.subjects.origins, { type: 'metrics', request: 0, metrics });
+  }
+
+  #list(filter: TaskFilter): TaskReport[] {
+    const running = this.#runs.all().filter(({ core: { settings, task } }) => {
+      return passes(filter, { name: settings.name, state: task.state, condition: conditionOf(task.state, 0) });
     });
-    this.#handedOver = new Set([...all.filter((report) => this.#handedOver.has(report)), ...reports]);
-    this.#hasNews = this.#handedOver.size < all.length;
-    this.#peer.notify(this.#peer.world.subjects.nodes, { type: 'history', reports });
+    const reports = running.slice(0, RUNNING_TASKS_LISTED).map((run) => reportOf(run, this.#origin, false));
+    return [...reports, ...this.#history.all().filter((report) => passes(filter, report))].map(abridged);
+  }
+
+  #find(id: string): TaskReport[] {
+    const run = this.#runs.find(id);
+    const earlier = this.#history.all().filter((report) => report.id === id);
+    return run ? [reportOf(run, this.#origin, true), ...earlier] : earlier;
+  }
+
+  #handOver(): void {
+    const now = this.#peer.world.clock.now();
+    const isCaughtUp = this.#unsent.length === 0 && this.#credit > 0;
+    if (isCaughtUp) {
+      this.#unsent = TASK_LOGS.flatMap((log) =>
+        packTasks(now, this.#history.takeNews(log)).map((entry) => ({ log, entry })),
+      );
+    }
+    this.#send();
+    if (isCaughtUp) this.#renewPresence(now);
+  }
+
+  #send(): void {
+    while (this.#credit > 0) {
+      const next = this.#unsent.shift();
+      if (!next) return;
+      this.#credit -= next.entry.length;
+      this.#peer.notify(this.#peer.world.subjects.nodes, { type: 'history', ...next });
+      this.#writer.append(next.log, next.entry);
+    }
+  }
+
+  /** A durable task is not lost with its origin. One that ends within a heartbeat is not worth the write. */
+  #renewPresence(now: number): void {
+    const startedBy = now - this.#peer.detector.tickMs / 2;
+    const atRisk = this.#runs.all().filter(({ journal, startedAt }) => !journal && startedAt <= startedBy);
+    const listed = atRisk.slice(0, RUNNING_TASKS_LISTED);
+    const serials = listed.map(({ serial }) => serial).join();
+    const isFresh = listed.length === 0 || now - this.#present.at < PRESENCE_INTERVAL;
+    if (serials === this.#present.serials && isFresh) return;
+    this.#present = { serials, at: now };
+    const reports = listed.map((run) => abridged(reportOf(run, this.#origin, false)));
+    const [entry] = packTasks(now, reports.length > 1 ? reports.map((report) => ({ ...report, moves: [] })) : reports);
+    this.#credit -= entry?.length ?? 0;
+    this.#writer.setPresence(entry);
   }
 }

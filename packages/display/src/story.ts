@@ -1,0 +1,97 @@
+import type { ErrorReport, FailureGroup, GridNode, JobMove, MoveKind, TaskReport } from 'rekindle';
+import { counted, formatCount } from './format.js';
+import { JOB_STATES } from './words.js';
+
+const NODES_NAMED = 4;
+
+const kindOf = ({ cause, stolen }: Pick<JobMove, 'cause' | 'stolen'>): MoveKind => (stolen ? 'stolen' : cause);
+
+/** Such as `90 done, 8 on a node, 2 failed`. */
+export function jobCounts({ jobStates }: Pick<TaskReport, 'jobStates'>): string {
+  const occupied = Object.entries(JOB_STATES).filter(([state]) => jobStates[state]);
+  return occupied.map(([state, words]) => `${formatCount(jobStates[state] ?? 0)} ${words}`).join(', ');
+}
+
+function errorHeading({ name, code, message }: ErrorReport): string {
+  if (name === 'GridError') return `${code}: ${message}`;
+  return `${name}${code === undefined ? '' : ` [${code}]`}: ${message}`;
+}
+
+/** The error and its causes, each with its frames. */
+export function errorLines(error: ErrorReport, prefix = ''): string[] {
+  const { frames, cause } = error;
+  return [
+    prefix + errorHeading(error),
+    ...frames.map((frame) => `    ${frame}`),
+    ...(cause ? errorLines(cause, 'Caused by ') : []),
+  ];
+}
+
+export function failureLines({ error }: FailureGroup): string[] {
+  return error ? errorLines(error) : ['result() refused the value'];
+}
+
+/** How many failed jobs are in none of the groups. */
+export function ungroupedFailures({ jobStates, failures }: TaskReport): number {
+  return failures.reduce((left, { count }) => left - count, jobStates.failed ?? 0);
+}
+
+export interface MoveSummary {
+  readonly kind: MoveKind;
+  readonly count: number;
+  /** The nodes that the remembered ones left, such as `alder, birch and 3 more`. */
+  readonly from: string;
+  readonly latestReason: string | undefined;
+}
+
+/** A line for each kind of move, commonest first. */
+export function summariseMoves({ moves, moveCounts }: TaskReport): MoveSummary[] {
+  const summaries = (Object.entries(moveCounts) as [MoveKind, number][]).map(([kind, count]) => {
+    const remembered = moves.filter((move) => move.to && kindOf(move) === kind);
+    const names = [...new Set(remembered.map(({ from }) => from.name))];
+    const more = names.length > NODES_NAMED ? ` and ${names.length - NODES_NAMED} more` : '';
+    return {
+      kind,
+      count,
+      from: names.slice(0, NODES_NAMED).join(', ') + more,
+      latestReason: remembered.at(-1)?.reason,
+    };
+  });
+  return summaries.sort((a, b) => b.count - a.count);
+}
+
+/** Says so if some of the task's moves have no details. */
+export function forgottenMoves({ progress, moves, moveCounts }: TaskReport): string | undefined {
+  const forgotten = progress.moves - moves.filter(({ to }) => to).length;
+  const inherited = Object.values(moveCounts).reduce((left, count) => left - count, progress.moves);
+  if (forgotten <= 0) return undefined;
+  const why = inherited > 0 ? ` An earlier owner made ${formatCount(inherited)}.` : '';
+  return `Not remembered: the earliest ${counted(forgotten, 'move')}.${why}`;
+}
+
+/** One failed attempt, and what its policy answered if that is remembered. */
+export interface Step {
+  readonly attempt: number;
+  readonly node: GridNode;
+  readonly kind: MoveKind;
+  readonly reason: string | undefined;
+  readonly at: number | undefined;
+  /** `null` if the policy refused. */
+  readonly to: GridNode | null | undefined;
+}
+
+/** All that is remembered of one job's failed attempts, oldest first, and its group if it failed for good. */
+export function storyOfJob(task: TaskReport, index: number): { steps: Step[]; failure: FailureGroup | undefined } {
+  const moves = task.moves.filter((move) => move.index === index);
+  const failure = task.failures.find(({ jobs }) => jobs.some((job) => job.index === index));
+  const job = failure?.jobs.find((failed) => failed.index === index);
+  if (!job) return { steps: moves.map((move) => ({ ...move, node: move.from, kind: kindOf(move) })), failure };
+  const steps = job.attempts.map((attempt, at): Step => {
+    const move = moves.findLast(
+      ({ attempt: number, from }) => number === attempt.attempt && from.id === attempt.node.id,
+    );
+    const to = job.attempts[at + 1]?.node ?? (job.wasRefused ? null : undefined);
+    return { ...attempt, kind: move ? kindOf(move) : attempt.cause, at: move?.at, to };
+  });
+  return { steps, failure };
+}
