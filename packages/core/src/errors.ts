@@ -38,6 +38,8 @@ export type GridErrorCode =
   | 'CHECKPOINT_REFUSED'
   | 'TASK_ID_CONFLICT'
   | 'NOT_REPEATABLE'
+  | 'NOT_RETRYABLE'
+  | 'TASK_RELEASED'
   | 'RESULTS_UNAVAILABLE';
 
 export interface GridErrorDetails {

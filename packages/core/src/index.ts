@@ -1,6 +1,7 @@
 export * from './charts/chart.js';
 export * from './charts/executor-machine.js';
 export * from './charts/node-machine.js';
+export * from './charts/ownership-machine.js';
 export * from './charts/peer-machine.js';
 export * from './charts/virtual-actor.js';
 export * from './connection.js';

@@ -1,5 +1,5 @@
 import type { GridNode } from './job-result.js';
-import type { TaskOptions } from './task-options.js';
+import type { SubtaskOptions } from './task-options.js';
 import type { Runnable, TaskArguments, TaskClass, TaskOutput } from './task-types.js';
 
 /** What a running job knows and can do. `TShared` is the type of the task's `shared()` data. */
@@ -22,10 +22,10 @@ export interface JobContext<TShared = unknown> {
   loadCheckpoint<TValue = unknown>(key: string): Promise<TValue | undefined>;
   /** Sends a `job.progress` event to the task's handle. Under load only a job's latest report arrives. */
   progress(data: unknown): void;
-  /** Runs a subtask from the same module. This job gives up its slot while it waits. */
+  /** Runs a subtask from the same module, under the same id on every attempt. This job gives up its slot while it waits. */
   execute<TTask extends TaskClass>(
     task: TTask & Runnable<TTask>,
-    ...input: TaskArguments<TTask, TaskOptions>
+    ...input: TaskArguments<TTask, SubtaskOptions>
   ): Promise<TaskOutput<TTask>>;
 }
 

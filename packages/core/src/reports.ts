@@ -1,5 +1,7 @@
+import type { GridError } from './errors.js';
 import type { JobMove, TaskProgress } from './events.js';
-import type { FailureCause, GridNode } from './job-result.js';
+import type { FailureCause, GridNode, JobFailure } from './job-result.js';
+import type { TaskState } from './run/task-actor.js';
 
 /** A task that a node serves. */
 export interface ServedTask {
@@ -168,4 +170,25 @@ export function passes({ state, name }: TaskFilter, task: Pick<TaskReport, 'name
 
 export function kindOfMove({ cause, stolen }: Pick<JobMove, 'cause' | 'stolen'>): MoveKind {
   return stolen ? 'stolen' : cause;
+}
+
+export interface SubtaskStatus {
+  readonly id: string;
+  readonly name: string;
+  readonly state: TaskState;
+  readonly progress: TaskProgress;
+}
+
+/** A durable task, as the store has it at one moment. */
+export interface TaskStatus<TOutput = unknown, TArg = unknown> extends SubtaskStatus {
+  /** Set in the state `done`. */
+  readonly output: TOutput | undefined;
+  /** Set in the states `failed` and `cancelled`. */
+  readonly error: GridError | undefined;
+  /** The jobs that have failed for good, under `partialResults`. Until the task ends, the first 100. */
+  readonly failures: readonly JobFailure<TArg>[];
+  /** The latest 100 subtasks that its jobs have started, oldest first. */
+  readonly subtasks: readonly SubtaskStatus[];
+  /** What it waits for, if it has no node to run on or no owner yet. */
+  readonly waitsFor: string | undefined;
 }

@@ -26,6 +26,11 @@ export interface TaskOptions {
   readonly checkpointStates?: boolean;
 }
 
+export interface SubtaskOptions extends TaskOptions {
+  /** Names the subtask. By default its id comes from the job's id, the task and the input. */
+  readonly id?: string;
+}
+
 export interface RunOptions extends TaskOptions {
   /** Aborting it cancels the task. */
   readonly signal?: AbortSignal;
@@ -50,6 +55,8 @@ const TASK_OPTION_RULES = {
 } satisfies Record<keyof TaskOptions, unknown>;
 
 export const checkTaskOptions = settingsCheck(TASK_OPTION_RULES);
+
+export const checkSubtaskOptions = settingsCheck({ ...TASK_OPTION_RULES, id: setting.text() });
 
 export const checkRunOptions = settingsCheck({
   ...TASK_OPTION_RULES,

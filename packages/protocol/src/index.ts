@@ -2,7 +2,14 @@ export * from './channel.js';
 export * from './chunks.js';
 export { isPlainObject } from './codec/classes.js';
 export * from './codec/fingerprint.js';
-export { decodeRecord, encodeRecord, STORE_FORMAT_VERSION, sealedFromBytes, sealedToBytes } from './codec/records.js';
+export {
+  decodeRecord,
+  encodeRecord,
+  refuseUnknownFormat,
+  STORE_FORMAT_VERSION,
+  sealedFromBytes,
+  sealedToBytes,
+} from './codec/records.js';
 export * from './codec/thrown.js';
 export { type Sealed, seal, sizeOf, unseal, unsealAnyTypes } from './codec/values.js';
 export * from './fifo.js';

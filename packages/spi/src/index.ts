@@ -2,6 +2,7 @@ export { type AdaptiveOptions, adaptiveBalancing } from './balancing/adaptive.js
 export { type KeyAffinityOptions, keyAffinityBalancing } from './balancing/key-affinity.js';
 export { roundRobinBalancing } from './balancing/round-robin.js';
 export { type WeightedRandomOptions, weightedRandomBalancing } from './balancing/weighted-random.js';
+export { type BuiltInSpi, builtIn, describeBuiltIn } from './built-in.js';
 export { type FifoOptions, fifoCollision } from './collision/fifo.js';
 export { type JobStealingOptions, jobStealingCollision } from './collision/job-stealing.js';
 export { type PriorityOptions, priorityCollision } from './collision/priority.js';

@@ -99,6 +99,11 @@ export abstract class VirtualActor<TMachine extends AnyStateMachine> {
     return this.#interpreter;
   }
 
+  /** Stops the real actor, if there is one, in the state that it is in. */
+  halt(): void {
+    if (this.#interpreter) Object.getPrototypeOf(this.#interpreter).stop.call(this.#interpreter);
+  }
+
   protected snapshot(): { readonly status: string; readonly context: ContextFrom<TMachine> } {
     return this.wake().getSnapshot();
   }

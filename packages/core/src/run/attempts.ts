@@ -36,6 +36,11 @@ export class Attempts {
     this.#older = undefined;
   }
 
+  /** For a retry, when none is under way. */
+  restart(): void {
+    this.nextNumber = 1;
+  }
+
   includes(attempt: Attempt): boolean {
     return attempt === this.current || attempt === this.#older;
   }

@@ -27,6 +27,8 @@ interface Ending {
   readonly attempt: Attempt;
   /** Set when the event is read back from a journal, to the verdict that it got the first time. */
   readonly recorded?: Verdict | undefined;
+  /** The recorded verdict stands whatever `result()` says now, as when its code has been mended since. */
+  readonly isBinding?: boolean;
 }
 
 export interface ValueEvent extends Ending {
@@ -68,4 +70,6 @@ export type JobEvent =
   | DropEvent
   /** It has been on its node for `backupAfter`. */
   | { readonly type: 'OVERDUE' }
+  /** Its task is retried, so its failures no longer count. */
+  | { readonly type: 'RETRY' }
   | { readonly type: 'NODES_CHANGED' };

@@ -37,6 +37,7 @@ export interface JobActions {
   recordReturn(event: ReturnEvent): void;
   recordDrop(event: DropEvent): void;
   requestBackup(): void;
+  forgetFailures(): void;
 }
 
 export interface JobChartContext {
@@ -104,6 +105,7 @@ const parts = setup({
     recordReturn: call((job, event: ReturnEvent) => job.recordReturn(event)),
     recordDrop: call((job, event: DropEvent) => job.recordDrop(event)),
     requestBackup: call((job) => job.requestBackup()),
+    forgetFailures: call((job) => job.forgetFailures()),
     keepDestination: assign({ answer: ({ context }) => context.job().destination }),
     countStaleAnswer: assign({ staleAnswers: ({ context }) => (context.staleAnswers ?? 0) + 1 }),
     blamePolicy: assign({
@@ -182,7 +184,13 @@ export const jobMachine = parts.createMachine({
     awaitingNodes: {
       description: 'Needs its policy, and there is no node to offer it.',
       always: { guard: 'canAskPolicy', target: 'failingOver' },
-      on: { NODES_CHANGED: { guard: 'canAskPolicy', target: 'failingOver' }, DISPATCH, GIVE_UP, ...OUTCOMES },
+      on: {
+        NODES_CHANGED: { guard: 'canAskPolicy', target: 'failingOver' },
+        RETRY: { target: 'pending', actions: 'forgetFailures' },
+        DISPATCH,
+        GIVE_UP,
+        ...OUTCOMES,
+      },
     },
     failingOver: {
       description: "Asks the task's failover policy.",

@@ -28,8 +28,10 @@ export interface JobHost {
   /** False while a journal is replayed. */
   readonly hasStarted: boolean;
   readonly isOver: boolean;
+  /** How often the task has been retried. */
+  readonly retries: number;
   /** Throws if `result()` does, or if a replay gets another verdict than the one `recorded`. */
-  judge(result: JobResult, recorded: Verdict | undefined): Verdict;
+  judge(result: JobResult, event: Pick<ValueEvent, 'recorded' | 'isBinding'>): Verdict;
   accept(index: number, value: unknown, bytes: number): void;
   jobEntered(job: Job, state: JobState, previous: JobState): void;
   fail(error: unknown): void;
@@ -57,6 +59,8 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   isolation = 0;
   steals = 0;
   rejections = 0;
+  /** The `roundOf` the last attempt whose value `result()` refused, or 0. */
+  lastRefusal = 0;
 
   readonly #host: JobHost;
   /** Where `map` put it, until it has been sent there. */
@@ -110,6 +114,11 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   /** In `failed`: why. */
   get error(): GridError {
     return this.#error ?? (this.isLive ? this.snapshot().context.error : undefined) ?? jobFailed(this);
+  }
+
+  /** Puts the job's attempts in order across retries, each of which numbers them from 1 again. */
+  roundOf(attempt: number): number {
+    return this.#host.retries * 2 ** 32 + attempt;
   }
 
   /* What the chart asks. */
@@ -230,6 +239,13 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     else if (!event.recorded && !this.#host.isOver) this.#host.commands.recordDrop(this.index);
   }
 
+  forgetFailures(): void {
+    this.attempts = NO_FAILURES;
+    this.#question = undefined;
+    this.rejections = 0;
+    this.underWay.restart();
+  }
+
   requestBackup(): void {
     const busy = (this.underWay.current as SentAttempt).node;
     this.#host.commands.placeBackup(this, [busy, ...this.attempts.map(({ node }) => node)]);
@@ -237,6 +253,8 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
 
   protected entered(state: JobState, previous: JobState): void {
     if (state === 'rerouted') this.destination = this.snapshot().context.answer as GridNode;
+    // A new owner has taken over an attempt that the policy had placed.
+    if (state === 'dispatched' && previous === 'awaitingNodes') this.destination = this.underWay.current?.node;
     if (this.underWay.current && state !== 'dispatched' && state !== 'racing') this.#withdrawAll();
     this.#host.jobEntered(this, state, previous);
   }
@@ -269,7 +287,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     const outcome = event.type === 'VALUE' ? { value: event.value } : { cause: event.cause, error: event.error };
     try {
       const result = { index: this.index, arg: this.arg, node, attempt, ...outcome } as JobResult;
-      return this.#host.judge(result, event.recorded);
+      return this.#host.judge(result, event);
     } catch (error) {
       this.#error = userCodeError(`Task "${this.taskName}"`, error);
       return 'fail';
@@ -282,6 +300,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     const failure = { attempt, node, cause, error };
     this.#mappedTo = undefined;
     this.isolation = isolation ?? this.isolation;
+    if (cause === 'bad-result') this.lastRefusal = this.roundOf(attempt);
     this.attempts = withFailure(this.attempts, failure);
     this.#endAttempt(event, verdict, failure);
     return failure;

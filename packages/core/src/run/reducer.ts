@@ -38,6 +38,7 @@ export class Reducer {
   readonly #indexes: number[] = [];
   #waiting: SerialMap<Waiting> | undefined = undefined;
   #accumulator: unknown;
+  #isOutOfOrder = false;
 
   constructor(code: Pick<TaskCode, 'folds' | 'initial' | 'fold' | 'isEnough'>, order: 'split' | 'arrival') {
     this.#code = code;
@@ -47,19 +48,33 @@ export class Reducer {
 
   accept(index: number, value: unknown, bytes: number): void {
     this.completed++;
-    if (this.#inSplitOrder && index !== this.consumed) {
+    if (!this.#inSplitOrder || index === this.consumed) {
+      this.#take(index, value);
+      this.#advance();
+    } else if (index > this.consumed) {
       this.#hold(index, { value, bytes });
-      return;
+    } else {
+      // A retried job, whose turn has passed.
+      this.#take(index, value);
+      this.#isOutOfOrder = true;
     }
-    this.#take(index, value);
-    this.#advance();
   }
 
   drop(index: number, failure?: JobFailure): void {
     this.dropped++;
     if (failure) this.failures.push(failure);
-    if (this.#inSplitOrder && index !== this.consumed) this.#hold(index, NO_VALUE);
-    else this.#advance();
+    if (!this.#inSplitOrder || index === this.consumed) this.#advance();
+    else if (index > this.consumed) this.#hold(index, NO_VALUE);
+  }
+
+  /** Awaits the jobs that had failed for good once more, and gives them. */
+  reopen(): JobFailure[] {
+    const reopened = this.failures;
+    this.failures = [];
+    this.dropped -= reopened.length;
+    if (!this.#inSplitOrder) this.consumed -= reopened.length;
+    for (const { index } of reopened) this.#waiting?.take(index);
+    return reopened;
   }
 
   /** The values that are still held, or `undefined` once `fold` has consumed any. */
@@ -76,7 +91,9 @@ export class Reducer {
       this.#waiting.clear();
     }
     this.failures.sort((a, b) => a.index - b.index);
-    return this.#code.folds ? this.#accumulator : this.#values.slice();
+    if (this.#code.folds) return this.#accumulator;
+    if (!this.#isOutOfOrder) return this.#values.slice();
+    return (this.retained() ?? []).sort((a, b) => a.index - b.index).map(({ value }) => value);
   }
 
   snapshot(): ReducerState {

@@ -4,7 +4,7 @@ import type { TaskProgress } from '../events.js';
 import type { GridNode, JobResult } from '../job-result.js';
 import { SerialMap } from '../serial-map.js';
 import { Job, type JobHost, type JobState } from './job.js';
-import type { Encoded, Verdict } from './job-events.js';
+import type { Encoded, ValueEvent, Verdict } from './job-events.js';
 import { MoveLog } from './move-log.js';
 import type { GridView, RunCommands, RunSettings, TaskCode } from './ports.js';
 import { Reducer } from './reducer.js';
@@ -31,6 +31,7 @@ export class Run implements TaskHost, JobHost {
   splitEnded = false;
   /** The arguments of the unfinished jobs. */
   argBytes = 0;
+  retries = 0;
   hasStarted = false;
   /** Whether its outcome is decided, or only `reduce` is left. */
   isOver = false;
@@ -92,12 +93,7 @@ export class Run implements TaskHost, JobHost {
   }
 
   addJob(encodedArg: Encoded, bytes: number, mappedTo?: GridNode): Job {
-    const job = new Job(this, this.created++, encodedArg, bytes, mappedTo);
-    this.#jobs.add(job.index, job);
-    this.argBytes += bytes;
-    this.#pending++;
-    if (this.hasStarted) this.commands.place(job);
-    return job;
+    return this.#add(new Job(this, this.created++, encodedArg, bytes, mappedTo));
   }
 
   /** Counts a job whose outcome is already part of a restored reducer. */
@@ -107,6 +103,19 @@ export class Run implements TaskHost, JobHost {
 
   endSplit(): void {
     this.splitEnded = true;
+  }
+
+  /* What a journal does. */
+
+  /** Makes a job that had failed for good unfinished again. `reducer.reopen()` gives those. */
+  reopenJob(index: number, encodedArg: Encoded, bytes: number): Job {
+    return this.#add(new Job(this, index, encodedArg, bytes, undefined));
+  }
+
+  /** Gives every unfinished job fresh allowances. */
+  retry(retries: number): void {
+    this.retries = retries;
+    for (const job of this.jobs()) job.send({ type: 'RETRY' });
   }
 
   /* What the grid does. */
@@ -162,12 +171,8 @@ export class Run implements TaskHost, JobHost {
 
   /* For the jobs' charts. */
 
-  judge(result: JobResult, recorded: Verdict | undefined): Verdict {
-    const verdict = verdictOf(this.code, this.settings.name, result, this.#received);
-    if (recorded && recorded !== verdict) {
-      const how = `result() judged attempt ${result.attempt} of job ${result.index} differently`;
-      throw notRepeatable(this.settings.name, how);
-    }
+  judge(result: JobResult, event: Pick<ValueEvent, 'recorded' | 'isBinding'>): Verdict {
+    const verdict = this.#verdictOn(result, event);
     if (!this.code.folds && !result.cause && (verdict === 'accept' || verdict === 'finish'))
       this.#received.push(result);
     this.#resultSaidFinish ||= verdict === 'finish';
@@ -206,7 +211,7 @@ export class Run implements TaskHost, JobHost {
       if (this.hasStarted) this.#reduceIfComplete();
     } else if (state === 'pending') {
       this.#pending++;
-      this.commands.place(job);
+      if (this.hasStarted) this.commands.place(job);
     } else if (state === 'rerouted') {
       this.#recordMove(job, job.destination as GridNode);
       if (!this.isOver) this.commands.place(job);
@@ -216,6 +221,29 @@ export class Run implements TaskHost, JobHost {
       this.#stranded ??= new Set();
       this.#stranded.add(job);
     }
+  }
+
+  #add(job: Job): Job {
+    this.#jobs.add(job.index, job);
+    this.argBytes += job.argBytes;
+    this.#pending++;
+    if (this.hasStarted) this.commands.place(job);
+    return job;
+  }
+
+  #verdictOn(result: JobResult, { recorded, isBinding }: Pick<ValueEvent, 'recorded' | 'isBinding'>): Verdict {
+    let verdict: Verdict | undefined;
+    try {
+      // It is asked even about a binding verdict, since it may keep count in the task's fields.
+      verdict = verdictOf(this.code, this.settings.name, result, this.#received);
+    } catch (error) {
+      if (!isBinding) throw error;
+    }
+    if (!recorded || isBinding || recorded === verdict) return (recorded ?? verdict) as Verdict;
+    throw notRepeatable(
+      this.settings.name,
+      `result() judged attempt ${result.attempt} of job ${result.index} differently`,
+    );
   }
 
   #start(): void {

@@ -23,10 +23,21 @@ export interface TaskChartContext {
 export type TaskChartEvent =
   | { readonly type: 'START' | 'NO_NODES' | 'NODES' | 'REDUCE' | 'xstate.throw' }
   | { readonly type: 'FINISH'; readonly output: unknown }
-  | { readonly type: 'CANCEL'; readonly reason?: unknown }
+  | { readonly type: 'CANCEL'; readonly reason?: unknown; readonly error?: GridError }
   | { readonly type: 'TIMEOUT'; readonly ms: number }
   | { readonly type: 'FAIL'; readonly error: GridError }
   | { readonly type: 'PROGRESS'; readonly progress: TaskProgress };
+
+export function taskCancelled(name: string, reason: unknown): GridError {
+  return new GridError('TASK_CANCELLED', `Task "${name}" was cancelled.`, { cause: reason });
+}
+
+export function taskTimedOut(name: string, ms: number): GridError {
+  return new GridError(
+    'TASK_TIMEOUT',
+    `Task "${name}" did not finish within ${ms} ms. Raise its timeout, or add nodes.`,
+  );
+}
 
 const call = directCalls<TaskChartContext, TaskChartEvent, TaskSituation>(({ task }) => task());
 
@@ -70,19 +81,12 @@ export const taskMachine = machineParts.createMachine({
     CANCEL: {
       target: '.cancelled',
       actions: assign({
-        error: ({ context, event }) =>
-          new GridError('TASK_CANCELLED', `Task "${context.task().name}" was cancelled.`, { cause: event.reason }),
+        error: ({ context, event }) => event.error ?? taskCancelled(context.task().name, event.reason),
       }),
     },
     TIMEOUT: {
       target: '.failed',
-      actions: assign({
-        error: ({ context, event }) =>
-          new GridError(
-            'TASK_TIMEOUT',
-            `Task "${context.task().name}" did not finish within ${event.ms} ms. Raise its timeout, or add nodes.`,
-          ),
-      }),
+      actions: assign({ error: ({ context, event }) => taskTimedOut(context.task().name, event.ms) }),
     },
   },
   states: {

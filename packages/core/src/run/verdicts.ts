@@ -38,7 +38,7 @@ export function notRepeatable(taskName: string, how: string): GridError {
   return new GridError(
     'NOT_REPEATABLE',
     `Task "${taskName}" cannot go on after losing its owner: on replay, ${how}. ` +
-      'In a durable task, split, shared, result and fold must be repeatable: pass times and seeds in the input, ' +
-      'and keep state in the accumulator or in fields.',
+      'In a durable task, result, fold and a split of more than `window` jobs must be repeatable: pass times and seeds ' +
+      'in the input, and keep state in the accumulator or in fields of plain data. Its finished work is kept for a retry.',
   );
 }

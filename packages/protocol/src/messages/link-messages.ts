@@ -17,6 +17,8 @@ const jobRules = v.object({
   depth: count,
   /** How many owners a durable task has had. 0 for an ordinary one. */
   term: count,
+  /** Tells a durable task from an earlier one that had the same id. */
+  submission: v.optional(v.string()),
 });
 export type JobRules = v.InferOutput<typeof jobRules>;
 
@@ -38,6 +40,8 @@ const jobs = v.object({
 });
 export type JobsMessage = v.InferOutput<typeof jobs>;
 
+const durableTask = { task: v.string(), submission: v.string() };
+
 export const toNodeBatch = v.array(
   byType([
     jobs,
@@ -48,7 +52,16 @@ export const toNodeBatch = v.array(
     v.object({ type: v.literal('recall'), tickets: counts }),
     /** The nodes that may steal jobs of this kind. */
     v.object({ type: v.literal('thieves'), kind: count, nodes: v.array(peerId) }),
-    v.object({ type: v.literal('checkpoint-answer'), request: count, value: sealed, error: sealed }),
+    /** To a `checkpoint` or a `subtask`. */
+    v.object({ type: v.literal('answer'), request: count, value: sealed, error: sealed }),
+    /** The journal has these attempts' outcomes, so the node need keep them no longer. */
+    v.object({ type: v.literal('journalled'), tickets: counts }),
+    /** The sender no longer owns this durable task. Its attempts go on, for the next owner. */
+    v.object({ type: v.literal('leave-task'), ...durableTask }),
+    /** A new owner asks for the task's attempts. Of those from before term `since`, it wants only values. */
+    v.object({ type: v.literal('take-over'), ...durableTask, term: count, since: count }),
+    /** Of the `attempts` offered, those at `positions` go on, under tickets from `ticket`. The rest are unwanted. */
+    v.object({ type: v.literal('resume'), task: v.string(), rules: jobRules, positions: counts, ticket: count }),
     /** Opens a link, which ends the jobs of any older one. */
     v.object({ type: v.literal('hello') }),
   ]),
@@ -77,6 +90,12 @@ export const toOriginBatch = v.array(
     }),
     /** These never started, and never will. */
     v.object({ type: v.literal('returned'), tickets: counts, draining: v.boolean() }),
+    /** The answer to `take-over`. An attempt's rank is 2 with a value, 1 while under way, and else 0. */
+    v.object({ type: v.literal('attempts'), submission: v.string(), indexes: counts, numbers: counts, ranks: counts }),
+    /** The job has given up its slot to wait for a subtask, or has taken it again. */
+    v.object({ type: v.literal('suspended'), ticket: count, isSuspended: v.boolean() }),
+    /** The job is about to start or join a durable subtask. The answer is a `ParentAttempt`. */
+    v.object({ type: v.literal('subtask'), request: count, ticket: count, id: v.string(), name: v.string() }),
     v.object({ type: v.literal('progress'), ticket: count, data: sealed }),
     v.object({
       type: v.literal('checkpoint'),
@@ -89,5 +108,15 @@ export const toOriginBatch = v.array(
   ]),
 );
 export type ToOrigin = v.InferOutput<typeof toOriginBatch>[number];
+
+/** Tells whether a stored subtask was made for this job, and is still wanted. */
+export interface ParentAttempt {
+  /** Unique to the parent task's run, and the same under all of its owners. */
+  readonly submission: string;
+  /** Rises with each attempt at the job. */
+  readonly round: number;
+  /** The last round whose value `result()` refused, or 0. Subtasks made up to then run afresh. */
+  readonly lastRefusal: number;
+}
 
 export type MessageOf<TUnion extends { type: string }, TType extends TUnion['type']> = Extract<TUnion, { type: TType }>;

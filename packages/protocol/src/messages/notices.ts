@@ -13,6 +13,9 @@ import {
 
 const maybeText = v.optional(v.string());
 
+const OPEN_STATES = ['starting', 'running', 'waitingForNodes', 'reducing'] as const;
+export type OpenState = (typeof OPEN_STATES)[number];
+
 /** Messages that stand alone. Any of them may be lost, so each is repeated or has a fallback. */
 export const noticeSchema = byType([
   /** A peer to itself, to tell its own outage from another's silence. */
@@ -37,11 +40,22 @@ export const noticeSchema = byType([
   v.object({ type: v.literal('steal'), count }),
   v.object({ type: v.literal('granted'), count }),
 
-  /** The heartbeat of the sender's durable tasks. */
-  v.object({ type: v.literal('owning'), ids: v.array(v.string()) }),
-  v.object({ type: v.literal('unowned'), id: v.string() }),
-  v.object({ type: v.literal('task-progress'), id: v.string(), progress }),
-  v.object({ type: v.literal('task-ended'), id: v.string() }),
+  /** The heartbeat of a peer that answers for the owner of some durable tasks. */
+  v.object({ type: v.literal('hosting') }),
+  /** That host's tasks have no owner now. */
+  v.object({ type: v.literal('host-left'), host: peerId }),
+  /** A durable task has joined the queue. */
+  v.object({ type: v.literal('queued') }),
+  /** To handles of a durable task: how its owner says that it stands. */
+  v.object({
+    type: v.literal('task-progress'),
+    id: v.string(),
+    retries: count,
+    state: v.picklist(OPEN_STATES),
+    progress,
+  }),
+  /** The store has news of a durable task: its end, or a new owner. */
+  v.object({ type: v.literal('task-changed'), id: v.string() }),
 
   /* An operator's questions. Everyone who is asked answers, under the same `request`. */
 

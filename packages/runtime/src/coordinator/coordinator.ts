@@ -1,13 +1,15 @@
-import { GridError, quoted } from '@rekindle/core';
-import { type MessageOf, type Sealed, Subjects, seal, unseal } from '@rekindle/protocol';
+import { GridError, JobFailoverError, quoted, type TaskDefinition } from '@rekindle/core';
+import { type MessageOf, type ParentAttempt, type Sealed, Subjects, seal, unseal } from '@rekindle/protocol';
 import { pino } from 'pino';
 import { Client } from '../client/client.js';
-import type { AdoptionAnswer, AdoptionRequest } from '../durable/durable-tasks.js';
+import type { ClaimOutcome } from '../durable/ownership.js';
+import { StoredTask, type TaskStorage } from '../durable/stored-task.js';
 import type { Program, WorkerHost } from '../executor/program.js';
-import type { CoordinatorSettings, ToCoordinator } from '../ipc/coordinator-messages.js';
+import type { AdoptionRequest, CoordinatorSettings, ToCoordinator } from '../ipc/coordinator-messages.js';
 import type { ToWorker } from '../ipc/worker-messages.js';
 import { discovered } from '../membership/discovery.js';
 import type { RunObserver } from '../origin/origin.js';
+import { patientStore } from '../origin/patient-store.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { answerOf } from '../support/calls.js';
 import { inTrace } from '../support/trace-context.js';
@@ -28,9 +30,11 @@ export class Coordinator implements Program {
   readonly #settings: CoordinatorSettings;
   readonly #ports: RelayedPorts;
   readonly #world: Surroundings;
+  readonly #storage: TaskStorage;
   /** One for each depth, so that a job which waits for a subtask never takes the room that its subtask needs. */
   readonly #clients = new Map<number, { readonly client: Client; readonly discovered: Promise<void> }>();
   readonly #subtasks = new Map<number, AbortController>();
+  #isStopping = false;
 
   constructor(settings: CoordinatorSettings, host: CoordinatorHost) {
     this.#host = host;
@@ -51,13 +55,14 @@ export class Coordinator implements Program {
       subjects: new Subjects(settings.grid),
       timing: settings.timing,
     };
+    this.#storage = { world: this.#world, store: patientStore(this.#world, () => this.#isStopping) };
   }
 
   receive(message: ToWorker): void {
     if (message.type === 'run-subtask') this.#answer(message.request, this.#runSubtask(message));
-    else if (message.type === 'cancel-subtask') this.#subtasks.get(message.request)?.abort();
-    else if (message.type === 'adopt') this.#answer(message.request, this.#adopt(message.adoption));
-    else if (message.type === 'release') void this.#clients.get(0)?.client.stop();
+    else if (message.type === 'abort-subtask') this.#subtasks.get(message.request)?.abort(message.reason);
+    else if (message.type === 'adopt') this.#answer(message.request, this.#adopt(message));
+    else if (message.type === 'clear-checkpoints') this.#answer(message.request, this.#clearCheckpoints(message));
     else if (message.type === 'stop') void this.#stop();
     else this.#ports.receive(message);
   }
@@ -67,16 +72,13 @@ export class Coordinator implements Program {
   }
 
   async #clientAt(depth: number): Promise<Client> {
+    if (this.#isStopping) throw new JobFailoverError('The node is stopping.');
     let entry = this.#clients.get(depth);
     if (!entry) {
       const { spis, observer } = this.#host;
-      const client = new Client(this.#world, {
-        spis,
-        observer,
-        depth,
-        host: this.#settings.host,
-        name: this.#settings.nodeName,
-      });
+      const onOwning = (id: string, isOwning: boolean): void => this.#host.send({ type: 'owning', id, isOwning });
+      const { host, nodeName: name } = this.#settings;
+      const client = new Client(this.#world, { spis, observer, depth, host, name, onOwning });
       entry = { client, discovered: discovered(client.origin) };
       this.#clients.set(depth, entry);
     }
@@ -84,16 +86,8 @@ export class Coordinator implements Program {
     return entry.client;
   }
 
-  async #runSubtask({ request, call, depth }: MessageOf<ToCoordinator, 'run-subtask'>): Promise<Sealed> {
-    const { tasks } = this.#host;
-    const definition = tasks.get(call.name);
-    if (!definition) {
-      const exported = quoted(tasks.keys());
-      throw new GridError(
-        'UNKNOWN_TASK',
-        `Export the subtask "${call.name}" from the task module, which has only ${exported}.`,
-      );
-    }
+  async #runSubtask({ request, call, depth, parent }: MessageOf<ToCoordinator, 'run-subtask'>): Promise<Sealed> {
+    const definition = this.#definitionOf(call.name);
     const missing = this.#host.missingSpis.find((option) => definition.spis[option] === undefined);
     if (missing) {
       throw new GridError(
@@ -112,18 +106,43 @@ export class Coordinator implements Program {
     this.#subtasks.set(request, controller);
     try {
       const client = await this.#clientAt(depth);
-      const run = (): Promise<unknown> =>
-        client.submit(definition.taskClass, unseal(call.input), { ...call.options, signal: controller.signal }).outlet
-          .result;
+      const subtask = {
+        id: call.id,
+        input: unseal(call.input),
+        options: call.options,
+        parent: parent && { ...parent, ...(unseal(parent.attempt) as ParentAttempt) },
+        signal: controller.signal,
+      };
+      const run = (): Promise<unknown> => client.runSubtask(definition.taskClass, subtask);
       return seal(await (call.trace ? inTrace(call.trace, run) : run()), 'output');
     } finally {
       this.#subtasks.delete(request);
     }
   }
 
-  async #adopt(request: AdoptionRequest): Promise<AdoptionAnswer> {
-    const { durable } = await this.#clientAt(0);
-    return durable.adopt(request, this.#host.tasks, () => this.#host.send({ type: 'disowned', id: request.id }));
+  async #adopt({ id, deadHost }: AdoptionRequest): Promise<ClaimOutcome> {
+    const stored = new StoredTask(this.#storage, id);
+    const spec = await stored.readSpecWithInput();
+    if (!spec) return 'ended';
+    const { durable } = await this.#clientAt(spec.depth ?? 0);
+    return durable.adopt({ stored, spec, deadHost }, this.#definitionOf(spec.name));
+  }
+
+  async #clearCheckpoints({ id, name, spis }: MessageOf<ToCoordinator, 'clear-checkpoints'>): Promise<void> {
+    const { origin } = await this.#clientAt(0);
+    await origin
+      .kindOf(this.#definitionOf(name).taskClass, spis)
+      .spis.checkpoints.spi.clear({ id, durable: true, term: 0 });
+  }
+
+  #definitionOf(name: string): TaskDefinition {
+    const { tasks } = this.#host;
+    const definition = tasks.get(name);
+    if (definition) return definition;
+    throw new GridError(
+      'UNKNOWN_TASK',
+      `Export the subtask "${name}" from the task module, which has only ${quoted(tasks.keys())}.`,
+    );
   }
 
   #answer(request: number, work: Promise<unknown>): void {
@@ -131,6 +150,7 @@ export class Coordinator implements Program {
   }
 
   async #stop(): Promise<void> {
+    this.#isStopping = true;
     await Promise.all([...this.#clients.values()].map(({ client }) => client.stop()));
     this.#host.exit();
   }

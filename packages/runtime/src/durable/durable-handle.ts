@@ -4,249 +4,244 @@ import {
   type InterpreterOptions,
   type Job,
   type JobFailure,
-  messageOf,
   TaskActor,
   type TaskHost,
   type TaskProgress,
 } from '@rekindle/core';
-import { sealThrown, unseal, unsealThrown } from '@rekindle/protocol';
-import type { Origin } from '../origin/origin.js';
+import { type Sealed, unseal, unsealThrown } from '@rekindle/protocol';
 import type { StreamedResult } from '../origin/result-stream.js';
-import type { TaskKind } from '../origin/task-kind.js';
-import { type SubmittedTask, TaskOutlet } from '../origin/task-outlet.js';
+import { type EventSink, type SubmittedTask, TaskOutlet } from '../origin/task-outlet.js';
 import type { TaskRun } from '../origin/task-run.js';
-import { Alarm, type Deferred, deferred, ignore } from '../support/waiting.js';
-import { claim, type Outbid } from './claim.js';
-import { Ownership } from './ownership.js';
-import type { EndRecord, Outcome, SpecRecord, TaskIdentityRecord } from './records.js';
-import { StoredTask } from './stored-task.js';
+import { deferred, ignore } from '../support/waiting.js';
+import { NO_PROGRESS } from './ending.js';
+import type { EndRecord, TaskIdentityRecord } from './records.js';
+import { failuresOf } from './status.js';
+import type { TaskWatch } from './task-watch.js';
 
-const PROGRESS_INTERVAL = 50;
-const NO_PROGRESS: TaskProgress = { created: 0, completed: 0, dropped: 0, moves: 0, total: undefined };
-
-export function unknownTask(id: string): GridError {
-  const fix = 'Check the id and the grid name. A result is kept only for the retention period.';
-  return new GridError('UNKNOWN_TASK', `No durable task has the id "${id}". ${fix}`);
+/** What a handle needs of its process. */
+export interface HandleServices {
+  readonly events: EventSink;
+  interpreterOptions(actorId: string): InterpreterOptions;
+  /** The task's run, if this process owns it. */
+  runOf(id: string): TaskRun | undefined;
+  /** Ends the task for everyone. */
+  cancel(id: string, reason: unknown): void;
 }
 
-/** Follows a durable task to its end, whoever owns it. At times that is this process. */
+/** Nothing refers to a handle that nobody observes. When its user lets go of it too, its watch can end. */
+const forgottenHandles = new FinalizationRegistry<TaskWatch>((watch) => watch.drop());
+
+/** A subtask keeps its id across a deploy that changes its version. */
+export function conflictBetween(
+  id: string,
+  own: TaskIdentityRecord,
+  stored: TaskIdentityRecord,
+): GridError | undefined {
+  const isOtherVersion = stored.version !== own.version && !own.parent;
+  if (stored.name === own.name && !isOtherVersion && stored.inputPrint === own.inputPrint) return undefined;
+  const other =
+    stored.name !== own.name ? `the task "${stored.name}"` : isOtherVersion ? 'another version' : 'another input';
+  return new GridError(
+    'TASK_ID_CONFLICT',
+    `The id "${id}" is taken by ${other}. Choose another id, or attach to that one.`,
+  );
+}
+
+/** A durable task for its caller, whoever owns it. Its actor mirrors a `TaskWatch`. */
 export class DurableHandle implements SubmittedTask, TaskHost {
   readonly id: string;
-  readonly name: string;
-  readonly actor: TaskActor;
   readonly outlet: TaskOutlet;
   readonly topologyWait = Number.POSITIVE_INFINITY;
-  readonly stored: StoredTask;
-  ownership: Ownership | undefined;
-  progress = NO_PROGRESS;
-  failures: readonly JobFailure[] = [];
 
-  readonly #origin: Origin;
+  readonly #services: HandleServices;
   readonly #identity: TaskIdentityRecord;
-  readonly #storing: () => Promise<void>;
+  readonly #actor: TaskActor;
   readonly #accepted = deferred();
-  readonly #progressPause: Alarm;
-  /** Kept after the ownership is over, since its checkpoints may still be on their way to the store. */
-  #ownRun: TaskRun | undefined;
-  #isAccepted = false;
-  /** Set once the store is known to hold the task's end. */
-  #concluded = false;
-  #checking: Promise<void> | undefined;
-  #awaitedStream: Deferred<AsyncIterable<StreamedResult>> | undefined;
+  /** Resolves when the submission is over, by which time this process owns the task if it is going to. */
+  readonly #submitted = deferred();
+  #watch: TaskWatch | undefined;
+  #progress = NO_PROGRESS;
+  #failures: { readonly sealed: Sealed; readonly opened: readonly JobFailure[] } = { sealed: undefined, opened: [] };
+  #stream: { resolve(stream: AsyncIterable<StreamedResult>): void } | undefined;
+  #isObserved = false;
+  #isReleased = false;
 
-  constructor(
-    origin: Origin,
-    id: string,
-    { name, version, inputPrint }: TaskIdentityRecord,
-    storing: () => Promise<void>,
-  ) {
-    this.#storing = storing;
+  constructor(services: HandleServices, id: string, { name, version, inputPrint, parent }: TaskIdentityRecord) {
     this.id = id;
-    this.name = name;
-    this.#origin = origin;
-    this.actor = new TaskActor(name, this);
-    this.outlet = new TaskOutlet(id, this.actor, origin.events);
-    this.stored = new StoredTask(origin, id);
-    this.#identity = { name, version, inputPrint };
-    this.#progressPause = new Alarm(this.#origin.world.clock);
+    this.#services = services;
+    this.#identity = { name, version, inputPrint, parent };
+    this.#actor = new TaskActor(name, this);
+    this.outlet = new TaskOutlet(id, this.#actor, services.events);
     this.#accepted.promise.catch(ignore);
-    this.outlet.atEnd(origin.peer.listen(this.#origin.world.subjects.task(id)));
+    this.outlet.result.catch(ignore);
+  }
+
+  get result(): Promise<unknown> {
+    this.observe();
+    return this.outlet.result;
   }
 
   get accepted(): Promise<void> {
     return this.#accepted.promise;
   }
 
-  /** The store holds the task, or held it. Refuses one that only shares our id. */
-  accept(stored: TaskIdentityRecord): void {
-    const conflict = this.#conflictWith(stored);
-    if (conflict) throw conflict;
-    this.#isAccepted = true;
-    this.#accepted.resolve();
-    if (this.actor.hasEnded) {
-      this.#storeCancellation();
-      return;
-    }
-    this.actor.send({ type: 'START' });
-    this.outlet.emit({ type: 'task.started' });
+  get progress(): TaskProgress {
+    return this.#progress;
   }
 
-  /** Tries to become the owner. Says who is, if that fails. */
-  async own(kind: TaskKind, spec: SpecRecord, host: string, deadHost?: string): Promise<Outbid | undefined> {
-    const won = await claim(this.stored, { origin: this.#origin.peer.id, host }, deadHost);
-    if (!('log' in won)) return won;
-    const end = await this.stored.readEnd();
-    if (end) await this.#tidy(kind).then(() => this.finishWith(end));
-    if (this.actor.hasEnded) return undefined;
-    const ownership = new Ownership(this.#origin, this, kind, spec, won);
-    this.ownership = ownership;
-    this.#ownRun = ownership.run;
-    this.#awaitedStream?.resolve(ownership.run.results());
-    void ownership.over.then(() => {
-      this.ownership = undefined;
-    });
-    return undefined;
-  }
-
-  journalled(progress: TaskProgress): void {
-    this.hear(progress);
-    if (!this.#progressPause.isSet && !this.actor.hasEnded)
-      this.#progressPause.set(PROGRESS_INTERVAL, () => this.publishProgress());
-  }
-
-  publishProgress(): void {
-    this.#origin.peer.notify(this.#origin.world.subjects.task(this.id), {
-      type: 'task-progress',
-      id: this.id,
-      progress: this.progress,
-    });
-  }
-
-  hear(progress: TaskProgress): void {
-    if (this.actor.hasEnded || progress.completed < this.progress.completed) return;
-    this.progress = progress;
-    this.outlet.reportProgress(this);
-  }
-
-  /** Ends the task for everyone, unless someone already has. */
-  async conclude(outcome: Outcome): Promise<void> {
-    const end = await this.stored.end({ ...this.#identity, ...outcome, progress: this.progress });
-    await this.#tidy();
-    this.#origin.peer.notify(this.#origin.world.subjects.task(this.id), { type: 'task-ended', id: this.id });
-    this.finishWith(end);
-  }
-
-  /** Looks in the store for the task's end. */
-  check(): Promise<void> {
-    if (!this.#isAccepted || this.actor.hasEnded) return Promise.resolve();
-    this.#checking ??= this.#readEnd()
-      .catch((error) => this.actor.fail(error))
-      .then(() => {
-        this.#checking = undefined;
-      });
-    return this.#checking;
-  }
-
-  finishWith(end: EndRecord): void {
-    const { output, error, failures, progress } = end;
-    const conflict = this.#conflictWith(end);
-    if (conflict) this.actor.fail(conflict);
-    this.#concluded = true;
-    this.hear(progress);
-    this.failures = (unseal(failures) as JobFailure[] | undefined) ?? [];
-    if (this.actor.hasEnded) return;
-    if (error === undefined) {
-      this.actor.send({ type: 'FINISH', output: unseal(output) });
-      return;
-    }
-    const thrown = unsealThrown(error);
-    if (hasCode(thrown, 'TASK_CANCELLED')) this.outlet.cancel(thrown.cause);
-    else this.actor.fail(thrown);
-  }
-
-  explainNoNodes(): string {
-    return `No node can run task "${this.name}".`;
+  get failures(): readonly JobFailure[] {
+    return this.#failures.opened;
   }
 
   job(index: number): Job | undefined {
-    return this.ownership?.run.job(index);
+    return this.#services.runOf(this.id)?.job(index);
   }
 
   /** Values pass through the owner only. */
   results(): AsyncIterable<StreamedResult> {
-    if (this.ownership) return this.ownership.run.results();
+    const run = this.#services.runOf(this.id);
+    if (run) return run.results();
     const stream = deferred<AsyncIterable<StreamedResult>>();
-    this.#awaitedStream = stream;
-    const elsewhere = `Task "${this.name}" is run by another process, so its values cannot be streamed here. Await its result.`;
-    void this.#storing().then(() => stream.reject(this.actor.error ?? new GridError('RESULTS_UNAVAILABLE', elsewhere)));
+    this.#stream = stream;
+    const elsewhere = `Task "${this.#actor.name}" is run by another process, so its values cannot be streamed here. Await its result.`;
+    void this.#submitted.promise.then(() =>
+      stream.reject(this.#actor.error ?? new GridError('RESULTS_UNAVAILABLE', elsewhere)),
+    );
     stream.promise.catch(ignore);
     return (async function* () {
       yield* await stream.promise;
     })();
   }
 
+  observe(): void {
+    this.#isObserved = true;
+    if (this.#isFollowing) this.#watch?.observe(this.catchUp);
+    this.catchUp();
+  }
+
+  readonly catchUp = (): void => {
+    const watch = this.#watch;
+    if (!watch || !this.#isFollowing) return;
+    try {
+      if (!watch.outcome) this.#mirror(watch);
+      else if ('end' in watch.outcome) this.#mirrorEnd(watch.outcome.end);
+      else this.#actor.fail(watch.outcome.error);
+    } catch (error) {
+      // A value holds a type that this process has not registered.
+      this.#actor.fail(error);
+    }
+  };
+
+  release(): void {
+    if (!this.#isFollowing) return;
+    this.#isReleased = true;
+    this.#stopWatching();
+    this.#actor.halt();
+    const message = `This handle was released, but durable task "${this.#actor.name}" goes on. Follow it with grid.attach("${this.id}").`;
+    this.outlet.abandon(new GridError('TASK_RELEASED', message));
+  }
+
+  /* For the submission. */
+
+  /** The store holds the task. `watch` is held for this handle. */
+  follow(watch: TaskWatch): void {
+    this.#watch = watch;
+    forgottenHandles.register(this, watch, this);
+    this.#accepted.resolve();
+    if (!this.#isFollowing) {
+      this.#stopWatching();
+      if (this.#actor.state === 'cancelled') this.#services.cancel(this.id, this.#actor.error?.cause);
+      return;
+    }
+    this.#actor.send({ type: 'START' });
+    this.outlet.emit({ type: 'task.started' });
+    const { events } = this.#services;
+    const gridListens = events.wants('task.progress') || events.wants('task.finished') || events.wants('task.failed');
+    if (this.#isObserved || gridListens) this.observe();
+    else this.catchUp();
+  }
+
+  /** The store holds the task, and it had ended before. */
+  endedEarlier(end: EndRecord): void {
+    this.#accepted.resolve();
+    if (!this.#isFollowing) return;
+    const error = end.error === undefined ? undefined : (unsealThrown(end.error) as GridError);
+    if (!error) {
+      this.#actor.send({ type: 'START' });
+      this.outlet.emit({ type: 'task.started' });
+      this.#mirrorEnd(end);
+      return;
+    }
+    const fix = end.keepsWork
+      ? `Run what is left of it with grid.retry("${this.id}") or "rekindle retry", or choose`
+      : 'Choose';
+    const message = `This error is from an earlier run under the id "${this.id}". ${fix} another id.\n${error.message}`;
+    const { cause, jobId, attempts } = error;
+    this.#mirrorEnd(end, new GridError(error.code, message, { cause, ...(jobId && { jobId, attempts }) }));
+  }
+
+  refuse(error: unknown): void {
+    this.#accepted.reject(error);
+    this.#actor.fail(error);
+  }
+
+  submissionIsOver(): void {
+    const run = this.#stream && this.#services.runOf(this.id);
+    if (run) this.#stream?.resolve(run.results());
+    this.#submitted.resolve();
+  }
+
+  /* For the chart. */
+
+  explainNoNodes(): string {
+    return `No node can run task "${this.#actor.name}".`;
+  }
+
   interpreterOptions(): InterpreterOptions {
-    return this.#origin.interpreterOptions(this.id);
+    return this.#services.interpreterOptions(this.id);
   }
 
   taskEntered(): void {
-    if (!this.actor.hasEnded) return;
-    this.#progressPause.clear();
-    if (!this.#isAccepted && this.actor.state !== 'cancelled') this.#accepted.reject(this.actor.error);
-    const run = this.ownership?.run;
-    if (this.actor.state === 'cancelled') run?.outlet.cancel(this.actor.error?.cause);
-    else this.ownership?.abandon();
-    if (this.#isAccepted) this.#storeCancellation();
-    // Whoever ended it could not see this run's checkpoint SPI, or its last saves.
-    if (this.#concluded && this.#ownRun) this.#origin.finishBeforeStop(this.#ownRun.clearCheckpoints());
+    if (!this.#actor.hasEnded) return;
+    const isUsersCancel = this.#actor.state === 'cancelled' && this.#watch && !this.#watch.outcome;
+    this.#stopWatching();
+    if (isUsersCancel) this.#services.cancel(this.id, this.#actor.error?.cause);
     this.outlet.settle();
   }
 
-  /** A submission that failed after it was cancelled. */
-  refuse(error: unknown): void {
-    this.#accepted.reject(error);
-    this.actor.fail(error);
+  get #isFollowing(): boolean {
+    return !this.#actor.hasEnded && !this.#isReleased;
   }
 
-  async #readEnd(): Promise<void> {
-    // In this order, since the end is written before the spec is removed.
-    const isOpen = this.ownership !== undefined || (await this.stored.hasSpec());
-    const end = await this.stored.readEnd();
-    if (end) this.finishWith(end);
-    else if (!isOpen) throw unknownTask(this.id);
+  #stopWatching(): void {
+    if (!forgottenHandles.unregister(this)) return;
+    this.#watch?.unobserve(this.catchUp);
+    this.#watch?.drop();
   }
 
-  #conflictWith({ name, version, inputPrint }: TaskIdentityRecord): GridError | undefined {
-    const own = this.#identity;
-    if (name === own.name && version === own.version && inputPrint === own.inputPrint) return undefined;
-    const other =
-      name !== own.name ? `the task "${name}"` : version !== own.version ? 'another version' : 'another input';
-    return new GridError(
-      'TASK_ID_CONFLICT',
-      `The id "${this.id}" is taken by ${other}. Choose another id, or attach to that one.`,
-    );
-  }
-
-  #storeCancellation(): void {
-    if (this.actor.state !== 'cancelled' || this.#concluded) return;
-    const stored = this.conclude({ error: sealThrown(this.actor.error) }).catch((error) =>
-      this.#warn('could not store a cancellation', error),
-    );
-    this.#origin.finishBeforeStop(stored);
-  }
-
-  /** The outcome is already safe, and nodes finish a cleaning that fails here. */
-  async #tidy(kind?: TaskKind): Promise<void> {
-    try {
-      await kind?.spis.checkpoints.spi.clear({ id: this.id, durable: true, term: 0 });
-      await this.#ownRun?.clearCheckpoints();
-      await this.stored.cleanUp();
-    } catch (error) {
-      this.#warn('could not remove an ended task from the store', error);
+  #mirror({ state, progress, failures }: TaskWatch): void {
+    const actor = this.#actor;
+    this.#report(progress, failures);
+    if (state === 'reducing') actor.send({ type: 'REDUCE' });
+    else if ((state === 'waitingForNodes') !== (actor.state === 'waitingForNodes')) {
+      actor.send({ type: state === 'waitingForNodes' ? 'NO_NODES' : 'NODES' });
     }
   }
 
-  #warn(message: string, error: unknown): void {
-    this.#origin.world.log.warn({ taskId: this.id, taskName: this.name, reason: messageOf(error) }, message);
+  #mirrorEnd(end: EndRecord, told?: GridError): void {
+    const conflict = conflictBetween(this.id, this.#identity, end);
+    if (conflict) throw conflict;
+    this.#report(end.progress, end.failures);
+    const error = told ?? (end.error === undefined ? undefined : unsealThrown(end.error));
+    if (!error) this.#actor.send({ type: 'FINISH', output: unseal(end.output) });
+    else if (hasCode(error, 'TASK_CANCELLED'))
+      this.#actor.send({ type: 'CANCEL', reason: error.cause, error: error as GridError });
+    else this.#actor.fail(error);
+  }
+
+  #report(progress: TaskProgress, failures: Sealed): void {
+    this.#progress = progress;
+    if (failures !== this.#failures.sealed) this.#failures = { sealed: failures, opened: failuresOf(failures) };
+    this.outlet.reportProgress(this);
   }
 }

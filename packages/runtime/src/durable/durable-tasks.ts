@@ -1,115 +1,151 @@
-import { GridError, type TaskDefinition } from '@rekindle/core';
-import { Fingerprint, seal, unseal } from '@rekindle/protocol';
-import { refuseContradictions } from '../origin/job-rules.js';
+import {
+  GridError,
+  messageOf,
+  type TaskDefinition,
+  type TaskEvent,
+  type TaskReport,
+  type TaskStatus,
+} from '@rekindle/core';
 import type { Origin } from '../origin/origin.js';
 import type { RunPlan } from '../origin/run-plan.js';
-import { ignore } from '../support/waiting.js';
-import { DurableHandle, unknownTask } from './durable-handle.js';
-import type { SpecRecord, TaskIdentityRecord } from './records.js';
+import type { TaskKind } from '../origin/task-kind.js';
+import type { EventSink } from '../origin/task-outlet.js';
+import { conflictBetween, DurableHandle, type HandleServices } from './durable-handle.js';
+import { cancelStored } from './ending.js';
+import { listStoredTasks, storedReport } from './listing.js';
+import { Owners, type OwningListener } from './owners.js';
+import type { ClaimOutcome, Ownership, OwnershipListener, OwnershipPlan } from './ownership.js';
+import type { SpecRecord, VersionChoice } from './records.js';
+import { deployedVersion, reopen } from './retry.js';
+import { type LocalSpis, type Submission, specFor } from './spec.js';
+import { readTask, statusOf, unknownTask } from './status.js';
 import { StoredTask } from './stored-task.js';
+import { isServedBy, TaskQueue, waitingLane } from './task-queue.js';
+import { TaskWatches } from './task-watch.js';
 
-/** Word of a task's end may be lost, so handles also look in the store this often. */
-const TICKS_PER_CHECK = 4;
-
-export interface AdoptionRequest {
-  readonly id: string;
-  /** The host that the node takes for dead. */
-  readonly deadHost: string | undefined;
-  /** Whether that is more than a probe's suspicion. */
-  readonly certain: boolean;
+export interface DurableOptions {
+  /** The peer that answers for this origin's tasks, if it runs in a node's coordinator. */
+  readonly host?: string;
+  readonly onOwning?: OwningListener;
+  readonly localSpis?: LocalSpis;
+  /** On the embedded grid the submitter outlives every node, so it runs its own retries, with its own SPIs. */
+  readonly isEmbedded?: boolean;
 }
 
-export type AdoptionAnswer =
-  | { readonly outcome: 'adopted' | 'ended' | 'not-served' }
-  | { readonly outcome: 'owned'; readonly host: string | undefined };
+const jobEventsOf = (sink: EventSink): EventSink => ({
+  wants: (type) => type.startsWith('job.') && sink.wants(type),
+  emit: (event: TaskEvent) => event.type.startsWith('job.') && sink.emit(event),
+});
 
-/** An origin's durable tasks: those that it owns and those that it follows. */
+/** An origin's durable tasks: it submits, follows, adopts and retries them. */
 export class DurableTasks {
   readonly #origin: Origin;
-  readonly #host: string;
-  readonly #handles = new Map<string, Set<DurableHandle>>();
+  readonly #options: DurableOptions;
+  readonly #owners: Owners;
+  readonly #watches: TaskWatches;
+  readonly #queue: TaskQueue;
+  readonly #forHandles: HandleServices;
   readonly #submissions = new Set<Promise<void>>();
-  #ticks = 0;
+  /** On the embedded grid, the kinds of task that have been submitted and not detached, by name. */
+  readonly #submittedKinds = new Map<string, TaskKind>();
+  #nodesTold = 0;
 
-  constructor(origin: Origin, host: string | undefined) {
-    const { peer } = origin;
+  constructor(origin: Origin, options: DurableOptions) {
     this.#origin = origin;
-    this.#host = host ?? peer.id;
-    peer.on('task-progress', ({ id, progress }) => {
-      for (const handle of this.#handles.get(id) ?? []) handle.hear(progress);
-    });
-    peer.on('task-ended', ({ id }) => {
-      // A check that is under way may have looked too soon.
-      for (const handle of this.#handles.get(id) ?? []) void handle.check().then(() => handle.check());
-    });
-    peer.detector.onTick(() => this.#heartbeat());
-  }
-
-  submit(plan: RunPlan, detach: boolean): DurableHandle {
-    const { id, kind, options, policy } = plan;
-    // Options that no owner could run with are refused before anything is stored.
-    refuseContradictions(kind.definition.name, options, policy);
-    const input = seal(plan.input, 'input');
-    const { name, version } = kind.definition;
-    const spec: SpecRecord = {
-      submission: this.#origin.newId(),
-      name,
-      version,
-      inputPrint: Fingerprint.of(unseal(input)),
-      input,
-      options,
-      neverMoves: policy.spi.traits?.neverMoves ?? false,
-      submittedAt: this.#origin.peer.world.clock.now(),
+    this.#options = options;
+    this.#owners = new Owners(origin, options.host, options.onOwning);
+    this.#watches = new TaskWatches(origin);
+    this.#queue = new TaskQueue(origin.store);
+    this.#forHandles = {
+      events: origin.events,
+      interpreterOptions: (id) => origin.interpreterOptions(id),
+      runOf: (id) => this.#owners.get(id)?.run,
+      cancel: (id, reason) => origin.finishBeforeStop(this.#cancelInBackground(id, reason)),
     };
-    const handle = this.#follow(id, spec);
-    const submission = this.#store(handle, spec, plan, detach)
+  }
+
+  submit(plan: RunPlan, submission: Submission): DurableHandle {
+    const { localSpis = [], isEmbedded } = this.#options;
+    const staysHere = isEmbedded && !submission.detach;
+    const spec = specFor(this.#origin, plan, submission, staysHere ? [] : localSpis);
+    if (staysHere) this.#submittedKinds.set(spec.name, plan.kind);
+    const handle = new DurableHandle(this.#forHandles, plan.id, spec);
+    const stored = this.#store(handle, spec, plan.kind, submission)
       .catch((error) => handle.refuse(error))
-      .then(() => void this.#submissions.delete(submission));
-    this.#submissions.add(submission);
+      .then(() => {
+        this.#submissions.delete(stored);
+        handle.submissionIsOver();
+      });
+    this.#submissions.add(stored);
     return handle;
   }
 
-  async attach(id: string): Promise<DurableHandle> {
-    const stored = new StoredTask(this.#origin, id);
-    // In this order, since the end is written before the spec is removed.
-    const spec = await stored.readSpec();
-    const end = await stored.readEnd();
-    const identity = end ?? spec;
-    if (!identity) throw unknownTask(id);
-    this.#origin.assertRunning();
-    const handle = this.#follow(id, identity);
-    handle.actor.wake();
-    handle.accept(identity);
-    if (end) handle.finishWith(end);
+  async attach(id: string, isNewRun = false): Promise<DurableHandle> {
+    const watch = this.#watches.hold(id, isNewRun);
+    await watch.check();
+    const { outcome, reading } = watch;
+    if (outcome && 'error' in outcome) throw outcome.error;
+    const handle = new DurableHandle(this.#forHandles, id, outcome?.end ?? (reading?.spec as SpecRecord));
+    handle.outlet.actor.wake();
+    handle.follow(watch);
+    handle.submissionIsOver();
     return handle;
   }
 
-  /** Throws `UNKNOWN_SPI` if this process lacks an SPI that the task names. */
+  async status(id: string): Promise<TaskStatus> {
+    const origin = this.#origin;
+    const reading = await readTask(origin, new StoredTask(origin, id));
+    if (!reading) throw unknownTask(id);
+    return statusOf(origin, reading, origin.roster.live);
+  }
+
+  /** Reports on stored tasks, other than those in `known`. */
+  reports(known: ReadonlySet<string>): Promise<TaskReport[]> {
+    return listStoredTasks(this.#origin, this.#origin.roster.live, known);
+  }
+
+  report(id: string): Promise<TaskReport | undefined> {
+    return storedReport(this.#origin, this.#origin.roster.live, id);
+  }
+
+  /** Runs what is left of a task: here if `kind` is given, and otherwise on a node. */
+  async retry(id: string, kind?: TaskKind): Promise<DurableHandle> {
+    const origin = this.#origin;
+    const kindFor = ({ name }: SpecRecord): TaskKind | undefined => kind ?? this.#submittedKinds.get(name);
+    const reopened = await reopen(origin, id, (spec) => {
+      const own = kindFor(spec)?.definition;
+      return own ? { version: own.version } : deployedVersion(spec.name, origin.roster.live);
+    });
+    const handle = await this.attach(id, true);
+    const here = reopened && kindFor(reopened.spec);
+    const stored = new StoredTask(origin, id);
+    const spec = here && (await stored.readSpecWithInput());
+    if (spec) await this.adopt({ stored, spec }, here.definition, handle);
+    else if (reopened) await this.#enqueue(id, reopened.spec, reopened.version);
+    return handle;
+  }
+
+  /** Resolves once the end is stored. */
+  async cancel(id: string, reason?: unknown): Promise<void> {
+    const ownership = this.#owners.get(id);
+    await ownership?.claimed;
+    ownership?.run?.outlet.cancel(reason);
+    await ownership?.over;
+    if (ownership?.state !== 'ended') await cancelStored(this.#origin, id, reason);
+  }
+
+  /** Tries to become a stored task's owner. Throws `UNKNOWN_SPI` if this process lacks an SPI that the task needs. */
   async adopt(
-    { id, deadHost, certain }: AdoptionRequest,
-    served: ReadonlyMap<string, TaskDefinition>,
-    disowned: () => void,
-  ): Promise<AdoptionAnswer> {
-    const stored = new StoredTask(this.#origin, id);
-    const spec = await stored.readSpecOrClear();
-    if (!spec) return { outcome: 'ended' };
-    const definition = served.get(spec.name);
-    if (!definition || definition.version !== spec.version) return { outcome: 'not-served' };
-    const kind = this.#origin.kindOf(definition.taskClass);
-    this.#origin.assertRunning();
-    const handle = this.#follow(id, spec);
-    handle.outlet.result.catch(ignore);
-    handle.accept(spec);
-    try {
-      // Adoption fails a task that cannot rerun jobs, so suspicion is not enough.
-      const outbid = await handle.own(kind, spec, this.#host, certain || !spec.neverMoves ? deadHost : undefined);
-      if (outbid) return { outcome: 'owned', host: outbid.host };
-      void handle.ownership?.over.then(disowned);
-      return { outcome: handle.ownership ? 'adopted' : 'ended' };
-    } finally {
-      // Nobody here waits for the result, so the handle lasts only as long as the ownership.
-      void Promise.resolve(handle.ownership?.over).then(() => this.#stopFollowing(handle));
-    }
+    task: Pick<OwnershipPlan, 'stored' | 'spec' | 'deadHost'>,
+    definition: TaskDefinition,
+    handle?: DurableHandle,
+  ): Promise<ClaimOutcome> {
+    const origin = this.#origin;
+    const kind = origin.kindOf(definition.taskClass, task.spec.spis);
+    origin.assertRunning();
+    const entry = await this.#owners.enter(task.stored.id, task.spec, definition.version);
+    const ownership = await this.#own({ ...task, kind, entry }, handle);
+    return (await ownership?.claimed) ?? 'owned';
   }
 
   /** Resolves once every task submitted so far is stored and claimed, or has failed. */
@@ -119,65 +155,109 @@ export class DurableTasks {
 
   async release(): Promise<void> {
     await this.storing();
-    await Promise.all(this.#all().map(({ ownership }) => ownership?.release()));
+    await this.#owners.release();
   }
 
   halt(): void {
-    for (const handle of this.#all()) this.#stopFollowing(handle);
+    this.#owners.halt();
+    this.#watches.halt(
+      (id) =>
+        new GridError(
+          'GRID_STOPPED',
+          `This grid was stopped, but the durable task goes on. Follow it with grid.attach("${id}").`,
+        ),
+    );
   }
 
-  #forget(handle: DurableHandle): void {
-    const handles = this.#handles.get(handle.id);
-    if (handles?.delete(handle) && handles.size === 0) this.#handles.delete(handle.id);
-  }
+  async #store(
+    handle: DurableHandle,
+    draft: SpecRecord,
+    kind: TaskKind,
+    { detach, idWasChosen }: Submission,
+  ): Promise<void> {
+    const origin = this.#origin;
+    const { id } = handle;
+    const stored = new StoredTask(origin, id);
+    const spec = draft.options.timeout === undefined ? draft : { ...draft, submittedAt: await origin.store.now() };
+    if (!idWasChosen) await stored.create(spec);
+    else if (!(await this.#createOrJoin(handle, stored, spec, kind))) return;
 
-  #stopFollowing(handle: DurableHandle): void {
-    const message = `This grid was stopped, but durable task "${handle.name}" goes on. Follow it with grid.attach("${handle.id}").`;
-    handle.actor.fail(new GridError('GRID_STOPPED', message));
-  }
-
-  #all(): DurableHandle[] {
-    return [...this.#handles.values()].flatMap((handles) => [...handles]);
-  }
-
-  #follow(id: string, identity: TaskIdentityRecord): DurableHandle {
-    const handle = new DurableHandle(this.#origin, id, identity, () => this.storing());
-    handle.outlet.atEnd(() => this.#forget(handle));
-    this.#handles.set(id, (this.#handles.get(id) ?? new Set()).add(handle));
-    return handle;
-  }
-
-  async #store(handle: DurableHandle, spec: SpecRecord, { kind }: RunPlan, detach: boolean): Promise<void> {
-    const { stored } = handle;
-    let end = await stored.readEnd();
-    const standing = end ?? (await stored.create(spec));
-    if (standing === spec) {
-      // An earlier task of this id may have ended, and been cleaned up, between those two steps.
-      end = await stored.readEnd();
-      if (end) await stored.cleanUp();
+    const watch = this.#watches.hold(id, true);
+    watch.submitted(spec);
+    try {
+      if (detach || origin.isStopping) {
+        await this.#enqueue(id, spec, { version: spec.version });
+        handle.follow(watch);
+        return;
+      }
+      const entry = await this.#owners.enter(id, spec, spec.version);
+      const ownership = await this.#own({ stored, spec, kind, entry, isNew: !idWasChosen }, handle);
+      handle.follow(watch);
+      await ownership?.claimed;
+    } catch (error) {
+      watch.drop();
+      // Its caller is told that it was refused, so no node may find it and run it.
+      await stored.removeWork(false).catch(() => {});
+      throw error;
     }
-    handle.accept(end ?? standing);
-    if (end) handle.finishWith(end);
-    if (standing !== spec || handle.actor.hasEnded) return;
-    const { peer } = this.#origin;
-    if (detach || this.#origin.isStopping)
-      peer.notify(peer.world.subjects.adopters, { type: 'unowned', id: handle.id });
-    else await handle.own(kind, spec, this.#host);
-    this.#announceOwned([handle]);
   }
 
-  #heartbeat(): void {
-    if (this.#handles.size === 0) return;
-    const handles = this.#all();
-    this.#announceOwned(handles);
-    for (const handle of handles) if (handle.ownership) handle.publishProgress();
-    if (++this.#ticks % TICKS_PER_CHECK === 0) for (const handle of handles) void handle.check();
+  /** Says whether the task is new. If it is not, the handle follows the one that has its id. */
+  async #createOrJoin(handle: DurableHandle, stored: StoredTask, spec: SpecRecord, kind: TaskKind): Promise<boolean> {
+    const origin = this.#origin;
+    const { id } = handle;
+    const earlier = await stored.readEnd();
+    const standing = earlier ?? (await stored.create(spec));
+    // An earlier task of this id may have ended, and been removed, between those two steps.
+    const end = earlier ?? (await stored.readEnd());
+    if (standing === spec && !end) return true;
+    if (standing === spec) await stored.removeWork(false);
+    else if (!end && (await stored.readStatus())?.state === 'ended' && !(await readTask(origin, stored))) {
+      // The work of a failed task, whose end has expired.
+      await stored.readAll();
+      await kind.spis.checkpoints.spi.clear({ id, durable: true, term: 0 });
+      await stored.removeWork(true);
+      return this.#createOrJoin(handle, stored, spec, kind);
+    }
+    const conflict = conflictBetween(id, spec, end ?? standing);
+    if (conflict) throw conflict;
+    if (end) {
+      handle.endedEarlier(end);
+      return false;
+    }
+    const watch = this.#watches.hold(id, false);
+    await watch.check();
+    handle.follow(watch);
+    return false;
   }
 
-  /** A coordinator's node does this for it, so that a long `reduce` there is not taken for death. */
-  #announceOwned(handles: readonly DurableHandle[]): void {
-    const { peer } = this.#origin;
-    const ids = handles.filter(({ ownership }) => ownership).map(({ id }) => id);
-    if (ids.length > 0 && this.#host === peer.id) peer.notify(peer.world.subjects.adopters, { type: 'owning', ids });
+  #own(
+    plan: Omit<OwnershipPlan, 'host' | 'events' | 'listener'>,
+    handle: DurableHandle | undefined,
+  ): Promise<Ownership | undefined> {
+    const watches = () => this.#watches.of(plan.stored.id);
+    const listener: OwnershipListener = {
+      progressed: (...news) => watches().forEach((watch) => void watch.progressed(...news)),
+      ended: (end) => watches().forEach((watch) => void watch.ended(end)),
+      failed: (error) => watches().forEach((watch) => void watch.finish({ error })),
+    };
+    return this.#owners.own({ ...plan, listener, events: jobEventsOf(handle?.outlet ?? this.#origin.events) });
+  }
+
+  /** One node is told, in turn, so that they do not all race for it. The others look at the queue now and then. */
+  async #enqueue(id: string, spec: SpecRecord, version: VersionChoice): Promise<void> {
+    const { peer, roster } = this.#origin;
+    await this.#queue.add(waitingLane(spec, version), { id });
+    const able = roster.live.filter(({ report }) =>
+      report.tasks.some((served) => isServedBy({ name: spec.name, version }, served)),
+    );
+    const next = able[this.#nodesTold++ % able.length];
+    if (next) peer.tell(next.node.id, { type: 'queued' });
+  }
+
+  async #cancelInBackground(id: string, reason: unknown): Promise<void> {
+    await this.cancel(id, reason).catch((error) =>
+      this.#origin.world.log.warn({ taskId: id, reason: messageOf(error) }, 'could not store a cancellation'),
+    );
   }
 }

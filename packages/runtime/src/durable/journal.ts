@@ -2,272 +2,340 @@ import {
   type FailureEvent,
   GridError,
   type GridNode,
+  type TaskOptions,
   type TaskProgress,
   type ValueEvent,
   type Verdict,
 } from '@rekindle/core';
-import {
-  Fingerprint,
-  type RecordLog,
-  type Sealed,
-  type StoredRecord,
-  seal,
-  sealThrown,
-  sizeOf,
-} from '@rekindle/protocol';
+import { type Sealed, sealThrown, sizeOf } from '@rekindle/protocol';
+import type { Roster } from '../membership/roster.js';
+import type { Ticket } from '../membership/tickets.js';
+import { DEFAULT_WINDOW } from '../origin/feed.js';
+import type { JobSupply } from '../origin/job-source.js';
 import type { JournalledRun, RunJournal } from '../origin/run-plan.js';
-import type { Surroundings } from '../peer/surroundings.js';
-import { ignore } from '../support/waiting.js';
-import { captureFoldState } from './fold-state.js';
-import type { ClaimRecord, JournalEntry, JournalRecord, OutcomeColumns, SplitMark } from './records.js';
-import { Replay } from './replay.js';
+import type { Peer } from '../peer/peer.js';
+import type { History } from './claim.js';
+import { subtasksIn } from './ending.js';
+import { JobList, toColumns } from './job-list.js';
+import { JournalWriter, type WriterListener } from './journal-writer.js';
+import type { HandoverRecord, JournalRecord, RunMark, SubtaskRecord } from './records.js';
+import { createJobsUpTo, Replay } from './replay.js';
+import { Rows } from './rows.js';
+import { Snapshots } from './snapshots.js';
+import type { StoredTask } from './stored-task.js';
+import { takeOver } from './takeover.js';
+import { captureFields } from './task-state.js';
 
-/** A `fold` task is snapshotted once this much, or twice its last snapshot, has been journalled since. */
-const BYTES_PER_SNAPSHOT = 256 * 1024;
-/** Added for each record, since a new owner pays a round trip to read it. */
-const RECORD_WEIGHT = 1024;
-
-export interface JournalListener {
+export interface JournalListener extends Omit<WriterListener, 'idle'> {
+  /** The journal now holds this much of the run. */
   stored(progress: TaskProgress): void;
-  /** Another owner has claimed the task, or it has been ended. */
-  fenced(): Promise<void>;
-  broke(error: unknown): void;
+  /** The run has taken stock, so its state may have changed. */
+  reviewed(): void;
+  subtaskStarted(subtask: SubtaskRecord): void;
 }
 
-const noOutcomes = (): OutcomeColumns => ({
-  indexes: [],
-  nodes: [],
-  attempts: [],
-  causes: [],
-  payloads: [],
-  verdicts: [],
-});
+export interface JournalParts {
+  readonly peer: Pick<Peer, 'world' | 'atTurnEnd'>;
+  readonly roster: Pick<Roster, 'find' | 'get'>;
+  readonly stored: Pick<StoredTask, 'id' | 'journal'> & { readHandovers(): Promise<HandoverRecord[]> };
+  readonly submission: string;
+  readonly options: TaskOptions;
+  /** Ends with this owner's claim. */
+  readonly history: History;
+  readonly listener: JournalListener;
+}
 
-/** Writes a durable run's outcomes: one append at a time, each with all that came in during the last. */
+/** Records a durable run: one batch at a time, each with all that came in during the last. */
 export class Journal implements RunJournal {
-  readonly term: number;
-  /** Outcomes that are not stored yet. */
+  readonly submission: string;
   backlog = 0;
   backlogBytes = 0;
-  /** The task goes on elsewhere, so how this run ends says nothing about it. */
   handedOver = false;
+  usesCheckpoints: boolean;
 
-  readonly #log: RecordLog<JournalRecord>;
-  readonly #owner: ClaimRecord;
-  readonly #listener: JournalListener;
-  readonly #world: Surroundings;
-  readonly #print = new Fingerprint();
+  readonly #parts: Omit<JournalParts, 'history'>;
+  readonly #writer: JournalWriter;
+  readonly #list: JobList;
+  readonly #snapshots: Snapshots;
+  /** The subtasks of the jobs that have not succeeded, by job. */
+  readonly #subtasks = new Map<number, SubtaskRecord[]>();
+  readonly #holders: Set<string>;
   #history: readonly JournalRecord[];
+  /** Set once the replay is over. */
   #run: JournalledRun | undefined;
-  #serial: number;
-  #outcomes = noOutcomes();
-  #outcomeBytes = 0;
-  #mapNodes: readonly GridNode[] | undefined;
-  #mapNodesStored = false;
-  /** How many steps of `split` are stored. Its end counts as one. */
-  #stepsStored = 0;
-  /** Resolves to whether every append so far has succeeded. */
-  #writes = Promise.resolve(true);
-  #writesUnderWay = 0;
-  #weightSinceSnapshot = 0;
-  #snapshotDueAt = BYTES_PER_SNAPSHOT;
-  #lastSnapshot: number | undefined;
+  #shared: Sealed;
+  #mustNotRepeat = false;
 
-  /** `history` ends with this owner's claim. */
-  constructor(
-    log: RecordLog<JournalRecord>,
-    history: readonly StoredRecord<JournalRecord>[],
-    listener: JournalListener,
-    world: Surroundings,
-  ) {
-    this.#world = world;
-    const { serial, owner } = (history.at(-1) as StoredRecord<JournalRecord>).record;
-    this.#log = log;
+  /* What the next batch holds, and what waits for it. */
+  #rows = new Rows();
+  #newSubtasks: SubtaskRecord[] = [];
+  #sends: (() => void)[] = [];
+  #reported: Ticket[] = [];
+  #hasOtherNews = false;
+  #isFlushDue = false;
+
+  /* What earlier batches hold. */
+  #stored = { pulled: 0, holders: new Set<string>() };
+  #written = { shared: false, mapNodes: false, splitEnded: false };
+
+  constructor({ history, ...parts }: JournalParts) {
+    const { peer, stored, options, listener } = parts;
+    this.#parts = parts;
+    this.submission = parts.submission;
     this.#history = history.map(({ record }) => record);
-    this.#lastSnapshot = history.findLast(({ record }) => record.type === 'snapshot')?.revision;
-    this.#serial = serial;
-    this.#owner = owner;
-    this.term = owner.term;
-    this.#listener = listener;
+    const last = this.#history.findLast((record) => 'pulled' in record);
+    this.#holders = new Set(last?.holders);
+    // Format 1 does not say.
+    this.usesCheckpoints = last ? (last.usesCheckpoints ?? true) : false;
+    for (const subtask of subtasksIn(this.#history)) this.#noteSubtask(subtask);
+    this.#writer = new JournalWriter(stored.journal, this.#history.at(-1) as JournalRecord, {
+      fenced: () => listener.fenced(),
+      failed: (error) => listener.failed(error),
+      idle: () => this.#run?.changed(),
+    });
+    this.#snapshots = new Snapshots(this.#writer, history, peer.world.log);
+    this.#list = new JobList(options.window ?? DEFAULT_WINDOW, peer.world.clock, {
+      pulled: () => this.#pulled(),
+      failed: (error) => this.#run?.core.fail(error),
+    });
   }
 
-  /** Brings `run` to where the journal ends, and records it from there on. */
+  get term(): number {
+    return this.#writer.owner.term;
+  }
+
+  /** The subtasks that may still be running. */
+  get openSubtasks(): SubtaskRecord[] {
+    return [...this.#subtasks.values()].flat();
+  }
+
   async resume(run: JournalledRun): Promise<void> {
-    const { core, code } = run;
+    const { core, dispatcher, feed } = run;
+    const { roster, stored, listener } = this.#parts;
+    const list = this.#list;
     const history = this.#history;
     this.#history = [];
-    const shared = await code.shared();
+    this.#mustNotRepeat = !run.rules.repeatable;
+    const { shared, isSharedStored, isSelfContained, starts } = await new Replay(run, list, history).play();
     if (core.isOver) return;
-    if (shared !== undefined) run.share(seal(shared, 'shared'));
-    this.#print.add(shared);
-    await new Replay(run, this.#print, this.#world.clock).play(history);
-    if (core.isOver) return;
-    const { name, policy } = core.settings;
-    if (policy.spi.traits?.neverMoves && this.term > 1 && !core.isComplete) {
-      throw new GridError(
-        'FAILOVER_REFUSED',
-        `The owner of task "${name}" left, and some of its jobs may have started. ` +
-          `Its failover policy "${policy.name}" does not let them run again.`,
-      );
-    }
+    if (list.ended) core.endSplit();
+    this.#refuseUnrecordedStarts(run, history);
     this.#run = run;
-    this.#listener.stored(core.progress);
+    this.#shared = shared;
+    this.#stored.pulled = history.findLast((record) => 'pulled' in record)?.pulled ?? 0;
+    this.#written = { shared: isSharedStored, mapNodes: false, splitEnded: isSelfContained };
+    if (isSelfContained) this.#snapshots.includeJobs();
+    if (shared !== undefined) dispatcher.share(shared);
+    if (list.isOpen) feed.open(list);
+    if (this.term > 1) {
+      listener.stored(core.progress);
+      await takeOver({
+        ...{ run, roster, starts, submission: this.submission, claim: this.#writer.owner, holders: [...this.#holders] },
+        readHandovers: () => stored.readHandovers(),
+        createJob: (index) => createJobsUpTo(run, list, index + 1),
+        returned: ({ index }) => this.#add(index, 'return'),
+      });
+    }
+    list.readAhead();
   }
 
-  mappedOver(nodes: readonly GridNode[]): void {
-    this.#mapNodes = nodes;
-  }
-
-  pulled(arg: unknown): void {
-    this.#print.add(arg);
-    this.#snapshotIfDue();
+  listJobs(nodes: readonly GridNode[]): JobSupply {
+    const { code } = this.#run as JournalledRun;
+    this.#list.open((filter) => code.jobs(nodes, filter), code.maps ? nodes : undefined);
+    this.#list.readAhead();
+    return this.#list;
   }
 
   recordOutcome(index: number, event: ValueEvent | FailureEvent, verdict: Verdict): void {
     const { node, number } = event.attempt;
-    if (event.type === 'VALUE') this.#add(index, node, number, undefined, event.encoded, verdict);
-    else if (!event.thief) this.#add(index, node, number, event.cause, sealThrown(event.error), verdict);
+    if (event.type === 'FAILURE') {
+      if (!event.thief) this.#add(index, verdict, node, number, sealThrown(event.error), event.cause);
+      return;
+    }
+    this.#add(index, verdict, node, number, event.encoded);
+    if (verdict === 'accept' && this.#subtasks.size > 0) this.#subtasks.delete(index);
   }
 
   recordDrop(index: number, error?: GridError): void {
-    this.#add(index, undefined, 0, undefined, error && sealThrown(error), error ? 'give-up' : 'drop');
+    this.#add(index, error ? 'give-up' : 'drop', undefined, 0, error && sealThrown(error));
+  }
+
+  isReadyFor({ index, node }: Ticket): boolean {
+    return !this.#mustNotRepeat && index < this.#stored.pulled && this.#stored.holders.has(node.id);
+  }
+
+  prepareFor({ index, node, number }: Ticket, send: () => void): void {
+    this.#holders.add(node.id);
+    if (this.#mustNotRepeat) this.#add(index, 'start', node, number);
+    this.#sends.push(send);
+    this.#flushSoon();
+  }
+
+  reported(attempt: Ticket, wasReturned: boolean): void {
+    if (wasReturned && this.#mustNotRepeat) this.#add(attempt.index, 'return');
+    this.#reported.push(attempt);
+  }
+
+  recordSubtask(subtask: SubtaskRecord): Promise<boolean> {
+    if (this.#noteSubtask(subtask)) this.#newSubtasks.push(subtask);
+    this.#parts.listener.subtaskStarted(subtask);
+    return this.confirmOwnership();
   }
 
   flush(): void {
-    if (this.#writesUnderWay > 0) return;
-    this.#snapshotIfDue();
-    if (this.#outcomes.indexes.length > 0) this.#writeBatch();
+    this.#parts.listener.reviewed();
+    this.#flushSoon();
   }
 
-  /** Stores what is pending, and says whether this is still the owner. */
   confirmOwnership(): Promise<boolean> {
-    const hasNews = this.#outcomes.indexes.length > 0 || this.#steps > this.#stepsStored;
-    if (this.#run && hasNews) this.#writeBatch();
-    // A read, so that a job which checkpoints for days does not grow the journal.
-    else this.#inTurn(() => this.#log.isUpToDate());
-    return this.#writes;
+    if (this.#hasNews) this.#writeBatch();
+    else this.#writer.check();
+    return this.#writer.settled;
   }
 
-  /** Stores what is pending, and lets any node take over without waiting. */
+  confirmCheckpoint(): Promise<boolean> {
+    this.#hasOtherNews ||= !this.usesCheckpoints;
+    this.usesCheckpoints = true;
+    return this.confirmOwnership();
+  }
+
+  /** Stores what is pending, and says whether that succeeded. It checks nothing if there is nothing to store. */
+  storePending(): Promise<boolean> {
+    if (this.#hasNews) this.#writeBatch();
+    return this.#writer.settled;
+  }
+
+  /** Has the nodes keep the run's attempts for the next owner. Call it before the run is stopped, which would cancel them. */
+  handOver(): void {
+    const { roster, stored } = this.#parts;
+    this.handedOver = true;
+    this.#sends = [];
+    for (const nodeId of this.#holders)
+      roster.get(nodeId)?.send({ type: 'leave-task', task: stored.id, submission: this.submission });
+  }
+
+  /** Stores what is pending, and lets any node claim the task. */
   release(): Promise<boolean> {
-    if (this.#run) this.#writeBatch();
+    void this.storePending();
     this.#run = undefined;
-    this.#write({ type: 'release' });
-    return this.#writes;
+    this.#writer.write({ type: 'release' });
+    return this.#writer.settled;
   }
 
-  #add(
-    index: number,
-    node: GridNode | undefined,
-    attempt: number,
-    cause: OutcomeColumns['causes'][number],
-    payload: Sealed,
-    verdict: OutcomeColumns['verdicts'][number],
-  ): void {
-    const columns = this.#outcomes;
-    columns.indexes.push(index);
-    columns.nodes.push(node);
-    columns.attempts.push(attempt);
-    columns.causes.push(cause);
-    columns.payloads.push(payload);
-    columns.verdicts.push(verdict === 'accept' ? undefined : verdict);
-    this.#outcomeBytes += sizeOf(payload);
-    this.backlogBytes += sizeOf(payload);
+  get #hasNews(): boolean {
+    if (!this.#run) return false;
+    const list = this.#list;
+    const hasListed = list.hasUnstored || (list.splitEnded && !this.#written.splitEnded);
+    return this.#rows.size + this.#sends.length + this.#newSubtasks.length > 0 || hasListed || this.#hasOtherNews;
+  }
+
+  #add(...row: Parameters<Rows['add']>): void {
+    const rows = this.#rows;
+    const { bytes } = rows;
+    rows.add(...row);
+    this.backlogBytes += rows.bytes - bytes;
     this.backlog++;
   }
 
-  get #steps(): number {
-    return this.#run ? this.#run.core.created + Number(this.#run.core.splitEnded) : 0;
+  /** Says whether it is new. */
+  #noteSubtask(subtask: SubtaskRecord): boolean {
+    const known = this.#subtasks.get(subtask.index) ?? [];
+    this.#subtasks.set(subtask.index, known);
+    return !known.some(({ id }) => id === subtask.id) && known.push(subtask) > 0;
   }
 
-  #mark(withMapNodes: boolean): SplitMark {
-    const { created, splitEnded, moves } = (this.#run as JournalledRun).core;
-    const mapNodes = withMapNodes ? this.#mapNodes : undefined;
+  #pulled(): void {
+    this.#run?.core.expect(this.#list.length);
+    this.#snapshotIfDue();
+    this.#run?.changed();
+  }
+
+  /** At the end of the turn, so that one batch holds both the jobs just listed and the nodes that they go to. */
+  #flushSoon(): void {
+    if (this.#isFlushDue || this.#writer.isBusy) return;
+    this.#isFlushDue = true;
+    this.#parts.peer.atTurnEnd(() => {
+      this.#isFlushDue = false;
+      if (this.#writer.isBusy) return;
+      this.#snapshotIfDue();
+      if (this.#hasNews) this.#writeBatch();
+      else for (const attempt of this.#reported.splice(0)) attempt.journalled();
+    });
+  }
+
+  #mark(run: JournalledRun, withMapNodes: boolean): RunMark {
+    const { pulled, splitEnded, print, mapNodes } = this.#list;
+    for (const nodeId of this.#holders) {
+      // While a takeover is under way, a node may be unknown only because it has yet to announce itself.
+      if (run.core.hasStarted && !this.#parts.roster.get(nodeId)) this.#holders.delete(nodeId);
+    }
     return {
-      pulled: created,
+      pulled,
       splitEnded,
-      print: this.#print.digest(),
-      mapNodes,
-      moves: moves.count,
+      print: print.digest(),
+      mapNodes: withMapNodes ? mapNodes : undefined,
+      moves: run.core.moves.count,
+      holders: [...this.#holders],
+      usesCheckpoints: this.usesCheckpoints,
     };
   }
 
   #writeBatch(): void {
     const run = this.#run as JournalledRun;
-    const { progress } = run.core;
-    const outcomes = this.#outcomes;
-    const bytes = this.#outcomeBytes;
-    this.#outcomes = noOutcomes();
-    this.#outcomeBytes = 0;
-    this.#weightSinceSnapshot += bytes + RECORD_WEIGHT;
-    this.#write({ type: 'batch', ...this.#mark(!this.#mapNodesStored), ...outcomes }, () => {
-      this.backlog -= outcomes.indexes.length;
-      this.backlogBytes -= bytes;
-      this.#listener.stored(progress);
+    const { progress, reducer } = run.core;
+    const list = this.#list;
+    const [rows, sends, reported, subtasks] = [this.#rows, this.#sends, this.#reported, this.#newSubtasks];
+    [this.#rows, this.#sends, this.#reported, this.#newSubtasks] = [new Rows(), [], [], []];
+    const hasListedAll = list.isListing && list.splitEnded && !this.#written.splitEnded;
+    // The values folded so far saw the fields as `split` was still changing them, so only a snapshot will do.
+    const needsSnapshot = hasListedAll && run.code.folds && progress.completed + progress.dropped > 0;
+    const fields = hasListedAll && !needsSnapshot ? captureFields(run.code, reducer.snapshot().accumulator) : undefined;
+    const jobs = list.hasUnstored ? toColumns(list.takeUnstored()) : undefined;
+    const shared = this.#written.shared || !list.isListing ? undefined : { data: this.#shared };
+    const mark = this.#mark(run, !this.#written.mapNodes);
+    const holders = new Set(mark.holders);
+    this.#stored.holders = new Set(mark.holders?.filter((nodeId) => this.#stored.holders.has(nodeId)));
+    this.#written = { shared: true, mapNodes: list.mapNodes !== undefined, splitEnded: list.splitEnded };
+    this.#hasOtherNews = false;
+    this.#snapshots.count(rows.bytes + (jobs?.args.reduce((sum: number, arg) => sum + sizeOf(arg), 0) ?? 0));
+    if (fields !== undefined) this.#snapshots.includeJobs();
+    const news = { jobs, shared, fields, subtasks: subtasks.length > 0 ? subtasks : undefined };
+    this.#writer.write({ type: 'batch', ...mark, ...news, ...rows.columns }, () => {
+      this.backlog -= rows.size;
+      this.backlogBytes -= rows.bytes;
+      this.#stored = { pulled: mark.pulled, holders };
+      if (!this.handedOver) for (const send of sends) send();
+      for (const attempt of reported) attempt.journalled();
+      this.#parts.listener.stored(progress);
     });
-    this.#stepsStored = this.#steps;
-    this.#mapNodesStored = this.#mapNodes !== undefined;
+    if (needsSnapshot) this.#snapshot(run, true);
   }
 
-  /** Only while `split` stands still, since it may change the fields that a snapshot holds. */
+  /** Only while `split` stands still, since it may change the fields. While jobs are being listed, batches hold them. */
   #snapshotIfDue(): void {
     const run = this.#run;
-    if (this.#weightSinceSnapshot < this.#snapshotDueAt || !run?.code.folds || run.feed.isBusy) return;
-    const state = captureFoldState(run.core.reducer.snapshot(), run.code.instance);
-    if (state === undefined) {
-      this.#snapshotDueAt = Number.POSITIVE_INFINITY;
-      const { id: taskId, name: taskName } = run.core.settings;
-      this.#world.log.warn(
-        { taskId, taskName },
-        'the journal will grow with the task; keep its accumulator and fields to plain, public data',
-      );
-      return;
-    }
-    this.#writeBatch();
-    this.#weightSinceSnapshot = 0;
-    this.#snapshotDueAt = Math.max(BYTES_PER_SNAPSHOT, 2 * sizeOf(state));
-    const unfinished = run.core.jobs();
-    const retried = unfinished.filter(({ attempts }) => attempts.length > 0);
-    const histories = seal(new Map(retried.map(({ index, attempts }) => [index, attempts])), 'attempts');
-    const snapshot = { ...this.#mark(true), state, unfinished: unfinished.map(({ index }) => index), histories };
-    this.#write({ type: 'snapshot', ...snapshot }, async (revision) => {
-      // The snapshot before stays, so that a new owner can replay one stretch and check it against this one.
-      if (this.#lastSnapshot !== undefined) await this.#log.trim(this.#lastSnapshot);
-      this.#lastSnapshot = revision;
-    });
+    const list = this.#list;
+    if (!run?.code.folds || !this.#snapshots.isDue || list.isBusy || (list.isListing && !list.splitEnded)) return;
+    if (this.#hasNews) this.#writeBatch();
+    if (this.#snapshots.isDue) this.#snapshot(run, false);
   }
 
-  #write(entry: JournalEntry, stored?: (revision: number) => unknown): void {
-    this.#inTurn(async () => {
-      const revision = await this.#append(entry);
-      if (revision !== undefined) await stored?.(revision);
-      return revision !== undefined;
-    });
+  #snapshot(run: JournalledRun, startsList: boolean): void {
+    if (!run.core.hasStarted || run.core.isOver) return;
+    const mark = { ...this.#mark(run, true), subtasks: this.openSubtasks };
+    this.#snapshots.write(run, mark, { ready: this.#list.ready(), shared: this.#shared, startsList });
   }
 
-  /** Runs `step` after those before it, unless one of them found that this is no longer the owner. */
-  #inTurn(step: () => Promise<boolean>): void {
-    this.#writesUnderWay++;
-    this.#writes = this.#writes.then(async (intact) => {
-      try {
-        const stillOwner = intact && (await step());
-        if (intact && !stillOwner) await this.#listener.fenced();
-        return stillOwner;
-      } catch (error) {
-        // Saying so keeps this from counting as an owner that died.
-        await this.#append({ type: 'release' }).catch(ignore);
-        this.#listener.broke(error);
-        return false;
-      } finally {
-        this.#writesUnderWay--;
-        this.#run?.changed();
-      }
-    });
-  }
-
-  async #append(entry: JournalEntry): Promise<number | undefined> {
-    const revision = await this.#log.append({ ...entry, serial: this.#serial + 1, owner: this.#owner });
-    this.#serial++;
-    return revision;
+  /** Format 1 has no `start` rows, so any unfinished job may have started. */
+  #refuseUnrecordedStarts({ core }: JournalledRun, history: readonly JournalRecord[]): void {
+    const since = history.findLastIndex(({ type }) => type === 'retry') + 1;
+    const hadOldOwner = history.slice(since).some(({ owner }) => owner.retries === undefined);
+    if (!this.#mustNotRepeat || !hadOldOwner || core.isComplete) return;
+    const { name, policy } = core.settings;
+    throw new GridError(
+      'FAILOVER_REFUSED',
+      `The owner of task "${name}" left, and some of its jobs may have started. ` +
+        `Its failover policy "${policy.name}" does not let them run again. Retry the task if they may.`,
+    );
   }
 }

@@ -1,104 +1,355 @@
-import { GridError, type TaskProgress } from '@rekindle/core';
-import { seal, sealThrown, unseal } from '@rekindle/protocol';
+import {
+  Chart,
+  GridError,
+  hasCode,
+  type InterpreterOptions,
+  messageOf,
+  ownershipMachine,
+  type TaskProgress,
+  userCodeError,
+  VirtualActor,
+} from '@rekindle/core';
+import { type OpenState, seal, sealThrown, unseal, unsealThrown } from '@rekindle/protocol';
+import type { StateValueFrom } from 'xstate';
 import type { Origin } from '../origin/origin.js';
 import { NEVER } from '../origin/spi-registry.js';
 import type { TaskKind } from '../origin/task-kind.js';
-import type { TaskOutlet } from '../origin/task-outlet.js';
+import type { EventSink } from '../origin/task-outlet.js';
 import type { TaskRun } from '../origin/task-run.js';
-import { type Claim, claimsWithoutProgress } from './claim.js';
+import { Alarm, deferred, ignore } from '../support/waiting.js';
+import { claim, claimsWithoutProgress, type History } from './claim.js';
+import { cancelSubtasks, endRecordOf, keepWork, NO_PROGRESS, subtasksIn } from './ending.js';
 import { Journal } from './journal.js';
-import type { Outcome, SpecRecord } from './records.js';
+import type { EndRecord, Outcome, SpecRecord, StatusRecord, SubtaskRecord } from './records.js';
+import { elapsedOf } from './status.js';
+import { StatusWriter } from './status-writer.js';
+import { StoredTask } from './stored-task.js';
+import { TaskQueue, waitingLane } from './task-queue.js';
 
 /** Stops a task whose `split` or `fold` kills its process from visiting every node for ever. */
 const MOST_CLAIMS_WITHOUT_PROGRESS = 20;
 
-/** What an owner needs of the handle that follows its task. */
-interface OwnedTask {
-  readonly outlet: TaskOutlet;
-  journalled(progress: TaskProgress): void;
-  check(): Promise<void>;
-  conclude(outcome: Outcome): Promise<void>;
+type OwnershipState = StateValueFrom<typeof ownershipMachine>;
+
+/** `contested`: the owner that was taken for dead still writes. */
+export type ClaimOutcome = 'adopted' | 'owned' | 'ended' | 'contested' | 'failed';
+
+export interface OwnershipListener {
+  progressed(state: OpenState, progress: TaskProgress, retries: number): void;
+  ended(end: EndRecord): void;
+  /** The store refuses its writes. The task stays stored. */
+  failed(error: unknown): void;
 }
 
-/** One owner's spell at a durable task, from its claim until it ends the task, releases it or is fenced. */
-export class Ownership {
-  readonly run: TaskRun;
-  /** Resolves when this process is no longer the owner. */
-  readonly over: Promise<void>;
-  readonly #handle: OwnedTask;
-  readonly #origin: Origin;
-  readonly #journal: Journal;
+export interface OwnershipPlan {
+  readonly stored: StoredTask;
+  /** With its input. */
+  readonly spec: SpecRecord;
+  readonly kind: TaskKind;
+  readonly host: string;
+  /** The revision of its entry in this host's lane of the queue. */
+  readonly entry: number;
+  readonly deadHost?: string | undefined;
+  /** Its id was generated here just now, so nothing else is stored under it. */
+  readonly isNew?: boolean;
+  /** Hears its jobs' events. */
+  readonly events: EventSink;
+  readonly listener: OwnershipListener;
+}
 
-  constructor(origin: Origin, handle: OwnedTask, kind: TaskKind, spec: SpecRecord, claim: Claim) {
-    const { outlet } = handle;
-    this.#handle = handle;
+const chart = new Chart(ownershipMachine);
+
+/** One process's time as a durable task's owner. It performs what `ownershipMachine` decides. */
+export class Ownership extends VirtualActor<typeof ownershipMachine> {
+  run: TaskRun | undefined;
+  readonly #origin: Origin;
+  readonly #plan: OwnershipPlan;
+  readonly #claimed = deferred<ClaimOutcome>();
+  readonly #over = deferred();
+  readonly #claiming: Promise<void>;
+  #journal: Journal | undefined;
+  #status: StatusWriter | undefined;
+  #outcome: Outcome | undefined;
+  #end: EndRecord | undefined;
+  /** Those that the journal named when the task was found ended. */
+  #subtasks: readonly SubtaskRecord[] = [];
+  #retry: Alarm | undefined;
+
+  constructor(origin: Origin, plan: OwnershipPlan) {
+    super(chart);
     this.#origin = origin;
-    this.#journal = new Journal(
-      claim.log,
-      claim.history,
-      {
-        stored: (progress: TaskProgress) => handle.journalled(progress),
-        fenced: () => this.#fenced(),
-        // The task stays stored, and a node takes it up once the store is mended.
-        broke: (error) => outlet.actor.fail(error),
-      },
-      origin.world,
+    this.#plan = plan;
+    this.#claiming = this.#claim().catch((error) => this.#storeFailed(error));
+  }
+
+  get claimed(): Promise<ClaimOutcome> {
+    return this.#claimed.promise;
+  }
+
+  /** Resolves when this process is no longer the owner. */
+  get over(): Promise<void> {
+    return this.#over.promise;
+  }
+
+  release(): Promise<void> {
+    this.send({ type: 'RELEASE' });
+    return this.over;
+  }
+
+  /** Looks in the store for news: another process may have ended or claimed the task. */
+  async check(): Promise<void> {
+    await this.#claiming;
+    if (this.state !== 'running') return;
+    try {
+      const [end] = await Promise.all([this.#plan.stored.readEnd(), this.#journal?.confirmOwnership()]);
+      if (!end || this.state !== 'running') return;
+      this.#end = end;
+      const error = unsealThrown(end.error);
+      if (hasCode(error, 'TASK_CANCELLED')) this.run?.outlet.cancel(error.cause);
+      else this.run?.core.fail(error);
+    } catch (error) {
+      this.#storeFailed(error);
+    }
+  }
+
+  /** Its process is going, so no timer may stay set. */
+  override halt(): void {
+    this.#retry?.clear();
+    void this.#status?.close();
+    this.#journal?.handOver();
+  }
+
+  protected logic(): typeof ownershipMachine {
+    return ownershipMachine;
+  }
+
+  protected initialContext(): object {
+    return {};
+  }
+
+  protected interpreterOptions(): InterpreterOptions {
+    return {};
+  }
+
+  protected entered(state: OwnershipState): void {
+    if (state === 'concluding') this.#perform(this.#conclude());
+    else if (state === 'tidying') this.#perform(this.#tidy());
+    else if (state === 'releasing') this.#perform(this.#release());
+    else if (state === 'requeueing') this.#requeueLater();
+    else if (state !== 'running') void this.#leave(state);
+  }
+
+  #perform(step: Promise<boolean>): void {
+    const { state } = this;
+    step.then(
+      (isStored) => isStored && this.state === state && this.send({ type: 'STORED' }),
+      (error) => this.#storeFailed(error),
     );
-    const { failover } = kind.spis;
-    this.run = origin.start(
-      {
-        id: outlet.id,
-        kind,
-        input: unseal(spec.input),
+  }
+
+  #storeFailed(error: unknown): void {
+    const { stored, spec, listener } = this.#plan;
+    const facts = { taskId: stored.id, taskName: spec.name, reason: messageOf(error) };
+    if (!this.#origin.isStopping)
+      this.#origin.world.log.warn(facts, 'the store failed a durable task, which stays stored');
+    if (this.state !== 'tidying' && !this.#origin.isStopping) listener.failed(error);
+    this.#claimed.resolve('failed');
+    this.send({ type: 'STORE_FAILED' });
+  }
+
+  async #claim(): Promise<void> {
+    const { stored, spec, host, deadHost, isNew } = this.#plan;
+    const { peer } = this.#origin;
+    const hasEnded = async (): Promise<boolean> => (await stored.readEnd()) !== undefined;
+    const history = await claim(stored.journal, { origin: peer.id, host, deadHost, hasEnded });
+    if (history === 'owned' || history === 'contested') {
+      this.#claimed.resolve(history);
+      this.send({ type: 'OUTBID' });
+      return;
+    }
+    // After the claim, since the task may have ended and been removed since its spec was read.
+    const [end, status] = isNew ? [] : await Promise.all([stored.readEnd(), stored.readStatus()]);
+    if (end || history === 'ended' || status?.state === 'ended') {
+      this.#end = end;
+      if (end && status?.state !== 'ended') this.#subtasks = await this.#readSubtasks();
+      this.#claimed.resolve('ended');
+      this.send({ type: end ? 'FOUND_ENDED' : 'OUTBID' });
+      return;
+    }
+    const elapsed = await elapsedOf(this.#origin, spec, status);
+    this.#openJournal(history, status);
+    this.#claimed.resolve('adopted');
+    const previous = history.at(-2)?.record;
+    if (previous && previous.type !== 'release')
+      peer.tell(previous.owner.origin, { type: 'task-changed', id: stored.id });
+    this.send({ type: 'CLAIMED' });
+    if (this.state === 'running') this.#start(elapsed, claimsWithoutProgress(history));
+  }
+
+  async #readSubtasks(): Promise<SubtaskRecord[]> {
+    const { journal } = new StoredTask(this.#origin, this.#plan.stored.id);
+    return subtasksIn((await journal.read()).map(({ record }) => record));
+  }
+
+  #openJournal(history: History, previous: StatusRecord | undefined): void {
+    const { stored, spec, kind, listener } = this.#plan;
+    const origin = this.#origin;
+    const { term, retries = 0 } = (history.at(-1) as History[number]).record.owner;
+    const { version } = kind.definition;
+    const status = new StatusWriter(origin, origin.world.clock, stored, {
+      ...{ progress: NO_PROGRESS, subtasks: [], ...previous, term, retries, state: 'starting', waitsFor: undefined },
+      version: version === spec.version ? undefined : { version },
+    });
+    const publish = (change: Parameters<StatusWriter['update']>[0]): void => {
+      status.update(change);
+      listener.progressed(status.current.state, status.current.progress, retries);
+    };
+    this.#status = status;
+    this.#journal = new Journal({
+      ...{
+        peer: origin.peer,
+        roster: origin.roster,
+        stored,
+        submission: spec.submission,
         options: spec.options,
-        policy: spec.neverMoves && !failover.spi.traits?.neverMoves ? NEVER : failover,
-        journal: this.#journal,
-        events: {
-          wants: (type) => type.startsWith('job.') && outlet.wants(type),
-          emit: (event) => event.type.startsWith('job.') && outlet.emit(event),
-        },
-        startedAt: spec.submittedAt,
+        history,
       },
-      true,
+      listener: {
+        stored: (progress) => {
+          status.listFailures(this.run?.failures ?? []);
+          publish({ progress });
+        },
+        reviewed: () => {
+          const state = this.run?.core.task.state as OpenState;
+          if (state === status.current.state) return;
+          publish({ state, waitsFor: state === 'waitingForNodes' ? kind.topology.explainNoNodes() : undefined });
+        },
+        subtaskStarted: (subtask) => status.listSubtask(subtask),
+        fenced: () => this.send({ type: 'FENCED' }),
+        failed: (error) => this.#storeFailed(error),
+      },
+    });
+  }
+
+  #start(elapsed: number, deaths: number): void {
+    const { stored, spec, kind, events } = this.#plan;
+    const { failover } = kind.spis;
+    // Format 1 does not name the policy, and this process's default may be another.
+    const policy = spec.neverMoves && !spec.spis && !failover.spi.traits?.neverMoves ? NEVER : failover;
+    const ended = (outcome: Outcome): void => {
+      this.#outcome = outcome;
+      this.send({ type: 'RUN_ENDED' });
+    };
+    const failed = (error: unknown): void =>
+      ended({
+        error: sealThrown(userCodeError(`Task "${spec.name}"`, error)),
+        failures: this.#status?.current.failures,
+      });
+    try {
+      if (deaths >= MOST_CLAIMS_WITHOUT_PROGRESS) {
+        const message = `${deaths} owners in a row died while running task "${spec.name}". Check whether its split, result or fold ends the process.`;
+        throw new GridError('TASK_FAILED', message);
+      }
+      const plan = { id: stored.id, kind, input: unseal(spec.input), options: spec.options, policy, events, elapsed };
+      const run = this.#origin.start({ ...plan, journal: this.#journal, startedAt: spec.submittedAt }, true);
+      this.run = run;
+      run.outlet.result
+        .then((output) => ({
+          output: seal(output, 'output'),
+          failures: run.failures.length > 0 ? seal(run.failures, 'failures') : undefined,
+        }))
+        .then(ended, failed);
+    } catch (error) {
+      if (this.#origin.peer.closed) this.send({ type: 'RELEASE' });
+      else failed(error);
+    }
+  }
+
+  async #conclude(): Promise<boolean> {
+    const { stored, spec } = this.#plan;
+    const journal = this.#journal as Journal;
+    const status = this.#status as StatusWriter;
+    const outcome = this.#outcome as Outcome;
+    // An owner that has been replaced may have failed for that very reason, which must not end the new owner's run.
+    if (!(await (outcome.error === undefined ? journal.storePending() : journal.confirmOwnership()))) return false;
+    await status.close();
+    const { retries, subtasks } = status.current;
+    const progress = outcome.error === undefined ? (this.run as TaskRun).progress : status.current.progress;
+    const keepsWork = outcome.error !== undefined || outcome.failures !== undefined;
+    const endedAt = this.#origin.world.clock.now();
+    this.#end ??= await stored.writeEnd(
+      endRecordOf(spec, { ...outcome, progress, retries, subtasks, keepsWork, endedAt }),
     );
-    this.over = this.#see().catch((error) => outlet.actor.fail(error));
-    if (claimsWithoutProgress(claim) < MOST_CLAIMS_WITHOUT_PROGRESS) return;
-    const message = `${MOST_CLAIMS_WITHOUT_PROGRESS} owners in a row died while running task "${spec.name}". Check whether its split, result or fold ends the process.`;
-    this.run.core.fail(new GridError('TASK_FAILED', message));
+    if (!this.#end) this.send({ type: 'FENCED' });
+    return this.#end !== undefined;
+  }
+
+  async #tidy(): Promise<boolean> {
+    const { stored, kind } = this.#plan;
+    const end = this.#end as EndRecord;
+    const origin = this.#origin;
+    await cancelSubtasks(origin, stored.id, this.#journal?.openSubtasks ?? this.#subtasks);
+    if (end.keepsWork) {
+      await keepWork(origin, stored, end);
+      return true;
+    }
+    if (!this.#journal) await stored.readAll();
+    if (this.#journal?.usesCheckpoints ?? true) {
+      await (this.run?.clearCheckpoints() ??
+        kind.spis.checkpoints.spi.clear({ id: stored.id, durable: true, term: 0 }));
+    }
+    await stored.removeWork(false);
+    return true;
+  }
+
+  async #release(): Promise<boolean> {
+    await this.#claiming;
+    const journal = this.#journal;
+    if (!journal) return true;
+    journal.handOver();
+    const released = journal.release();
+    this.#stopRun();
+    const isReleased = await released;
+    await this.#status?.close(isReleased ? { state: 'starting', waitsFor: undefined } : undefined);
+    return isReleased;
+  }
+
+  #requeueLater(): void {
+    const { stored, spec, kind, host } = this.#plan;
+    const { clock, timing } = this.#origin.world;
+    this.#stopRun();
+    void this.#status?.close();
+    if (this.#origin.peer.closed) return;
+    this.#retry ??= new Alarm(clock);
+    this.#retry.set(timing.failureDetectionTimeout, () => {
+      new TaskQueue(this.#origin.store)
+        .add(waitingLane(spec, { version: kind.definition.version }), { id: stored.id, from: host })
+        .then(
+          () => this.send({ type: 'STORED' }),
+          () => this.state === 'requeueing' && this.#requeueLater(),
+        );
+    });
   }
 
   /** Stops the run here, and says nothing of the task. */
-  abandon(): void {
-    this.#journal.handedOver = true;
-    this.run.core.fail(
-      new GridError('RESULTS_UNAVAILABLE', `Task "${this.run.core.settings.name}" is no longer run by this process.`),
-    );
+  #stopRun(): void {
+    if (!this.#journal?.handedOver) this.#journal?.handOver();
+    const message = `Task "${this.#plan.spec.name}" is no longer run by this process.`;
+    if (this.run && !this.run.core.task.hasEnded) this.run.core.fail(new GridError('RESULTS_UNAVAILABLE', message));
   }
 
-  async release(): Promise<void> {
-    if (this.run.core.task.hasEnded) return this.over;
-    const released = this.#journal.release();
-    this.abandon();
-    await released;
-    const { peer } = this.#origin;
-    peer.notify(peer.world.subjects.adopters, { type: 'unowned', id: this.run.outlet.id });
-  }
-
-  /** The journal refuses a write both when the task has a new owner and when it has been ended. */
-  async #fenced(): Promise<void> {
-    await this.#handle.check();
-    if (!this.#handle.outlet.actor.hasEnded)
-      this.#origin.world.log.warn({ taskId: this.run.outlet.id }, 'another owner has taken the task; following it');
-    this.abandon();
-  }
-
-  async #see(): Promise<void> {
-    const { run } = this;
-    const outcome: Outcome = await run.outlet.result
-      .then((output) => ({ output: seal(output, 'output'), failures: seal(run.failures, 'failures') }))
-      .catch((error) => ({ error: sealThrown(error) }));
-    // An owner that was cut off may have failed for want of nodes, which must not end the new owner's run.
-    if (this.#journal.handedOver || !(await this.#journal.confirmOwnership())) return;
-    await this.#handle.conclude(outcome);
+  async #leave(state: OwnershipState): Promise<void> {
+    const { stored, entry, listener } = this.#plan;
+    const { peer, store, world } = this.#origin;
+    this.#retry?.clear();
+    void this.#status?.close();
+    if (state !== 'ended') this.#stopRun();
+    if (state === 'deposed') world.log.warn({ taskId: stored.id }, 'another owner has taken the task; following it');
+    const end = state === 'ended' ? this.#end : undefined;
+    if (end) peer.notify(world.subjects.task(stored.id), { type: 'task-changed', id: stored.id });
+    if (end) listener.ended(end);
+    // If this fails, a node finds the entry stale once this host is idle or gone.
+    if (state !== 'released') await new TaskQueue(store).remove(entry).catch(ignore);
+    this.#over.resolve();
   }
 }

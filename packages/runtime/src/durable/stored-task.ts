@@ -1,124 +1,214 @@
-import { fromToken, RecordLog, type Store, toToken } from '@rekindle/protocol';
+import type { Clock, Random } from '@rekindle/core';
+import { fromToken, RecordLog, type Store, sizeOf, toToken } from '@rekindle/protocol';
 import { CHECKPOINTS, storedCheckpoints } from '../origin/stored-checkpoints.js';
-import type { Surroundings } from '../peer/surroundings.js';
 import { delay, ignore } from '../support/waiting.js';
-import type { EndRecord, JournalRecord, SpecRecord } from './records.js';
+import type {
+  EndRecord,
+  HandoverRecord,
+  InputRecord,
+  JournalRecord,
+  ReopenRecord,
+  SpecRecord,
+  StatusRecord,
+} from './records.js';
 
-const SPECS = 'spec';
-const JOURNALS = 'journal';
 const WRITER_PATIENCE = 100;
+const LARGEST_INLINE_INPUT = 4096;
+
+export interface TaskStorage {
+  readonly store: Store;
+  readonly world: { readonly clock: Clock; readonly random: Random };
+}
 
 async function idsUnder(store: Store, prefix: string): Promise<string[]> {
   return (await store.keys('lasting', prefix)).map((key) => fromToken(key.split('.')[1] as string));
 }
 
-/** The ids of the durable tasks that have not ended, or not been cleaned up. */
-export function openTaskIds(store: Store): Promise<string[]> {
-  return idsUnder(store, SPECS);
+/** The ids of the durable tasks that are open, or whose work is kept. */
+export function storedTaskIds(store: Store): Promise<string[]> {
+  return idsUnder(store, 'spec');
 }
 
-async function removeProgress(store: Store, id: string): Promise<void> {
-  await storedCheckpoints(store).clear({ id, durable: true, term: 0 });
-  await store.trim('lasting', `${JOURNALS}.${toToken(id)}`);
-}
-
-/** Removes what a deposed owner wrote after its task was cleaned up, if it died before it could see that. */
-export async function removeLeftovers(store: Store): Promise<void> {
+/** The ids of tasks that have work in the store and no spec. A deposed owner's last write can leave that. */
+export async function strayTaskIds(store: Store): Promise<string[]> {
+  const written = await Promise.all(
+    [CHECKPOINTS, 'journal', 'status', 'handover'].map((kind) => idsUnder(store, kind)),
+  );
+  const stray = new Set(written.flat());
   // Specs are listed last, since they are written first.
-  const written = new Set([...(await idsUnder(store, CHECKPOINTS)), ...(await idsUnder(store, JOURNALS))]);
-  for (const id of await openTaskIds(store)) written.delete(id);
-  for (const id of written) await removeProgress(store, id);
+  for (const id of await storedTaskIds(store)) stray.delete(id);
+  return [...stray];
 }
 
-/** Where one durable task is kept. */
+const isSpec = (record: SpecRecord | InputRecord): record is SpecRecord => 'submission' in record;
+const isEnd = (record: EndRecord | ReopenRecord): record is EndRecord => !('reopenedFor' in record);
+
+/**
+ * Where one durable task is kept. Each log remembers how far this object has read it, and both appends and removals
+ * reach no further. So what another process has stored under the same id since is safe from it.
+ */
 export class StoredTask {
-  readonly #store: Store;
-  readonly #world: Surroundings;
-  readonly #id: string;
+  readonly id: string;
+  readonly journal: RecordLog<JournalRecord>;
+  readonly #storage: TaskStorage;
+  readonly #token: string;
+  readonly #status: RecordLog<StatusRecord>;
+  #spec: RecordLog<SpecRecord | InputRecord>;
+  readonly #ends: RecordLog<EndRecord | ReopenRecord>;
 
-  constructor({ store, world }: { store: Store; world: Surroundings }, id: string) {
-    this.#store = store;
-    this.#world = world;
-    this.#id = id;
+  constructor(storage: TaskStorage, id: string) {
+    this.id = id;
+    this.#storage = storage;
+    this.#token = toToken(id);
+    this.journal = this.#log('journal');
+    this.#status = this.#log('status');
+    this.#spec = this.#log('spec');
+    this.#ends = this.#log('end');
   }
 
-  readSpec(): Promise<SpecRecord | undefined> {
-    return this.#settle(() => this.#spec());
+  /** A large input is left out. */
+  async readSpec(): Promise<SpecRecord | undefined> {
+    const last = (await this.#spec.last())?.record;
+    return last && isSpec(last) ? last : undefined;
   }
 
-  async hasSpec(): Promise<boolean> {
-    return (await this.#store.next('lasting', this.#specKey, 0)) !== undefined;
+  async readSpecWithInput(): Promise<SpecRecord | undefined> {
+    this.#spec = this.#log('spec');
+    const records = (await this.#spec.read()).map(({ record }) => record);
+    const spec = records.find(isSpec);
+    return spec?.inputIsApart ? { ...spec, input: (records[records.indexOf(spec) - 1] as InputRecord).input } : spec;
   }
 
   /** Gives `spec` itself if it was the first, or else the one that was. */
-  create(spec: SpecRecord): Promise<SpecRecord> {
-    return this.#settle(() => this.#spec(), spec) as Promise<SpecRecord>;
-  }
-
-  /** Like `readSpec`, and removes what a submitter that died half-way has left. */
-  async readSpecOrClear(): Promise<SpecRecord | undefined> {
-    const log = this.#spec();
-    const spec = await this.#readOnceStill(log, this.#world.timing.failureDetectionTimeout);
-    if (!spec && log.endsMidRecord) await log.trim(log.revision + 1);
+  async create(spec: SpecRecord): Promise<SpecRecord> {
+    const { input } = spec;
+    const records =
+      sizeOf(input) > LARGEST_INLINE_INPUT
+        ? [
+            { inputOf: spec.submission, input },
+            { ...spec, input: undefined, inputIsApart: true },
+          ]
+        : [spec];
+    this.#spec = this.#log('spec');
+    while (!(await this.#appendAll(this.#spec, records))) {
+      const first = await this.#onceStill(this.#spec, () => this.readSpec());
+      if (first) return first;
+    }
     return spec;
   }
 
-  readEnd(): Promise<EndRecord | undefined> {
-    return this.#settle(() => this.#end());
+  /** Removes a spec whose submitter died while writing it, once it has not grown for `patience` ms. */
+  async removeIfHalfWritten(patience: number): Promise<void> {
+    if (!(await this.#onceStill(this.#spec, () => this.readSpec(), patience))) await this.#spec.clear();
   }
 
-  /** Gives the outcome that stands, which is the first that anyone wrote. */
-  end(end: EndRecord): Promise<EndRecord> {
-    return this.#settle(() => this.#end(), end) as Promise<EndRecord>;
+  /** `undefined` while the task is open, and again once its end has expired. */
+  async readEnd(): Promise<EndRecord | undefined> {
+    const last = (await this.#ends.last())?.record;
+    return last && isEnd(last) ? last : undefined;
   }
 
-  journal(): RecordLog<JournalRecord> {
-    return new RecordLog(this.#store, 'lasting', `${JOURNALS}.${toToken(this.#id)}`);
-  }
-
-  /** The spec goes last: while it is there, a node will come and finish the cleaning. */
-  async cleanUp(): Promise<void> {
-    await removeProgress(this.#store, this.#id);
-    await this.#spec().trim();
-  }
-
-  /** The first record of a log that is written once. With `proposal`, that is written if there is none. */
-  async #settle<TRecord>(open: () => RecordLog<TRecord>, proposal?: TRecord): Promise<TRecord | undefined> {
-    if (!proposal) return (await open().read())[0]?.record;
-    for (let log = open(); ; ) {
-      const before = log.revision;
-      const revision = await log.append(proposal).catch(async (error) => {
-        // Half a record would keep a full store full.
-        if (log.revision > before) await log.trim(log.revision + 1).catch(ignore);
-        throw error;
+  /** Gives the end that stands, which is the first that anyone wrote. `undefined` if a retry has overtaken `end`. */
+  async writeEnd(end: EndRecord): Promise<EndRecord | undefined> {
+    while (!(await this.#appendAll(this.#ends, [end]))) {
+      const last = await this.#onceStill(this.#ends, async () => {
+        const record = (await this.#ends.last())?.record;
+        return record && (isEnd(record) || record.reopenedFor > (end.retries ?? 0)) ? record : undefined;
       });
-      if (revision !== undefined) return proposal;
-      log = open();
-      // Writers that began again at once would keep breaking each other's record.
-      const first = await this.#readOnceStill(log, WRITER_PATIENCE * (1 + this.#world.random()));
-      if (first) return first;
+      if (last) return isEnd(last) ? last : undefined;
+    }
+    return end;
+  }
+
+  /** Opens the task again, if the end that was last read still stands. */
+  reopen(retries: number): Promise<boolean> {
+    return this.#appendAll(this.#ends, [{ reopenedFor: retries }]);
+  }
+
+  async readStatus(): Promise<StatusRecord | undefined> {
+    return (await this.#status.last())?.record;
+  }
+
+  /** Replaces the status, unless a newer owner, a retry or the task's end has written it. */
+  async writeStatus(status: StatusRecord): Promise<void> {
+    for (;;) {
+      const previous = this.#status.revision;
+      const revision = await this.#status.append(status);
+      if (revision !== undefined) return previous > 0 ? this.#status.trim(revision) : undefined;
+      const stored = await this.readStatus();
+      // Where there was one and is none, the task has been removed.
+      if (stored ? supersedes(stored, status) : previous > 0) return;
     }
   }
 
-  /** Waits for a record that is being written, as long as it grows every `patience` ms. */
-  async #readOnceStill<TRecord>(log: RecordLog<TRecord>, patience: number): Promise<TRecord | undefined> {
+  async readHandovers(): Promise<HandoverRecord[]> {
+    return (await this.#log<HandoverRecord>('handover').read()).map(({ record }) => record);
+  }
+
+  async addHandover(handover: HandoverRecord): Promise<void> {
+    const log = this.#log<HandoverRecord>('handover');
+    while (!(await this.#appendAll(log, [handover]))) await this.#onceStill(log, () => log.last().then(ignore));
+    // The task may have been removed meanwhile.
+    if (!(await this.readSpec())) await log.clear();
+  }
+
+  /** Brings every log that `removeWork` removes up to date. */
+  async readAll(): Promise<SpecRecord | undefined> {
+    await Promise.all([this.journal.last(), this.readStatus()]);
+    return this.readSpec();
+  }
+
+  /** The spec goes last: while it is there, a node will come and finish the removal. */
+  async removeWork(usesCheckpoints: boolean): Promise<void> {
+    const { store } = this.#storage;
+    await Promise.all([
+      usesCheckpoints && storedCheckpoints(store).clear({ id: this.id, durable: true, term: 0 }),
+      this.#log('handover').trim(),
+      this.#status.clear(),
+      this.journal.clear(),
+    ]);
+    await this.#spec.clear();
+  }
+
+  /** Frees the id before its retention ends. */
+  removeEnd(): Promise<void> {
+    return this.#ends.clear();
+  }
+
+  #log<TRecord>(kind: 'spec' | 'journal' | 'status' | 'handover' | 'end'): RecordLog<TRecord> {
+    return new RecordLog(this.#storage.store, kind === 'end' ? 'expiring' : 'lasting', `${kind}.${this.#token}`);
+  }
+
+  /** Says whether all were appended with no other writer in between. */
+  async #appendAll<TRecord>(log: RecordLog<TRecord>, records: readonly TRecord[]): Promise<boolean> {
+    const before = log.revision;
+    try {
+      for (const record of records) if ((await log.append(record)) === undefined) return false;
+      return true;
+    } catch (error) {
+      // Half a record would keep a full store full.
+      if (before === 0 && log.revision > 0) await log.clear().catch(ignore);
+      throw error;
+    }
+  }
+
+  /** Reads until there is an answer, or the log has stopped growing. Writers that began again at once would keep clashing. */
+  async #onceStill<TFound>(
+    log: Pick<RecordLog<unknown>, 'revision'>,
+    read: () => Promise<TFound | undefined>,
+    patience = WRITER_PATIENCE,
+  ): Promise<TFound | undefined> {
+    const { clock, random } = this.#storage.world;
     for (let seen = -1; ; ) {
-      const [first] = await log.read();
-      if (first || !log.endsMidRecord || log.revision === seen) return first?.record;
+      const found = await read();
+      if (found || log.revision === seen || log.revision === 0) return found;
       seen = log.revision;
-      await delay(this.#world.clock, patience);
+      await delay(clock, patience * (1 + random()));
     }
   }
+}
 
-  get #specKey(): string {
-    return `${SPECS}.${toToken(this.#id)}`;
-  }
-
-  #spec(): RecordLog<SpecRecord> {
-    return new RecordLog(this.#store, 'lasting', this.#specKey);
-  }
-
-  #end(): RecordLog<EndRecord> {
-    return new RecordLog(this.#store, 'expiring', `end.${toToken(this.#id)}`);
-  }
+function supersedes(stored: StatusRecord, status: StatusRecord): boolean {
+  if (stored.retries !== status.retries) return stored.retries > status.retries;
+  return stored.state === 'ended' || (status.state !== 'ended' && stored.term > status.term);
 }

@@ -1,18 +1,19 @@
 import {
   type Clock,
-  checkTaskOptions,
+  checkSubtaskOptions,
   defineTask,
   GridError,
   type GridNode,
   type JobContext,
+  type SubtaskOptions,
   setting,
   settingsCheck,
   type TaskClass,
-  type TaskOptions,
 } from '@rekindle/core';
 import { type Sealed, seal, unseal } from '@rekindle/protocol';
 import type { CheckpointCall, FromExecutor, JobGroup, JobTrace, SubtaskCall } from '../ipc/executor-messages.js';
 import type { PendingCalls } from '../support/calls.js';
+import { SubtaskIds } from './subtask-ids.js';
 
 /** Past this many reports in a window, only a job's latest is sent. */
 const REPORTS_PER_WINDOW = 64;
@@ -53,6 +54,7 @@ export class RunningJob implements JobContext {
   #controller: AbortController | undefined = undefined;
   #reports: Reports | undefined = undefined;
   #undoSteps: (() => void)[] | undefined = undefined;
+  #subtaskIds: SubtaskIds | undefined = undefined;
   #isOver = false;
 
   constructor(batch: JobOwner, group: JobGroup, index: number, position: number) {
@@ -122,10 +124,13 @@ export class RunningJob implements JobContext {
   }
 
   get execute(): JobContext['execute'] {
-    const execute = async (task: TaskClass, input?: unknown, options?: TaskOptions): Promise<unknown> => {
-      const { name } = defineTask(task);
-      checkTaskOptions(`Subtask "${name}"`, options ?? {});
-      return this.#call({ type: 'subtask', name, input: seal(input, 'input'), options, trace: this.#group.trace });
+    const execute = async (task: TaskClass, input?: unknown, given: SubtaskOptions = {}): Promise<unknown> => {
+      const { name, durable = false } = defineTask(task);
+      checkSubtaskOptions(`Subtask "${name}"`, given);
+      const sealed = seal(input, 'input');
+      this.#subtaskIds ??= new SubtaskIds(this.id);
+      const { id = this.#subtaskIds.next(name, input), ...options } = given;
+      return this.#call({ type: 'subtask', id, name, durable, input: sealed, options, trace: this.#group.trace });
     };
     return execute as JobContext['execute'];
   }

@@ -15,12 +15,15 @@ import type {
   TaskInput,
   TaskOptions,
   TaskOutput,
+  TaskStatus,
 } from '@rekindle/core';
 import type { PromiseActorLogic } from 'xstate';
 import type { LocalNode } from '../node/local-node.js';
 import type { HandleFor, TaskHandle } from '../origin/task-handle.js';
 import type { GridAdmin } from './admin.js';
 import type { NodeOptions } from './options.js';
+
+type StatusFor<TTask extends TaskClass> = TaskStatus<TaskOutput<TTask>, FailedArg<TTask>>;
 
 /** This process's place on a grid. It submits tasks, and may also serve them. */
 export interface Grid extends EventSource<GridEvent> {
@@ -51,7 +54,7 @@ export interface Grid extends EventSource<GridEvent> {
 
   /**
    * Logic to `invoke` from your own machine, which is then sent the task's `task.progress`,
-   * `job.progress` and `job.moved` events. Stopping it cancels the task.
+   * `job.progress` and `job.moved` events. Stopping it cancels the task, or with `detach` releases it.
    */
   actor<TTask extends TaskClass>(
     task: TTask & Runnable<TTask>,
@@ -70,6 +73,21 @@ export interface Grid extends EventSource<GridEvent> {
    */
   attach<TTask extends TaskClass>(id: string, task: TTask): Promise<HandleFor<TTask>>;
   attach<TOutput = unknown>(
+    id: string,
+  ): Promise<[TOutput] extends [TaskClass] ? HandleFor<TOutput> : TaskHandle<TOutput>>;
+
+  /** How a durable task stands. It is one look at the store, which needs no node and holds nothing open. */
+  status<TTask extends TaskClass>(id: string, task: TTask): Promise<StatusFor<TTask>>;
+  status<TOutput = unknown>(
+    id: string,
+  ): Promise<[TOutput] extends [TaskClass] ? StatusFor<TOutput> : TaskStatus<TOutput>>;
+
+  /**
+   * Runs the failed and unfinished jobs of a durable task that failed, was cancelled or finished with `failures`. They
+   * get fresh allowances, and run on the code now deployed. The output covers all jobs.
+   */
+  retry<TTask extends TaskClass>(id: string, task: TTask): Promise<HandleFor<TTask>>;
+  retry<TOutput = unknown>(
     id: string,
   ): Promise<[TOutput] extends [TaskClass] ? HandleFor<TOutput> : TaskHandle<TOutput>>;
 

@@ -18,6 +18,7 @@ import { discovered } from '../membership/discovery.js';
 import type { LocalNode } from '../node/local-node.js';
 import { handleOf } from '../origin/task-handle.js';
 import type { Surroundings } from '../peer/surroundings.js';
+import { onAbort } from '../support/abort-listeners.js';
 import { atMost, deferred, ignore } from '../support/waiting.js';
 import { Admin } from './admin.js';
 import { type Connection, onConnectionLost } from './connect.js';
@@ -64,7 +65,13 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
   const embedded = describeBroker === undefined;
   const { nodes = embedded ? EMBEDDED_NODES : Number(options.tasks !== undefined) } = options;
   const plans: readonly NodeOptions[] = typeof nodes === 'number' ? Array(nodes).fill({}) : nodes;
-  const client = new Client(world, { spis: options, inspect: options.inspect, name: defaultNodeName() });
+  const client = new Client(world, {
+    spis: options,
+    inspect: options.inspect,
+    localSpis: options.localSpis,
+    isEmbedded: embedded,
+    name: defaultNodeName(),
+  });
   const { origin } = client;
   const localNodes = new Set<LocalNode>();
   const launches = new Set<Promise<unknown>>();
@@ -112,10 +119,16 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
 
   function outputOf(task: TaskClass, input: unknown, runOptions?: RunOptions, way?: Way): Promise<unknown> {
     try {
-      return client.submit(task, input, runOptions, way).outlet.result;
+      return client.submit(task, input, runOptions, way).result;
     } catch (error) {
       return Promise.reject(error);
     }
+  }
+
+  function durableTasks(method: string, id: string): Client['durable'] {
+    checkArguments(method, { id: id ?? null });
+    origin.assertRunning();
+    return client.durable;
   }
 
   const untyped = {
@@ -135,19 +148,17 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
       const { name } = origin.kindOf(task).definition;
       if (typeof given !== 'function') checkTaskOptions(`Task "${name}"`, given);
       return fromPromise(async ({ input, signal, self }) => {
-        const { outlet } = client.submit(task, input, {
-          ...(typeof given === 'function' ? given(input) : given),
-          signal,
-        });
+        const runOptions: RunOptions = typeof given === 'function' ? given(input) : given;
+        const submitted = client.submit(task, input, runOptions.detach ? runOptions : { ...runOptions, signal });
+        const { outlet } = submitted;
+        if (runOptions.detach) outlet.atEnd(onAbort(signal, () => submitted.release?.()));
         for (const type of INVOKED_TASK_EVENTS) outlet.events.on(type, (event) => self._parent?.send(event));
-        return outlet.result;
+        return submitted.result;
       });
     },
-    async attach(id: string) {
-      checkArguments('attach()', { id: id ?? null });
-      origin.assertRunning();
-      return handleOf(await client.durable.attach(id));
-    },
+    attach: async (id: string) => handleOf(await durableTasks('attach()', id).attach(id)),
+    status: async (id: string) => durableTasks('status()', id).status(id),
+    retry: async (id: string) => handleOf(await durableTasks('retry()', id).retry(id)),
   };
 
   const grid: Grid = {

@@ -1,6 +1,7 @@
-import type { MessageData, StoreMethod, TransportEvent } from '@rekindle/protocol';
+import type { MessageData, Sealed, StoreMethod, TransportEvent } from '@rekindle/protocol';
 import type { Level } from 'pino';
-import type { AdoptionRequest } from '../durable/durable-tasks.js';
+import type { AbortReason } from '../durable/subtasks.js';
+import type { StoredSpis } from '../origin/spi-registry.js';
 import type { Timing } from '../peer/surroundings.js';
 import type { SubtaskCall, ToExecutor } from './executor-messages.js';
 
@@ -8,6 +9,7 @@ import type { SubtaskCall, ToExecutor } from './executor-messages.js';
 
 export interface CoordinatorSettings {
   readonly grid: string;
+  /** The peer that answers for this coordinator's durable tasks. */
   readonly host: string;
   readonly nodeName: string;
   readonly timing: Timing;
@@ -16,13 +18,37 @@ export interface CoordinatorSettings {
   readonly logLevel: Level | 'silent';
 }
 
+export interface SubtaskRequest {
+  readonly call: SubtaskCall;
+  readonly depth: number;
+  /** Set for a durable subtask. `attempt` is a `ParentAttempt`. */
+  readonly parent?:
+    | { readonly taskId: string; readonly jobId: string; readonly isDurable: boolean; readonly attempt: Sealed }
+    | undefined;
+}
+
+export interface AdoptionRequest {
+  readonly id: string;
+  /** The owner's host, if that is taken for dead. */
+  readonly deadHost: string | undefined;
+}
+
+/** What a node asks of its coordinator. */
+export type CoordinatorCall =
+  | ({ readonly type: 'run-subtask' } & SubtaskRequest)
+  | ({ readonly type: 'adopt' } & AdoptionRequest)
+  | {
+      readonly type: 'clear-checkpoints';
+      readonly id: string;
+      readonly name: string;
+      readonly spis: StoredSpis | undefined;
+    };
+
 export type ToCoordinator =
   | { readonly type: 'message'; readonly subscription: number; readonly data: Uint8Array }
   | { readonly type: 'transport-event'; readonly event: TransportEvent }
-  | { readonly type: 'run-subtask'; readonly request: number; readonly call: SubtaskCall; readonly depth: number }
-  | { readonly type: 'cancel-subtask'; readonly request: number }
-  | { readonly type: 'adopt'; readonly request: number; readonly adoption: AdoptionRequest }
-  | { readonly type: 'release' }
+  | (CoordinatorCall & { readonly request: number })
+  | { readonly type: 'abort-subtask'; readonly request: number; readonly reason: AbortReason }
   | Extract<ToExecutor, { type: 'answer' | 'stop' }>;
 
 export type FromCoordinator =
@@ -32,6 +58,7 @@ export type FromCoordinator =
   | { readonly type: 'probe'; readonly subject: string }
   | { readonly type: 'flush'; readonly request: number }
   | { readonly type: 'store'; readonly request: number; readonly method: StoreMethod; readonly args: unknown[] }
-  | { readonly type: 'disowned'; readonly id: string }
+  /** It has begun to claim a durable task, or is no longer its owner. */
+  | { readonly type: 'owning'; readonly id: string; readonly isOwning: boolean }
   | { readonly type: 'log'; readonly line: string }
   | Extract<ToExecutor, { type: 'answer' }>;

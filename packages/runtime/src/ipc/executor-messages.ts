@@ -26,7 +26,10 @@ export interface JobTrace {
 
 export interface SubtaskCall {
   readonly type: 'subtask';
+  readonly id: string;
   readonly name: string;
+  /** Whether its class is. A durable task's subtasks are durable anyway. */
+  readonly durable: boolean;
   readonly input: Sealed;
   readonly options: TaskOptions | undefined;
   readonly trace: TraceHeaders | undefined;

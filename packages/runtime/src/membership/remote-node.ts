@@ -13,12 +13,12 @@ import {
 import type { PeerState } from '../peer/failure-detector.js';
 import { answerOf } from '../support/calls.js';
 import type { TraceHeaders } from '../support/trace-context.js';
-import { type Ticket, Tickets } from './tickets.js';
+import { type Departure, type Ticket, Tickets } from './tickets.js';
 
 export function checkpointRefused(): GridError {
   return new GridError(
     'CHECKPOINT_REFUSED',
-    'This attempt has been superseded, so its checkpoints are refused. Let it end.',
+    'This attempt has been superseded, so its checkpoints and subtasks are refused. Let it end.',
   );
 }
 
@@ -29,6 +29,11 @@ export interface JobToSend {
   readonly isolation: number;
   readonly steals: number;
 }
+
+/** The attempts of a durable task that a node has kept for its new owner. */
+export type Offer = MessageOf<ToOrigin, 'attempts'>;
+
+const SUSPENDED_PER_SLOT = 64;
 
 type OpenLink = (receive: (message: ToOrigin) => void) => Link<ToNode>;
 
@@ -48,12 +53,13 @@ export class RemoteNode {
 
   readonly #watch: { readonly state: PeerState };
   readonly #openLink: OpenLink;
+  readonly #inquiries = new Map<string, { readonly needsProof: boolean; answer(offer: Offer | undefined): void }>();
   /** The last message sent. While it is still in the link's open batch, more jobs or tickets can join it. */
   #last: ToNode | undefined;
 
   constructor(report: NodeReport, watch: { readonly state: PeerState }, openLink: OpenLink) {
     this.node = Object.freeze({ id: report.id, name: report.name, attributes: Object.freeze(report.attributes) });
-    this.tickets = new Tickets(this.node, (id) => this.#cancel(id));
+    this.tickets = new Tickets(this.node, (type, id) => this.#tell(type, id));
     this.report = report;
     this.#watch = watch;
     this.#openLink = openLink;
@@ -69,7 +75,7 @@ export class RemoteNode {
   }
 
   get load(): NodeLoad {
-    return { slots: this.report.slots, jobs: this.tickets.size + this.foreignJobs };
+    return { slots: this.report.slots, jobs: this.tickets.active + this.foreignJobs };
   }
 
   /** 0 until it has been measured. */
@@ -78,7 +84,7 @@ export class RemoteNode {
   }
 
   get hasIdleSlot(): boolean {
-    return this.tickets.size + this.foreignJobs < this.report.slots;
+    return this.tickets.active + this.foreignJobs < this.report.slots;
   }
 
   announced({ node, steals, session }: MessageOf<Notice, 'announce'>): void {
@@ -106,7 +112,7 @@ export class RemoteNode {
     const last = this.#last as JobsMessage | undefined;
     const isAlike = last?.type === 'jobs' && last.rules === rules && last.ahead === ahead && last.attempt === attempt;
     const joins = isAlike && last.isolation === isolation && last.steals === steals && last.trace === trace;
-    if (joins && this.link?.reserveIn(last, argBytes)) {
+    if (joins && last.ticket + last.indexes.length === id && this.link?.reserveIn(last, argBytes)) {
       last.indexes.push(index);
       last.args.push(encodedArg);
       return;
@@ -118,10 +124,35 @@ export class RemoteNode {
     );
   }
 
-  #cancel(id: number): void {
+  /** Asks for a durable task's attempts. Gives `undefined` if the node departs before it answers. */
+  takeOver(request: MessageOf<ToNode, 'take-over'>, needsProof: boolean): Promise<Offer | undefined> {
+    if (this.state === 'suspected' && !needsProof) return Promise.resolve(undefined);
+    this.send(request);
+    this.#inquiries.get(request.submission)?.answer(undefined);
+    return new Promise((answer) => this.#inquiries.set(request.submission, { needsProof, answer }));
+  }
+
+  /** Whether anything here waits on the node. */
+  get isAwaited(): boolean {
+    return this.tickets.size + this.#inquiries.size > 0;
+  }
+
+  departed(how: Departure): void {
+    this.tickets.nodeDeparted(how);
+    for (const [submission, { needsProof }] of this.#inquiries) {
+      if (how !== 'suspected' || !needsProof) this.#answerInquiry(submission, undefined);
+    }
+  }
+
+  #answerInquiry(submission: string, offer: Offer | undefined): void {
+    this.#inquiries.get(submission)?.answer(offer);
+    this.#inquiries.delete(submission);
+  }
+
+  #tell(type: 'cancel' | 'journalled', id: number): void {
     const last = this.#last;
-    if (last?.type === 'cancel' && this.link?.reserveIn(last, 0)) last.tickets.push(id);
-    else this.send({ type: 'cancel', tickets: [id] });
+    if (last?.type === type && this.link?.reserveIn(last, 0)) last.tickets.push(id);
+    else this.send({ type, tickets: [id] });
   }
 
   #receive(message: ToOrigin): void {
@@ -129,8 +160,12 @@ export class RemoteNode {
     if (message.type === 'progress') {
       const ticket = tickets.get(message.ticket);
       ticket?.holder.progressed(ticket, message.data);
-    } else if (message.type === 'checkpoint') {
-      this.#answerCheckpoint(message);
+    } else if (message.type === 'checkpoint' || message.type === 'subtask') {
+      this.#answerCall(message);
+    } else if (message.type === 'attempts') {
+      this.#answerInquiry(message.submission, message);
+    } else if (message.type === 'suspended') {
+      tickets.suspend(message.ticket, message.isSuspended, SUSPENDED_PER_SLOT * this.report.slots);
     } else {
       this.stalled = message.type === 'returned';
       if (message.type === 'done') tickets.done(message);
@@ -141,11 +176,11 @@ export class RemoteNode {
     }
   }
 
-  /** Checkpoints pass through the origin, the one place that knows for certain which attempt is current. */
-  #answerCheckpoint(request: MessageOf<ToOrigin, 'checkpoint'>): void {
+  /** Checkpoints and durable subtasks pass through the origin, the one place that knows for certain which attempt is current. */
+  #answerCall(request: MessageOf<ToOrigin, 'checkpoint' | 'subtask'>): void {
     const ticket = this.tickets.get(request.ticket);
-    void answerOf(ticket?.holder.checkpoint(ticket, request) ?? Promise.reject(checkpointRefused())).then((answer) =>
-      this.send({ type: 'checkpoint-answer', request: request.request, ...answer }, sizeOf(answer.value)),
+    void answerOf(ticket?.holder.called(ticket, request) ?? Promise.reject(checkpointRefused())).then((answer) =>
+      this.send({ type: 'answer', request: request.request, ...answer }, sizeOf(answer.value)),
     );
   }
 }

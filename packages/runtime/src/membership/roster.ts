@@ -4,6 +4,7 @@ import type { PeerState } from '../peer/failure-detector.js';
 import type { Peer } from '../peer/peer.js';
 import { RecentMap } from '../support/recent-map.js';
 import { RemoteNode } from './remote-node.js';
+import { SoughtNodes } from './sought-nodes.js';
 import type { Departure } from './tickets.js';
 
 const DEPARTURES_REMEMBERED = 4096;
@@ -27,16 +28,19 @@ export class Roster {
   readonly #known = new Map<string, RemoteNode>();
   /** `true` for a node that said goodbye, and so cannot come back. */
   readonly #departed = new RecentMap<string, boolean>(DEPARTURES_REMEMBERED);
+  readonly #sought: SoughtNodes;
   #lastEpoch = 0;
 
   constructor(peer: Peer, listener: RosterListener) {
     this.#peer = peer;
+    this.#sought = new SoughtNodes(peer, (nodeId) => this.#departed.set(nodeId, false));
     this.#listener = listener;
     peer.listen(peer.world.subjects.origins);
     peer.on('announce', (announcement, from) => from === announcement.node.id && this.#announced(announcement));
     peer.on('node-bye', ({ unsettled }, from) => {
       this.#remove(from, unsettled.includes(peer.id) ? 'lost' : 'drained');
       this.#departed.set(from, true);
+      this.#sought.found(from);
     });
     peer.onLinkFrame = (frame) => {
       const link = this.#known.get(frame.from)?.link;
@@ -63,6 +67,12 @@ export class Roster {
     return known ? !known.isLive : this.#departed.has(nodeId);
   }
 
+  /** Waits for a node that a journal names, and that may not have announced itself yet. `undefined` if it has gone. */
+  async find(nodeId: string, needsProof: boolean): Promise<RemoteNode | undefined> {
+    if (!this.#known.has(nodeId) && !this.#departed.has(nodeId)) await this.#sought.settled(nodeId, needsProof);
+    return this.#known.get(nodeId);
+  }
+
   discover(): void {
     this.#peer.notify(this.#peer.world.subjects.nodes, { type: 'discover' });
   }
@@ -86,9 +96,10 @@ export class Roster {
 
   #admit(report: RemoteNode['report']): RemoteNode {
     const peer = this.#peer;
+    this.#sought.found(report.id);
     const watch = peer.detector.watch(report.id, {
       patience: peer.world.timing.failureDetectionTimeout,
-      isUrgent: () => remote.tickets.size > 0,
+      isUrgent: () => remote.isAwaited,
       peerIs: (state) => this.#nodeIs(remote, state),
     });
     const remote: RemoteNode = new RemoteNode(report, watch, (receive) =>
@@ -114,7 +125,7 @@ export class Roster {
       return;
     }
     this.#recount();
-    if (state === 'suspected') remote.tickets.nodeDeparted('suspected');
+    if (state === 'suspected') remote.departed('suspected');
     if (state === 'alive') this.#listener.refreshed();
   }
 
@@ -126,7 +137,7 @@ export class Roster {
     this.#peer.detector.unwatch(nodeId);
     remote.link?.close();
     this.#recount();
-    remote.tickets.nodeDeparted(how);
+    remote.departed(how);
   }
 
   #recount(): void {

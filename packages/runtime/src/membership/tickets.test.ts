@@ -3,7 +3,7 @@ import { Tickets } from './tickets.js';
 
 function scene() {
   const heard: string[] = [];
-  const tickets = new Tickets({ id: 'a', name: 'a', attributes: {} }, (id) => heard.push(`cancel ticket ${id}`));
+  const tickets = new Tickets({ id: 'a', name: 'a', attributes: {} }, (type, id) => heard.push(`${type} ticket ${id}`));
   const note = (what: string) => (ticket: any) => heard.push(`job ${ticket.index} ${what}`);
   const ways = Object.fromEntries(['succeeded', 'failed', 'returned', 'lost'].map((way) => [way, note(way)]));
   const issue = (index: number, outwaitsSuspicion = false, isQueued = false) =>
@@ -40,4 +40,15 @@ test('the room that attempts take is free again when they end', () => {
   expect(tickets).toMatchObject({ pacedJobs: 2, pacedCost: 20, queuedCost: 10 });
   done(...ids);
   expect(tickets).toMatchObject({ pacedJobs: 0, pacedCost: 0, queuedCost: 0 });
+});
+
+test('attempts that wait for subtasks take up no room, up to a limit', () => {
+  const { tickets, issue, done } = scene();
+  const ids = [issue(0), issue(1), issue(2)].map(({ id }) => id);
+  for (const id of ids) tickets.suspend(id, true, 2);
+  expect(tickets).toMatchObject({ active: 1, pacedJobs: 1 });
+  tickets.suspend(ids[0]!, false, 2);
+  expect(tickets).toMatchObject({ active: 2, pacedJobs: 2 });
+  done(...ids);
+  expect(tickets).toMatchObject({ active: 0, pacedJobs: 0, pacedCost: 0 });
 });

@@ -15,7 +15,7 @@ export interface TicketHolder {
   /** What such jobs take, on average. */
   measured(ms: number, valueBytes: number, jobs: number): void;
   progressed(ticket: Ticket, data: Sealed): void;
-  checkpoint(ticket: Ticket, request: MessageOf<ToOrigin, 'checkpoint'>): Promise<Sealed>;
+  called(ticket: Ticket, request: MessageOf<ToOrigin, 'checkpoint' | 'subtask'>): Promise<Sealed>;
   /** Whether the job should leave its node's waiting list, given that these nodes are idle. */
   wantsBack(ticket: Ticket, idle: readonly GridNode[]): boolean;
 }
@@ -55,7 +55,14 @@ export class Ticket implements SentAttempt, Booking {
   withdraw(): void {
     this.#issuer.withdraw(this.id);
   }
+
+  /** Lets the node forget the attempt's outcome. */
+  journalled(): void {
+    this.#issuer.tell('journalled', this.id);
+  }
 }
+
+type TellNode = (type: 'cancel' | 'journalled', ticket: number) => void;
 
 /** The attempts that one node holds for this origin. This is the fence that counts each attempt once. */
 export class Tickets {
@@ -65,16 +72,23 @@ export class Tickets {
   pacedCost = 0;
   queuedCost = 0;
   readonly #open = new SerialMap<Ticket>();
-  readonly #cancel: (id: number) => void;
+  readonly tell: TellNode;
+  /** The attempts that wait for subtasks, and so take up no room. */
+  readonly #suspended = new Set<Ticket>();
   #lastId = 0;
 
-  constructor(node: GridNode, cancel: (id: number) => void) {
+  constructor(node: GridNode, tell: TellNode) {
     this.node = node;
-    this.#cancel = cancel;
+    this.tell = tell;
   }
 
   get size(): number {
     return this.#open.size;
+  }
+
+  /** How many of them run, or wait for a slot. */
+  get active(): number {
+    return this.#open.size - this.#suspended.size;
   }
 
   get(id: number): Ticket | undefined {
@@ -95,7 +109,7 @@ export class Tickets {
   /** Says whether the ticket was still open. */
   withdraw(id: number): boolean {
     if (!this.#release(id)) return false;
-    this.#cancel(id);
+    this.tell('cancel', id);
     return true;
   }
 
@@ -122,6 +136,15 @@ export class Tickets {
     }
   }
 
+  /** Past `most`, a suspended attempt keeps its room, or every job of a task might start and wait at once. */
+  suspend(id: number, isSuspended: boolean, most: number): void {
+    const ticket = this.#open.get(id);
+    if (!ticket || isSuspended === this.#suspended.has(ticket) || (isSuspended && this.#suspended.size >= most)) return;
+    if (isSuspended) this.#suspended.add(ticket);
+    else this.#suspended.delete(ticket);
+    this.#count(ticket, isSuspended ? -1 : 1);
+  }
+
   nodeDeparted(how: Departure): void {
     for (const ticket of this.all()) {
       if (how === 'drained') this.returned([ticket.id]);
@@ -133,7 +156,7 @@ export class Tickets {
 
   #release(id: number): Ticket | undefined {
     const ticket = this.#open.take(id);
-    if (ticket) this.#count(ticket, -1);
+    if (ticket && !(this.#suspended.size > 0 && this.#suspended.delete(ticket))) this.#count(ticket, -1);
     return ticket;
   }
 

@@ -1,14 +1,15 @@
 import type { Dispatcher } from './dispatcher.js';
 import type { HeldJobs } from './held-jobs.js';
-import type { Session } from './session.js';
+import type { Recipient } from './session.js';
 import { interrupted } from './stop-orders.js';
 
 /**
  * An origin that has lost its connection looks just like one that was killed. So its jobs go on until `orphanTimeout`,
- * but do not hold up another origin's jobs or a drain. A running job that may not run twice is always kept.
+ * but do not hold up another origin's jobs or a drain.
+ * A running job that may not run twice is always kept, and so is any job of a durable task, which has a next owner.
  */
 export function reclaimSlots(
-  absent: readonly Session[],
+  absent: readonly Recipient[],
   held: Pick<HeldJobs, 'all'>,
   dispatcher: Pick<Dispatcher, 'draining' | 'stop'>,
 ): void {
@@ -17,7 +18,7 @@ export function reclaimSlots(
   const waiting = jobs.filter(({ isWaiting, task }) => isWaiting && !absent.includes(task.session)).length;
   const wanted = dispatcher.draining ? jobs.length : waiting;
   if (wanted === 0) return;
-  const theirs = jobs.filter(({ task }) => absent.includes(task.session));
+  const theirs = jobs.filter(({ task }) => absent.includes(task.session) && task.rules.term === 0);
   const running = theirs.filter(({ isWaiting, task }) => !isWaiting && task.rules.repeatable);
   // Those that are being stopped already count, and then the latest, which have the least to lose.
   running.sort((a, b) => Number(!a.stop) - Number(!b.stop) || b.arrival - a.arrival);

@@ -1,152 +1,177 @@
-import { hasCode, messageOf } from '@rekindle/core';
-import type { AdoptionAnswer } from '../durable/durable-tasks.js';
-import { openTaskIds, removeLeftovers } from '../durable/stored-task.js';
-import type { Watch } from '../peer/failure-detector.js';
+import { hasCode, messageOf, type ServedTask } from '@rekindle/core';
+import type { ClaimOutcome } from '../durable/ownership.js';
+import { isServedBy, type Lane, type TakenTask, type TaskQueue } from '../durable/task-queue.js';
+import type { AdoptionRequest } from '../ipc/coordinator-messages.js';
 import type { Peer } from '../peer/peer.js';
-import { ignore } from '../support/waiting.js';
-import type { CoordinatorLink } from './coordinator-link.js';
+import { RecentMap } from '../support/recent-map.js';
+import { Alarm, ignore } from '../support/waiting.js';
+import { AdoptionRoom, type NodeLoadView } from './adoption-room.js';
+import { Hosts } from './hosts.js';
 
-/** A task that is first seen in the store is asked about after this many heartbeats without word from an owner. */
-const TICKS_FOR_UNSEEN_OWNER = 3;
+/** Word of a new task may be lost, or may have gone to a node that has since left. */
+const TICKS_PER_LOOK = 5;
+const REVIEW_INTERVAL = 100;
+/** Claims that are under way at once, so that other nodes get their share of a dead host's tasks. */
+const MOST_AT_ONCE = 128;
+const REFUSALS_REMEMBERED = 1024;
 
-/** What a node knows of one durable task. */
-interface Watched {
-  host: string | undefined;
-  silence: number;
-  /** `declined` is for good: this node lacks the task's code or one of its SPIs. */
-  status: 'watched' | 'adopting' | 'owned' | 'declined';
-  /** The host's suspected death has been acted on once, and only silence can add to that. */
-  suspicionSpent: boolean;
+export interface AdoptionParts {
+  /** Watches hosts. The node's own peer already watches some of them as origins. */
+  readonly peer: Peer;
+  readonly queue: TaskQueue;
+  readonly node: NodeLoadView & { readonly catalog: readonly ServedTask[] };
+  adopt(request: AdoptionRequest): Promise<ClaimOutcome>;
+  /** Resolves once the coordinator does not own the task. */
+  whenDisowned(id: string): Promise<void>;
 }
 
-/** Watches the owners of durable tasks, and has the coordinator claim a task whose owner has gone. */
+/** Takes durable tasks from the store's queue for the coordinator: a dead host's at once, and waiting ones as it has room. */
 export class Adoption {
-  readonly #peer: Peer;
-  readonly #coordinator: CoordinatorLink;
-  readonly #tasks = new Map<string, Watched>();
-  readonly #hosts = new Map<string, Watch>();
-  readonly #timeout: number;
-  #sinceSweep = 0;
-  #sweeping = false;
-  #storeFault = '';
-  #released = false;
+  readonly #parts: AdoptionParts;
+  readonly #hosts: Hosts;
+  readonly #room: AdoptionRoom;
+  readonly #review: Alarm;
+  /** The kinds that need an SPI which this node lacks. */
+  readonly #declined = new Set<string>();
+  /** What has been logged, by task. */
+  readonly #refusals = new RecentMap<string, string>(REFUSALS_REMEMBERED);
+  #claiming = 0;
+  /** Whether the queue may hold something for this node. */
+  #hasWork = false;
+  #isLooking = false;
+  #wantsLook = false;
+  #hasPassedOn = false;
+  #isStopped = false;
+  #ticks = 0;
 
-  /** `peer` is the identity that vouches for the tasks that this node adopts. */
-  constructor(peer: Peer, coordinator: CoordinatorLink) {
-    this.#peer = peer;
-    this.#coordinator = coordinator;
-    this.#timeout = peer.world.timing.failureDetectionTimeout;
-    coordinator.listener = {
-      // In a microtask, so that it follows the answer that told of the adoption.
-      disowned: (id) => void Promise.resolve().then(() => this.#tasks.delete(id)),
-      lost: () => {
-        for (const [id, task] of this.#tasks) if (task.status === 'owned') void this.#adopt(id, task, peer.id, true);
-      },
-    };
+  constructor(parts: AdoptionParts) {
+    const { peer } = parts;
+    this.#parts = parts;
+    this.#hosts = new Hosts(peer, () => this.look());
+    this.#room = new AdoptionRoom(parts.node);
+    this.#review = new Alarm(peer.world.clock);
     peer.listen(peer.world.subjects.adopters);
-    peer.on('owning', ({ ids }, host) => {
-      if (host !== peer.id) for (const id of ids) this.#heardOf(this.#entryOf(id), host);
+    peer.on('queued', () => this.#room.spare > 0 && this.look());
+    peer.detector.onTick(() => {
+      this.#hasPassedOn = false;
+      if (++this.#ticks % TICKS_PER_LOOK === 0) this.look();
     });
-    peer.on('unowned', ({ id }) => {
-      const task = this.#entryOf(id);
-      if (task.status === 'watched') void this.#adopt(id, task, undefined, true);
-    });
-    peer.detector.onTick(() => this.#vouch());
-    peer.detector.onElapsed((ms) => this.#elapsed(ms));
-    // A fault in the store is reported by the sweep.
-    removeLeftovers(peer.world.store).catch(ignore);
-    void this.#sweep();
+    this.look();
   }
 
-  /** Adopts no more, and leaves what it owns to other nodes. */
+  /** This node alone has been told of a new task. With no room for it, it tells the others. */
+  offered(): void {
+    const { peer } = this.#parts;
+    this.#hasWork = true;
+    if (this.#room.spare > 0) this.look();
+    else this.#reviewSoon();
+    if ((this.#parts.node.isIdle() && !this.#isStopped) || this.#hasPassedOn) return;
+    this.#hasPassedOn = true;
+    peer.notify(peer.world.subjects.adopters, { type: 'queued' });
+  }
+
+  look(): void {
+    this.#wantsLook = true;
+    if (!this.#isLooking) void this.#keepLooking();
+  }
+
   stop(): void {
-    this.#released = true;
-    this.#coordinator.release();
+    this.#isStopped = true;
+    this.#review.clear();
   }
 
-  get #stopped(): boolean {
-    return this.#released || this.#peer.closed;
+  async #keepLooking(): Promise<void> {
+    this.#isLooking = true;
+    while (this.#wantsLook && !this.#isStopped) {
+      this.#wantsLook = false;
+      await this.#takeSome().catch((error) => this.#refuse('', error, 'cannot look for durable tasks to adopt'));
+    }
+    this.#isLooking = false;
+    this.#reviewSoon();
   }
 
-  #entryOf(id: string): Watched {
-    const silence = this.#timeout - TICKS_FOR_UNSEEN_OWNER * this.#peer.detector.tickMs;
-    const task = this.#tasks.get(id) ?? { host: undefined, silence, status: 'watched', suspicionSpent: false };
-    this.#tasks.set(id, task);
-    return task;
+  async #takeSome(): Promise<void> {
+    const hosts = this.#hosts;
+    const goneBefore = hosts.gone();
+    const { lanes } = await this.#parts.queue.survey();
+    hosts.found(new Set(lanes.flatMap(({ host }) => host ?? [])), goneBefore);
+    const { catalog } = this.#parts.node;
+    const ours = lanes.filter(
+      (lane) => !this.#declined.has(lane.kind) && catalog.some((served) => isServedBy(lane, served)),
+    );
+    const orphaned = ours.filter(({ host }) => host !== undefined && hosts.isGone(host));
+    const waiting = ours.filter(({ host }) => host === undefined);
+    this.#hasWork = orphaned.length + waiting.length > 0;
+    // Their jobs are on nodes already, so they wait for no room.
+    for (const lane of orphaned) await this.#takeFrom(lane, Number.POSITIVE_INFINITY);
+    for (const lane of this.#room.spare > 0 ? await this.#inOrder(waiting) : []) {
+      // More may be due from this lane before any from the next.
+      if (await this.#takeFrom(lane, this.#room.spare)) return;
+    }
   }
 
-  #heardOf(task: Watched, host: string | undefined): void {
-    Object.assign(task, { host, silence: 0, suspicionSpent: false });
-    if (host === undefined || this.#hosts.has(host)) return;
-    const watch = this.#peer.detector.watch(host, {
-      patience: this.#timeout,
-      peerIs: (state) => {
-        if (state === 'left') this.#hosts.delete(host);
-        if (state === 'suspected') void this.#sweep();
-      },
+  /** By priority, and then oldest first. */
+  async #inOrder(lanes: readonly Lane[]): Promise<readonly Lane[]> {
+    if (lanes.length < 2) return lanes;
+    const aged = await Promise.all(
+      lanes.map(async (lane) => ({ lane, oldest: (await this.#parts.queue.peek(lane.key))?.revision ?? 0 })),
+    );
+    return aged.sort((a, b) => b.lane.priority - a.lane.priority || a.oldest - b.oldest).map(({ lane }) => lane);
+  }
+
+  /** Says whether it got any. */
+  async #takeFrom(lane: Lane, room: number): Promise<boolean> {
+    const most = Math.min(room, lane.size, this.#room.spareFor(lane.kind), MOST_AT_ONCE - this.#claiming);
+    if (most <= 0 || this.#isStopped) return false;
+    const tasks = await this.#parts.queue.take(lane.key, most);
+    for (const task of tasks) void this.#adopt(lane, task);
+    this.#wantsLook ||= tasks.length > 0;
+    return tasks.length > 0;
+  }
+
+  async #adopt(lane: Lane, task: TakenTask): Promise<void> {
+    const { queue, whenDisowned } = this.#parts;
+    this.#room.take(lane.kind);
+    this.#claiming++;
+    const outcome = await this.#claim(lane, task);
+    // If this fails, or the entry is left as it is, it is handed out again when its lease ends.
+    if (outcome !== 'refused') queue.settle(task, outcome === 'contested' ? 'again' : 'done').catch(ignore);
+    if (--this.#claiming === MOST_AT_ONCE / 2) this.look();
+    if (outcome === 'adopted') await whenDisowned(task.id);
+    this.#room.give(lane.kind);
+    if (this.#hasWork && outcome !== 'refused' && outcome !== 'contested') this.look();
+  }
+
+  /** `contested` also stands for a task that another node should have. */
+  async #claim({ host, kind }: Lane, { id, from }: TakenTask): Promise<ClaimOutcome | 'refused'> {
+    if (this.#isStopped) return 'contested';
+    try {
+      const outcome = await this.#parts.adopt({ id, deadHost: host ?? from });
+      if (outcome === 'contested' && host !== undefined) this.#hosts.spare(host);
+      if (outcome === 'adopted')
+        this.#parts.peer.world.log[host === undefined ? 'debug' : 'info']({ taskId: id }, 'adopted a durable task');
+      return outcome;
+    } catch (error) {
+      this.#refuse(id, error, 'not adopting a durable task');
+      if (hasCode(error, 'UNKNOWN_SPI')) this.#declined.add(kind);
+      return this.#isStopped || this.#declined.has(kind) ? 'contested' : 'refused';
+    }
+  }
+
+  #reviewSoon(): void {
+    if (this.#review.isSet || this.#isStopped || !this.#hasWork) return;
+    this.#review.set(REVIEW_INTERVAL, () => {
+      const wasFull = this.#room.spare <= 0;
+      this.#room.review();
+      if (wasFull && this.#room.spare > 0) this.look();
+      this.#reviewSoon();
     });
-    this.#hosts.set(host, watch);
   }
 
-  #vouch(): void {
-    const ids = [...this.#tasks].filter(([, { status }]) => status === 'owned').map(([id]) => id);
-    if (ids.length > 0) this.#peer.notify(this.#peer.world.subjects.adopters, { type: 'owning', ids });
-  }
-
-  #elapsed(ms: number): void {
-    this.#sinceSweep += ms;
-    for (const task of this.#tasks.values()) task.silence += ms;
-    if (this.#sinceSweep >= this.#timeout || [...this.#tasks.values()].some((task) => this.#isDue(task)))
-      void this.#sweep();
-  }
-
-  #isDue({ status, silence, host, suspicionSpent }: Watched): boolean {
-    const suspected = !suspicionSpent && this.#hosts.get(host ?? '')?.state === 'suspected';
-    return status === 'watched' && (silence > this.#timeout || suspected);
-  }
-
-  /** An owner also falls silent when its task ends, so the store is asked which tasks are still open. */
-  async #sweep(): Promise<void> {
-    if (this.#sweeping || this.#stopped) return;
-    this.#sweeping = true;
-    this.#sinceSweep = 0;
-    try {
-      const open = new Set(await openTaskIds(this.#peer.world.store));
-      for (const [id, { status }] of this.#tasks) {
-        if (!open.has(id) && (status === 'watched' || status === 'declined')) this.#tasks.delete(id);
-      }
-      for (const id of open) {
-        const task = this.#entryOf(id);
-        if (this.#isDue(task)) void this.#adopt(id, task, task.host, task.silence > this.#timeout);
-      }
-    } catch (error) {
-      const reason = messageOf(error);
-      if (reason !== this.#storeFault && !this.#stopped)
-        this.#peer.world.log.warn({ reason }, 'cannot look for durable tasks to adopt');
-      this.#storeFault = reason;
-    }
-    this.#sweeping = false;
-  }
-
-  async #adopt(id: string, task: Watched, deadHost: string | undefined, certain: boolean): Promise<void> {
-    if (this.#stopped) return;
-    const { log } = this.#peer.world;
-    task.status = 'adopting';
-    task.suspicionSpent = true;
-    let answer: AdoptionAnswer;
-    try {
-      answer = await this.#coordinator.adopt({ id, deadHost, certain });
-    } catch (error) {
-      if (!this.#stopped) log.warn({ taskId: id, reason: messageOf(error) }, 'not adopting a durable task');
-      task.status = hasCode(error, 'UNKNOWN_SPI') ? 'declined' : 'watched';
-      task.silence = 0;
-      return;
-    }
-    if (answer.outcome === 'ended') this.#tasks.delete(id);
-    task.status = answer.outcome === 'adopted' ? 'owned' : answer.outcome === 'not-served' ? 'declined' : 'watched';
-    if (answer.outcome === 'owned' && (answer.host !== deadHost || certain)) this.#heardOf(task, answer.host);
-    if (answer.outcome !== 'adopted') return;
-    log.info({ taskId: id }, 'adopted a durable task');
-    this.#vouch();
+  #refuse(taskId: string, error: unknown, what: string): void {
+    const reason = messageOf(error);
+    if (this.#isStopped || this.#refusals.get(taskId) === reason) return;
+    this.#refusals.set(taskId, reason);
+    this.#parts.peer.world.log.warn({ taskId: taskId || undefined, reason }, what);
   }
 }

@@ -207,11 +207,11 @@ export class Batch implements HostedBatch, JobRunner {
     this.#timer?.stop();
   }
 
-  #abort({ error }: StopOrder): void {
+  #abort({ cause, error }: StopOrder): void {
     this.#phase = 'aborting';
     this.#stopTiming();
     this.#executor.send({ type: 'abort', batch: this.id, reason: sealThrown(error) });
-    this.#subtasks?.cancel();
+    this.#subtasks?.abort(cause === 'interrupted' ? 'leave' : 'cancel');
     this.#alarm.set(this.#node.abortGrace, () => this.#executor.killIfOnly() || this.#abandon());
   }
 
@@ -274,7 +274,7 @@ export class Batch implements HostedBatch, JobRunner {
     this.#phase = phase;
     this.#holdSlot(false);
     this.#stopTiming();
-    this.#subtasks?.cancel();
+    this.#subtasks?.abort('cancel');
   }
 
   #wantedAt(position: number): NodeJob | undefined {
@@ -288,13 +288,15 @@ export class Batch implements HostedBatch, JobRunner {
       this.#executor.send(lateCall(request));
       return;
     }
-    const work = call.type === 'subtask' ? this.#runSubtask(job, call) : this.#node.reports.checkpoint(job, call);
+    const work = call.type === 'subtask' ? this.#runSubtask(job, call) : this.#node.reports.call(job, call);
     void answerOf(work).then((answer) => this.#executor.send({ type: 'answer', request, ...answer }));
   }
 
   /** The slot is free while the job waits, or a subtask could wait for ever for the slot that its parent holds. */
   #runSubtask(job: NodeJob, call: SubtaskCall): Promise<Sealed> {
-    this.#subtasks ??= new Subtasks(this.#node.subtasks, (isWaiting) => this.#holdSlot(!isWaiting && this.#isAwaited));
+    this.#subtasks ??= new Subtasks(this.#node.subtasks, this.#node.reports, (isWaiting) =>
+      this.#holdSlot(!isWaiting && this.#isAwaited),
+    );
     this.recall();
     return this.#subtasks.run(job, call);
   }

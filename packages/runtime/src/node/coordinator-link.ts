@@ -1,57 +1,72 @@
 import { type GridNode, JobFailoverError } from '@rekindle/core';
 import type { Sealed } from '@rekindle/protocol';
 import { levels } from 'pino';
-import type { AdoptionAnswer, AdoptionRequest } from '../durable/durable-tasks.js';
-import type { CoordinatorSettings } from '../ipc/coordinator-messages.js';
-import type { SubtaskCall } from '../ipc/executor-messages.js';
+import type { ClaimOutcome } from '../durable/ownership.js';
+import type {
+  AdoptionRequest,
+  CoordinatorCall,
+  CoordinatorSettings,
+  SubtaskRequest,
+} from '../ipc/coordinator-messages.js';
 import type { SpawnWorker } from '../ipc/worker.js';
+import type { StoredSpis } from '../origin/spi-registry.js';
+import { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';
-import { atMost, ignore } from '../support/waiting.js';
-import { type CoordinatorListener, Relay } from './coordinator-relay.js';
+import { atMost, type Deferred, deferred } from '../support/waiting.js';
+import { Relay } from './coordinator-relay.js';
 
 const STOP_TIMEOUT = 3000;
+/** A coordinator's origins exchange heartbeats with every node, so one that has had no work for this long is ended. */
+const IDLE_TIMEOUT = 60_000;
 
-/** A node's coordinator, which is started when first needed and again after a crash. */
+/** A node's coordinator, which is started when it is needed. */
 export class CoordinatorLink {
-  listener: CoordinatorListener = { disowned: ignore, lost: ignore };
   readonly #world: Surroundings;
   readonly #spawn: SpawnWorker;
   readonly #node: GridNode;
-  readonly #identity: Pick<CoordinatorSettings, 'grid' | 'host'>;
+  /** The durable tasks that it owns. */
+  readonly #owned = new Map<string, Deferred<void>>();
+  /** The one in use, and any that are ending. */
+  readonly #relays = new Set<Relay>();
   #relay: Relay | undefined;
-  #closed = false;
+  #calls = 0;
+  #busyAt = 0;
+  #closed: 'retire' | 'kill' | undefined;
 
-  constructor(world: Surroundings, spawn: SpawnWorker, node: GridNode, host: string) {
+  constructor(world: Surroundings, spawn: SpawnWorker, node: GridNode) {
     this.#world = world;
     this.#spawn = spawn;
     this.#node = node;
-    this.#identity = { grid: world.subjects.grid, host };
   }
 
   get pid(): number | undefined {
     return this.#relay?.worker.pid;
   }
 
-  runSubtask(call: SubtaskCall, depth: number, signal: AbortSignal): Promise<Sealed> {
-    return this.#call((relay, request) => {
-      relay.send({ type: 'run-subtask', request, call, depth });
-      signal.addEventListener('abort', () => relay.send({ type: 'cancel-subtask', request }));
-    });
+  runSubtask(subtask: SubtaskRequest, signal: AbortSignal): Promise<Sealed> {
+    return this.#call({ type: 'run-subtask', ...subtask }, signal);
   }
 
-  adopt(adoption: AdoptionRequest): Promise<AdoptionAnswer> {
-    return this.#call((relay, request) => relay.send({ type: 'adopt', request, adoption }));
+  adopt(adoption: AdoptionRequest): Promise<ClaimOutcome> {
+    return this.#call({ type: 'adopt', ...adoption });
   }
 
-  /** Leaves its durable tasks to other nodes. */
-  release(): void {
-    this.#relay?.send({ type: 'release' });
+  clearCheckpoints(id: string, name: string, spis: StoredSpis | undefined): Promise<void> {
+    return this.#call({ type: 'clear-checkpoints', id, name, spis });
   }
 
+  async whenDisowned(id: string): Promise<void> {
+    await this.#owned.get(id)?.promise;
+  }
+
+  /** With `retire` it first leaves its durable tasks to other nodes. */
   async close(how: 'retire' | 'kill'): Promise<void> {
-    this.#closed = true;
-    const relay = this.#relay;
-    if (!relay) return;
+    this.#closed = how;
+    await Promise.all([...this.#relays].map((relay) => this.#end(relay, how)));
+  }
+
+  async #end(relay: Relay, how: 'retire' | 'kill'): Promise<void> {
+    if (this.#relay === relay) this.#relay = undefined;
     if (how === 'retire') {
       relay.send({ type: 'stop' });
       await atMost(this.#world.clock, STOP_TIMEOUT, relay.exited.promise);
@@ -60,35 +75,69 @@ export class CoordinatorLink {
     await relay.exited.promise;
   }
 
-  async #call<TAnswer>(send: (relay: Relay, request: number) => void): Promise<TAnswer> {
+  async #call<TAnswer>(call: CoordinatorCall, signal?: AbortSignal): Promise<TAnswer> {
     if (this.#closed) throw new JobFailoverError('The node is stopping.');
     const relay = this.#relay ?? this.#start();
-    return relay.calls.make((request) => send(relay, request)) as Promise<TAnswer>;
+    this.#calls++;
+    const answer = relay.calls.make((request) => {
+      relay.send({ ...call, request });
+      signal?.addEventListener('abort', () => relay.send({ type: 'abort-subtask', request, reason: signal.reason }));
+    });
+    return answer.finally(() => {
+      this.#calls--;
+      this.#busyAt = this.#world.clock.now();
+    }) as Promise<TAnswer>;
   }
 
   #start(): Relay {
-    const { timing, transport, store, log } = this.#world;
-    const logLevel = (log.level in levels.values ? log.level : 'silent') as CoordinatorSettings['logLevel'];
+    const { timing, transport, store, log, subjects } = this.#world;
+    // The node answers for the coordinator's tasks, so that a long `reduce` there is not taken for death.
+    const host = new Peer(this.#world);
     const coordinator = {
-      ...this.#identity,
+      grid: subjects.grid,
+      host: host.id,
       nodeName: this.#node.name,
       timing,
       maxPayload: transport.maxPayload,
       maxEntryBytes: store.maxEntryBytes,
-      logLevel,
+      logLevel: (log.level in levels.values ? log.level : 'silent') as CoordinatorSettings['logLevel'],
     };
     const relay = new Relay(
       this.#world,
       (listener) => this.#spawn({ node: this.#node, coordinator }, listener),
-      this.listener,
+      (id, isOwning) => this.#owning(id, isOwning),
     );
     this.#relay = relay;
-    void relay.exited.promise.then(() => {
-      this.#relay = undefined;
-      if (this.#closed) return;
-      log.warn('the coordinator process ended');
-      this.listener.lost();
+    this.#relays.add(relay);
+    host.notify(subjects.adopters, { type: 'hosting' });
+    host.detector.onTick(() => {
+      host.notify(subjects.adopters, { type: 'hosting' });
+      if (this.#relay === relay && this.#hasLongBeenIdle) void this.#end(relay, 'retire');
     });
+    void relay.exited.promise.then(() => this.#exited(relay, host));
     return relay;
+  }
+
+  get #hasLongBeenIdle(): boolean {
+    return this.#calls + this.#owned.size === 0 && this.#world.clock.now() - this.#busyAt > IDLE_TIMEOUT;
+  }
+
+  #owning(id: string, isOwning: boolean): void {
+    this.#owned.get(id)?.resolve();
+    if (isOwning) this.#owned.set(id, deferred());
+    else this.#owned.delete(id);
+    this.#busyAt = this.#world.clock.now();
+  }
+
+  #exited(relay: Relay, host: Peer): void {
+    const { log, subjects } = this.#world;
+    this.#relays.delete(relay);
+    // A killed node says nothing, as if its machine had gone.
+    if (this.#closed !== 'kill') host.notify(subjects.adopters, { type: 'host-left', host: host.id });
+    host.close();
+    if (this.#relay !== relay) return;
+    this.#relay = undefined;
+    log.warn('the coordinator process ended');
+    for (const id of this.#owned.keys()) this.#owning(id, false);
   }
 }

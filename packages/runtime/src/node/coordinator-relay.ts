@@ -1,6 +1,7 @@
 import { JobFailoverError, messageOf, type RemoteError } from '@rekindle/core';
 import { unsealThrown } from '@rekindle/protocol';
 import { levels } from 'pino';
+import type { OwningListener } from '../durable/owners.js';
 import type { ToCoordinator } from '../ipc/coordinator-messages.js';
 import type { Worker, WorkerListener } from '../ipc/worker.js';
 import type { FromWorker } from '../ipc/worker-messages.js';
@@ -8,28 +9,22 @@ import type { Surroundings } from '../peer/surroundings.js';
 import { answerOf, PendingCalls } from '../support/calls.js';
 import { deferred } from '../support/waiting.js';
 
-export interface CoordinatorListener {
-  disowned(taskId: string): void;
-  /** Its process ended, and with it every task that it owned. */
-  lost(): void;
-}
-
 /** One coordinator process. It lends the process this node's transport and store. */
 export class Relay {
   readonly worker: Worker;
   readonly calls = new PendingCalls<unknown>();
   readonly exited = deferred();
   readonly #world: Surroundings;
-  readonly #listener: CoordinatorListener;
+  readonly #onOwning: OwningListener;
   readonly #subscriptions = new Map<number, () => void>();
   /** What it is sent before it is ready. */
   #early: ToCoordinator[] | undefined = [];
   #lastWords: RemoteError | undefined;
   #cutOff = false;
 
-  constructor(world: Surroundings, spawn: (listener: WorkerListener) => Worker, listener: CoordinatorListener) {
+  constructor(world: Surroundings, spawn: (listener: WorkerListener) => Worker, onOwning: OwningListener) {
     this.#world = world;
-    this.#listener = listener;
+    this.#onOwning = onOwning;
     const stopListening = world.transport.onEvent((event) => this.send({ type: 'transport-event', event }));
     this.worker = spawn({
       received: (message) => this.#cutOff || this.#received(message),
@@ -69,7 +64,7 @@ export class Relay {
     else if (message.type === 'store')
       this.#answer(message.request, Reflect.apply(store[message.method], store, message.args));
     else if (message.type === 'answer') this.calls.answer(message.request, message);
-    else if (message.type === 'disowned') this.#listener.disowned(message.id);
+    else if (message.type === 'owning') this.#onOwning(message.id, message.isOwning);
     else if (message.type === 'log') this.#log(message.line);
     else if (message.type === 'fatal') this.#lastWords = unsealThrown(message.error);
     else if (message.type === 'ready') this.#sendEarlyMessages();

@@ -1,10 +1,12 @@
 import type { Clock } from '@rekindle/core';
 import { type MessageOf, type Sealed, sealThrown, sizeOf, type ToOrigin } from '@rekindle/protocol';
 import type { Logger } from 'pino';
-import type { CheckpointCall } from '../ipc/executor-messages.js';
+import type { AttemptEnding } from '../durable/records.js';
+import { deferred } from '../support/waiting.js';
+import type { Custody } from './custody.js';
 import type { HeldJobs } from './held-jobs.js';
 import type { NodeJob, StopOrder } from './node-job.js';
-import type { Session } from './session.js';
+import type { OriginCall, Recipient } from './session.js';
 
 type Failure = MessageOf<ToOrigin, 'failed'>;
 type FailureDetails = Pick<Failure, 'isolation' | 'bystander' | 'thief'>;
@@ -20,6 +22,7 @@ interface Progress {
  */
 export class JobReports {
   readonly #held: Pick<HeldJobs, 'delete'>;
+  readonly #custody: Pick<Custody, 'ended'>;
   readonly #log: Logger;
   readonly #isDraining: () => boolean;
   readonly #clock: Pick<Clock, 'now'>;
@@ -28,10 +31,12 @@ export class JobReports {
 
   constructor(
     held: Pick<HeldJobs, 'delete'>,
+    custody: Pick<Custody, 'ended'>,
     { log, clock }: { log: Logger; clock: Clock },
     isDraining: () => boolean,
   ) {
     this.#held = held;
+    this.#custody = custody;
     this.#log = log;
     this.#clock = clock;
     this.#isDraining = isDraining;
@@ -50,6 +55,7 @@ export class JobReports {
       let bytes = 0;
       for (let job = jobs[to]; job?.task.session === session; job = jobs[++to]) {
         this.#held.delete(job);
+        if (job.task.rules.term > 0) this.#custody.ended(job, { type: 'done', value: values[to] }, ms);
         tickets.push(job.ticket);
         bytes += sizeOf(values[to]);
       }
@@ -67,7 +73,9 @@ export class JobReports {
     const error = thrown instanceof Error ? sealThrown(thrown) : thrown;
     // A job that cannot run again has failed for good, and its task must be able to judge that.
     const bystander = cause === 'interrupted' && details?.isolation !== undefined && task.rules.repeatable;
-    task.session.link.send({ type: 'failed', ticket, cause, error, bystander, ...details }, sizeOf(error));
+    const ending = { type: 'failed', cause, error, bystander, ...details } as const;
+    if (task.rules.term > 0) this.#custody.ended(job, ending);
+    task.session.link.send({ ...ending, ticket }, sizeOf(error));
   }
 
   stopped(job: NodeJob, { cause, error, isolation }: StopOrder): void {
@@ -77,10 +85,11 @@ export class JobReports {
 
   /** These never started, and never will. */
   returned(jobs: readonly NodeJob[]): void {
-    const bySession = new Map<Session, number[]>();
+    const bySession = new Map<Recipient, number[]>();
     for (const job of jobs) {
       this.#held.delete(job);
-      const { session } = job.task;
+      const { session, rules } = job.task;
+      if (rules.term > 0) this.#custody.ended(job, { type: 'returned' });
       if (!bySession.get(session)?.push(job.ticket)) bySession.set(session, [job.ticket]);
     }
     for (const [{ link }, tickets] of bySession) link.send({ type: 'returned', tickets, draining: this.#isDraining() });
@@ -102,8 +111,42 @@ export class JobReports {
     if (!link.congested) link.send({ type: 'progress', ticket, data }, sizeOf(data));
   }
 
-  checkpoint({ task, ticket }: NodeJob, call: CheckpointCall): Promise<Sealed> {
-    const { link, checkpointCalls } = task.session;
-    return checkpointCalls.make((request) => link.send({ ...call, request, ticket }, sizeOf(call.value)));
+  /** The job has given up its slot to wait for subtasks. Gives the function that says it has taken one again. */
+  suspended(job: NodeJob): () => void {
+    const send = (isSuspended: boolean) =>
+      job.task.session.link.send({ type: 'suspended', ticket: job.ticket, isSuspended });
+    const stopRepeating = sendToEachRecipient(job, () => send(true));
+    return () => {
+      stopRepeating();
+      send(false);
+    };
   }
+
+  /** A call that an owner leaves unanswered, or refuses once it has been replaced, goes to the next one. */
+  call(job: NodeJob, call: OriginCall): Promise<Sealed> {
+    const answer = deferred<Sealed>();
+    const stopRepeating = sendToEachRecipient(job, () => {
+      const { task, ticket } = job;
+      task.session.call(ticket, call).then(answer.resolve, (error) => job.task === task && answer.reject(error));
+    });
+    return answer.promise.finally(stopRepeating);
+  }
+
+  /** Tells a job's new recipient how it stands. */
+  repeat({ task, ticket, repeats }: NodeJob, ending: AttemptEnding | undefined, ms: number): void {
+    const { link } = task.session;
+    if (!ending) for (const send of repeats ?? []) send();
+    else if (ending.type === 'failed') link.send({ ...ending, ticket }, sizeOf(ending.error));
+    else if (ending.type === 'returned')
+      link.send({ type: 'returned', tickets: [ticket], draining: this.#isDraining() });
+    else link.send({ type: 'done', tickets: [ticket], values: [ending.value], ms }, sizeOf(ending.value));
+  }
+}
+
+/** Calls `send` now, and for each later recipient until the function that it gives is called. */
+function sendToEachRecipient(job: NodeJob, send: () => void): () => void {
+  job.repeats ??= new Set();
+  job.repeats.add(send);
+  send();
+  return () => job.repeats?.delete(send);
 }

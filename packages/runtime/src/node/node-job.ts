@@ -1,11 +1,11 @@
 import type { TaskIdentity, WaitingJob } from '@rekindle/core';
 import type { JobsMessage, Sealed } from '@rekindle/protocol';
 import type { JobGroup } from '../ipc/executor-messages.js';
-import type { Session, SharedData } from './session.js';
+import type { Recipient, Session, SharedData } from './session.js';
 
 /** What the jobs of one message have in common. */
 export interface Delivery extends TaskIdentity, Omit<JobsMessage, 'type' | 'task' | 'ticket' | 'indexes' | 'args'> {
-  readonly session: Session;
+  readonly session: Recipient;
   readonly shared: SharedData | undefined;
 }
 
@@ -26,8 +26,9 @@ export interface JobRunner {
 
 /** One attempt at a job, on the node that holds it. */
 export class NodeJob implements WaitingJob {
-  readonly task: Delivery;
-  readonly ticket: number;
+  /** These two change when a durable task changes owner. */
+  task: Delivery;
+  ticket: number;
   readonly index: number;
   readonly arg: Sealed;
   readonly arrival: number;
@@ -38,6 +39,8 @@ export class NodeJob implements WaitingJob {
   /** Written by the batch, as is `stop`. */
   runner: JobRunner | undefined = undefined;
   stop: StopOrder | undefined = undefined;
+  /** Written by the reports. Each sends a message again that the job's next recipient would need too. */
+  repeats: Set<() => void> | undefined = undefined;
 
   constructor(task: Delivery, ticket: number, index: number, arg: Sealed, arrival: number) {
     this.task = task;
@@ -54,6 +57,11 @@ export class NodeJob implements WaitingJob {
 
   get stealable(): boolean {
     return this.task.rules.stealable && !this.task.ahead;
+  }
+
+  reportTo(task: Delivery, ticket: number): void {
+    this.task = task;
+    this.ticket = ticket;
   }
 }
 

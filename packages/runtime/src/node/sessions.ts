@@ -8,8 +8,8 @@ const ENDINGS_REMEMBERED = 4096;
 
 export interface SessionListener {
   received(session: Session, message: ToNode): void;
-  /** Nobody wants its jobs any more. */
-  ended(session: Session): void;
+  /** Its origin has gone, or has given up on this link and opened another. */
+  ended(session: Session, wasReplaced: boolean): void;
   /** An origin has been heard from, and may have acknowledged something. */
   heard(): void;
 }
@@ -30,7 +30,7 @@ export class Sessions {
       listener.heard();
     };
     peer.on('origin-bye', (_, from) => {
-      this.#end(from, false);
+      this.#end(from, 'bye');
       this.#ended.set(from, { epoch: Number.MAX_SAFE_INTEGER, orphaned: false });
     });
     peer.detector.onTick(() => {
@@ -78,30 +78,28 @@ export class Sessions {
     const current = this.#open.get(from);
     if (current && epoch <= current.link.epoch) return epoch === current.link.epoch ? current : undefined;
     if (epoch <= this.closedEpoch(from)) return undefined;
-    this.#end(from, false);
+    this.#end(from, 'replaced');
     const session = new Session(this.#peer, from, epoch, this.#listener.received);
     this.#open.set(from, session);
     this.#peer.detector.watch(from, {
       patience: this.#peer.world.timing.orphanTimeout,
       peerIs: (state) => {
         if (state !== 'left') return;
-        this.#peer.world.log.info({ originId: from }, 'an origin has gone; ending its jobs');
-        this.#end(from, true);
+        this.#peer.world.log.info({ originId: from }, 'an origin has gone');
+        this.#end(from, 'silence');
       },
     });
     return session;
   }
 
-  #end(originId: string, orphaned: boolean): void {
+  #end(originId: string, how: 'bye' | 'silence' | 'replaced'): void {
     const session = this.#open.get(originId);
     if (!session) return;
     this.#open.delete(originId);
-    this.#ended.set(originId, { epoch: session.link.epoch, orphaned });
+    this.#ended.set(originId, { epoch: session.link.epoch, orphaned: how === 'silence' });
     this.#peer.detector.unwatch(originId);
     session.link.close();
-    session.checkpointCalls.failAll(
-      new GridError('CHECKPOINT_REFUSED', 'The origin of this attempt has gone. Let it end.'),
-    );
-    this.#listener.ended(session);
+    session.calls.failAll(new GridError('CHECKPOINT_REFUSED', 'The origin of this attempt has gone. Let it end.'));
+    this.#listener.ended(session, how === 'replaced');
   }
 }

@@ -18,9 +18,10 @@ import type { Emitter } from '../support/emitter.js';
 import { RELEASE } from '../support/release.js';
 import { atMost, deferred, ignore } from '../support/waiting.js';
 import { reclaimSlots } from './absent-origins.js';
-import { Adoption } from './adoption.js';
 import { CoordinatorLink } from './coordinator-link.js';
+import { Custody } from './custody.js';
 import { Dispatcher } from './dispatcher.js';
+import { DurableDuties } from './durable-duties.js';
 import { reportDeath } from './executor-death.js';
 import { ExecutorPool } from './executor-pool.js';
 import { HeldJobs } from './held-jobs.js';
@@ -30,9 +31,10 @@ import { JobReports } from './job-reports.js';
 import type { LocalNode, NodeState } from './local-node.js';
 import { Sessions } from './sessions.js';
 import { Stealing } from './stealing.js';
-import { interrupted } from './stop-orders.js';
+import { cancelled, interrupted } from './stop-orders.js';
 
 const FAREWELL_TIMEOUT = 2000;
+const HANDOVER_TIMEOUT = 3000;
 const FLUSH_TIMEOUT = 500;
 
 export interface NodeSettings {
@@ -59,18 +61,18 @@ export class WorkerNode implements LocalNode {
   readonly #peer: Peer;
   readonly #held = new HeldJobs();
   readonly #history: NodeHistory;
+  readonly #custody: Custody;
   readonly #reports: JobReports;
   readonly #pool: ExecutorPool;
   readonly #coordinator: CoordinatorLink;
   readonly #dispatcher: Dispatcher;
   readonly #sessions: Sessions;
   readonly #stealing: Stealing | undefined;
-  readonly #ownerId: string;
   readonly #startedAt: number;
   readonly #started = deferred();
   readonly #stopped = deferred();
   readonly #stopListening: () => void;
-  #adopter: { readonly peer: Peer; readonly adoption: Adoption } | undefined;
+  #duties: DurableDuties | undefined;
   #linkProgress = 0;
   #fault: Error | undefined;
   #state: NodeState = 'starting';
@@ -85,12 +87,17 @@ export class WorkerNode implements LocalNode {
     this.attributes = attributes;
     this.#world = world;
     this.#startedAt = world.clock.now();
-    this.#ownerId = newPeerId(world.random);
     this.#peer = new Peer(world, node.id);
     this.#history = new NodeHistory(this.#peer, node);
     const slots = collision.slots ?? settings.concurrency;
     const isDraining = () => this.#dispatcher.draining;
-    this.#reports = new JobReports(this.#held, world, isDraining);
+    this.#custody = new Custody({
+      held: this.#held,
+      cancel: (jobs) => this.#dispatcher.stop(jobs, cancelled()),
+      forget: (shared) => this.#pool.forget(shared),
+      repeat: (job, ending, ms) => this.#reports.repeat(job, ending, ms),
+    });
+    this.#reports = new JobReports(this.#held, this.#custody, world, isDraining);
     this.#pool = new ExecutorPool(
       world,
       { node, spawn, size: settings.executors, slots, recycleAfter: settings.recycleAfter },
@@ -106,7 +113,7 @@ export class WorkerNode implements LocalNode {
         broken: (error) => this.fail(error),
       },
     );
-    this.#coordinator = new CoordinatorLink(world, spawn, node, this.#ownerId);
+    this.#coordinator = new CoordinatorLink(world, spawn, node);
     this.#dispatcher = new Dispatcher({
       peer: this.#peer,
       pool: this.#pool,
@@ -118,14 +125,17 @@ export class WorkerNode implements LocalNode {
     });
     this.#stealing =
       collision.surplus || collision.demand ? new Stealing(this.#peer, this.#dispatcher, node) : undefined;
-    const intake = new Intake(this.#held, this.#dispatcher, this.#pool);
+    const intake = new Intake(this.#held, this.#custody, this.#dispatcher, this.#pool);
     this.#sessions = new Sessions(this.#peer, {
       received: (session, message) => {
+        // What it keeps is on its way to the store, where the new owner looks once this node has said goodbye.
+        if (message.type === 'take-over' && this.#state === 'closing') return;
         intake.received(session, message);
+        if (message.type === 'jobs' && message.rules.term > 0) this.#takeUpDurableDuties();
         if (message.type === 'jobs') this.#stealing?.jobsArrived();
         if (message.type === 'thieves') this.#stealing?.offerAgain();
       },
-      ended: (session) => intake.sessionEnded(session),
+      ended: (session, wasReplaced) => intake.sessionEnded(session, wasReplaced),
       heard: () => this.#noteAcknowledgements(),
     });
     this.#stopListening = world.transport.onEvent((event) => this.#transportSays(event));
@@ -226,7 +236,7 @@ export class WorkerNode implements LocalNode {
 
   /** To one origin that asked, or to all. */
   #announce(originId?: string): void {
-    if (this.#state === 'starting' || this.#state === 'closing') return;
+    if (this.#state === 'starting' || (this.#state === 'closing' && !this.#dispatcher.draining)) return;
     const announcement = { type: 'announce', node: this.report(), steals: this.#stealing !== undefined } as const;
     if (originId === undefined) {
       this.#peer.notify(this.#world.subjects.origins, announcement);
@@ -235,7 +245,7 @@ export class WorkerNode implements LocalNode {
     const open = this.#sessions.get(originId);
     // Without an executor it is as good as full, and origins then take their jobs elsewhere.
     const blockedSlots = this.#pool.takesJobs ? 0 : this.#dispatcher.slots;
-    const foreignJobs = this.#held.countNotFrom(open) + blockedSlots;
+    const foreignJobs = this.#held.size - this.#held.countFrom(open) + blockedSlots;
     const session = {
       openEpoch: open?.link.epoch ?? 0,
       closedEpoch: this.#sessions.closedEpoch(originId),
@@ -258,7 +268,8 @@ export class WorkerNode implements LocalNode {
     if (this.#state !== 'leaving') return;
     const before = this.#linkProgress;
     this.#linkProgress = this.#sessions.progress;
-    if (this.#sessions.awaited().length === 0) this.#actor.send({ type: 'ACKNOWLEDGED' });
+    if (this.#sessions.awaited().length + this.#custody.awaitedOwners().length === 0)
+      this.#actor.send({ type: 'ACKNOWLEDGED' });
     else if (this.#linkProgress !== before) this.#actor.send({ type: 'DELIVERING' });
   }
 
@@ -284,35 +295,54 @@ export class WorkerNode implements LocalNode {
     this.#peer.listen(this.#world.subjects.nodes);
     this.#history.present(false);
     this.#announce();
-    if (this.#pool.catalog.some(({ durable }) => durable)) {
-      const peer = new Peer(this.#world, this.#ownerId);
-      this.#adopter = { peer, adoption: new Adoption(peer, this.#coordinator) };
-    }
+    if (this.#pool.catalog.some(({ durable }) => durable)) this.#takeUpDurableDuties();
     this.#started.resolve();
+  }
+
+  /** Any task is durable as the subtask of one that is. */
+  #takeUpDurableDuties(): void {
+    if (this.#duties || this.#dispatcher.draining) return;
+    const { id, name, attributes } = this;
+    const dispatcher = this.#dispatcher;
+    this.#duties = new DurableDuties({
+      peer: this.#peer,
+      identity: { id, name, attributes },
+      node: {
+        slots: dispatcher.slots,
+        catalog: this.#pool.catalog,
+        isIdle: () => dispatcher.running < dispatcher.slots && dispatcher.waiting === 0,
+      },
+      custody: this.#custody,
+      coordinator: this.#coordinator,
+    });
   }
 
   #refuseWork(): void {
     if (this.#dispatcher.draining) return;
     this.#dispatcher.drain();
     this.#history.present(true);
-    this.#adopter?.adoption.stop();
+    this.#duties?.drain();
     this.#announce();
   }
 
   async #close(): Promise<void> {
     const { clock, transport, subjects } = this.#world;
+    const retired = this.#pool.close('retire');
+    await this.#coordinator.close('retire');
+    if (this.#duties) await atMost(clock, HANDOVER_TIMEOUT, this.#duties.handOver());
+    const unsettled = [...this.#sessions.uninformed(), ...this.#custody.awaitedOwners()];
     const how = this.#howItLeft;
-    this.#peer.notify(subjects.origins, { type: 'node-bye', unsettled: this.#sessions.uninformed(), how });
+    this.#peer.notify(subjects.origins, { type: 'node-bye', unsettled: [...new Set(unsettled)], how });
     const recorded = atMost(clock, FAREWELL_TIMEOUT, this.#history.left(how, this.#fault && messageOf(this.#fault)));
     this.#peer.close();
-    await Promise.all([this.#pool.close('retire'), this.#coordinator.close('retire'), recorded]);
+    await Promise.all([retired, recorded]);
     await atMost(clock, FLUSH_TIMEOUT, transport.flush());
     if (this.#state === 'closing') this.#actor.send({ type: 'CLOSED' });
   }
 
   async #vanish(): Promise<void> {
     this.#peer.close();
-    this.#adopter?.peer.close();
+    this.#duties?.close();
     this.#dispatcher.close();
     this.#stopListening();
     await Promise.all([this.#pool.close('kill'), this.#coordinator.close('kill')]);

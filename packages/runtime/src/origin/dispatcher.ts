@@ -12,7 +12,9 @@ import {
 import {
   type JobRules,
   type MessageOf,
+  type ParentAttempt,
   type Sealed,
+  seal,
   sizeOf,
   type ToOrigin,
   unseal,
@@ -23,10 +25,24 @@ import type { Ticket, TicketHolder } from '../membership/tickets.js';
 import type { Balancer } from '../placement/balancer.js';
 import type { Admission } from '../placement/gate.js';
 import type { QueuedRun, RunQueue } from '../placement/run-queue.js';
+import type { TraceHeaders } from '../support/trace-context.js';
 import type { RunCheckpoints } from './run-checkpoints.js';
 import type { Tally } from './tally.js';
 import type { TaskKind } from './task-kind.js';
 import type { RunTrace } from './tracing.js';
+
+/** What a durable run's journal is told of attempts, so that a new owner can take them over. */
+export interface AttemptJournal {
+  readonly submission: string;
+  /** Whether the journal has all that a new owner would need to find this attempt. */
+  isReadyFor(attempt: Ticket): boolean;
+  /** Stores that, and then calls `send`. */
+  prepareFor(attempt: Ticket, send: () => void): void;
+  /** The node has reported on the attempt, and keeps that report until it is journalled. */
+  reported(attempt: Ticket, wasReturned: boolean): void;
+  /** Says whether this is still the owner. */
+  recordSubtask(subtask: { readonly index: number; readonly id: string; readonly name: string }): Promise<boolean>;
+}
 
 /** What a dispatcher needs of its run. */
 export interface DispatchedRun {
@@ -34,6 +50,9 @@ export interface DispatchedRun {
   readonly kind: Pick<TaskKind, 'capacity' | 'tellThieves'>;
   readonly rules: JobRules;
   readonly everyNode: boolean;
+  readonly journal: AttemptJournal | undefined;
+  /** Unique to the run, even if its id is not. */
+  readonly uniqueId: string;
   readonly trace: RunTrace | undefined;
   readonly balancer: Pick<Balancer, 'noteUsed'>;
   readonly queue: Pick<RunQueue, 'wantsBack' | 'policyReconsiders'>;
@@ -51,7 +70,14 @@ export interface DispatchingOrigin {
   nodeRested(node: GridNode, taskName: string, ms: number): void;
 }
 
-function nodeLeft(node: GridNode): GridError {
+/** An attempt that a node has kept. `position` is its place in the node's offer. */
+export interface OfferedAttempt {
+  readonly position: number;
+  readonly index: number;
+  readonly number: number;
+}
+
+export function nodeLeft(node: GridNode): GridError {
   return new GridError('NODE_LEFT', `Node "${node.name}" left the grid: it stopped, froze or was cut off.`);
 }
 
@@ -109,7 +135,7 @@ export class Dispatcher implements QueuedRun, TicketHolder {
   }
 
   start({ index }: JobToPlace, remote: RemoteNode, admission: Admission): void {
-    const { core, kind, rules, trace, balancer } = this.#run;
+    const { core, kind, rules, trace, balancer, journal } = this.#run;
     const job = core.job(index) as Job;
     const task = core.settings.id;
     if (this.#shared && !this.#shared.sentTo.has(remote)) {
@@ -120,9 +146,28 @@ export class Dispatcher implements QueuedRun, TicketHolder {
     if (rules.stealable && remote.steals) kind.tellThieves(remote);
     balancer.noteUsed(remote.node);
     const attempt = remote.tickets.issue(this, index, job.underWay.nextNumber, admission);
-    remote.sendJob(attempt, job, task, rules, admission.isAhead, trace?.attemptStarted(index, attempt));
+    const headers = trace?.attemptStarted(index, attempt);
+    if (!journal || journal.isReadyFor(attempt)) remote.sendJob(attempt, job, task, rules, admission.isAhead, headers);
+    else this.#sendOnceJournalled(journal, remote, attempt, job, admission.isAhead, headers);
     this.#origin.jobSent();
     job.send({ type: 'DISPATCH', attempt });
+  }
+
+  /** Carries on attempts that an earlier owner started. They are not new starts, so they pass no gate. */
+  resume(remote: RemoteNode, attempts: readonly OfferedAttempt[]): void {
+    const { core, kind, rules, trace, balancer } = this.#run;
+    const booking = { cost: kind.capacity.cost.of(0), isQueued: false };
+    const tickets = attempts.map(({ index, number }) => remote.tickets.issue(this, index, number, booking));
+    const positions = attempts.map(({ position }) => position);
+    remote.send({ type: 'resume', task: core.settings.id, rules, positions, ticket: tickets[0]?.id ?? 0 });
+    this.#origin.jobSent();
+    for (const attempt of tickets) {
+      balancer.noteUsed(remote.node);
+      trace?.attemptStarted(attempt.index, attempt);
+      const job = core.job(attempt.index);
+      if (job) job.send({ type: 'DISPATCH', attempt });
+      else attempt.withdraw();
+    }
   }
 
   handBack({ index }: JobToPlace, node: GridNode): void {
@@ -149,6 +194,7 @@ export class Dispatcher implements QueuedRun, TicketHolder {
   }
 
   succeeded(attempt: Ticket, encoded: Sealed): void {
+    this.#run.journal?.reported(attempt, false);
     let value: unknown;
     try {
       value = unseal(encoded);
@@ -160,6 +206,7 @@ export class Dispatcher implements QueuedRun, TicketHolder {
   }
 
   failed(attempt: Ticket, report: MessageOf<ToOrigin, 'failed'>): void {
+    this.#run.journal?.reported(attempt, report.thief !== undefined);
     const job = this.#run.core.job(attempt.index);
     // Being refused a checkpoint is no fault of the job's.
     const isExcused = report.cause === 'exception' && job?.underWay.isBarredFromCheckpoints(attempt);
@@ -175,6 +222,7 @@ export class Dispatcher implements QueuedRun, TicketHolder {
   }
 
   returned(attempt: Ticket): void {
+    this.#run.journal?.reported(attempt, true);
     this.#run.kind.capacity.cost.doubt();
     // A broadcast's job has no other node to go to.
     if (this.#run.everyNode) this.#lose(attempt.index, attempt);
@@ -198,10 +246,21 @@ export class Dispatcher implements QueuedRun, TicketHolder {
     }
   }
 
-  checkpoint(attempt: Ticket, request: MessageOf<ToOrigin, 'checkpoint'>): Promise<Sealed> {
-    const { core, checkpoints } = this.#run;
-    const isAllowed = core.job(attempt.index)?.underWay.claimCheckpoints(attempt, request.action);
-    return isAllowed ? checkpoints.perform(attempt.index, request) : Promise.reject(checkpointRefused());
+  async called(attempt: Ticket, request: MessageOf<ToOrigin, 'checkpoint' | 'subtask'>): Promise<Sealed> {
+    const { core, journal } = this.#run;
+    const job = core.job(attempt.index);
+    if (
+      job &&
+      request.type === 'subtask' &&
+      ((await journal?.recordSubtask({ index: job.index, id: request.id, name: request.name })) ?? true)
+    ) {
+      const submission = journal?.submission ?? this.#run.uniqueId;
+      const parent: ParentAttempt = { submission, round: job.roundOf(attempt.number), lastRefusal: job.lastRefusal };
+      return seal(parent, 'parent');
+    }
+    if (request.type === 'subtask' || !job?.underWay.claimCheckpoints(attempt, request.action))
+      throw checkpointRefused();
+    return this.#run.checkpoints.perform(attempt.index, request);
   }
 
   wantsBack({ index, node }: Ticket, idle: readonly GridNode[]): boolean {
@@ -212,6 +271,20 @@ export class Dispatcher implements QueuedRun, TicketHolder {
       this.fail(error);
       return false;
     }
+  }
+
+  #sendOnceJournalled(
+    journal: AttemptJournal,
+    remote: RemoteNode,
+    attempt: Ticket,
+    job: Job,
+    isAhead: boolean,
+    headers: TraceHeaders | undefined,
+  ): void {
+    const { core, rules } = this.#run;
+    journal.prepareFor(attempt, () => {
+      if (remote.tickets.get(attempt.id)) remote.sendJob(attempt, job, core.settings.id, rules, isAhead, headers);
+    });
   }
 
   #unsentAttempt(index: number, node: GridNode): Attempt {

@@ -1,30 +1,23 @@
 import { expect, test } from 'vitest';
 import { Feed } from './feed.js';
+import { JobSource } from './job-source.js';
 
-function feedOf(items: unknown, options = {}, placesItself = false) {
+function feedOf(items: unknown, options = {}, isMapped = false) {
   const out: string[] = [];
   const core: any = {
-    ...{
-      settings: { name: 'T', options },
-      code: { folds: false },
-      reducer: {},
-      created: 0,
-      unfinished: 0,
-      argBytes: 0,
-    },
-    addJob: (arg: unknown) => out.push(`job ${core.created++}: ${arg}`) && core.unfinished++,
-    addFinishedJob: () => out.push(`finished ${core.created++}`),
+    ...{ settings: { options }, code: { folds: false }, reducer: {}, unfinished: 0, argBytes: 0 },
     endSplit: () => out.push('end'),
     expect() {},
   };
-  const run = { core, placesItself, unassigned: 0, readAhead: 1, backlog: 0, backlogBytes: 0 };
-  const feed = new Feed(Object.assign(run, { honours: () => true, pulled() {}, changed() {} }), { source: 'split()' });
-  feed.open(items);
-  const topUp = () => {
+  const addJob = ({ index, arg }: any) => out.push(`job ${index}: ${arg}`) && core.unfinished++;
+  const run = { core, unassigned: 0, readAhead: 1, backlog: 0, backlogBytes: 0, addJob, changed() {} };
+  const feed = new Feed(run);
+  feed.open(new JobSource(items, { taskName: 'T', source: 'split()' }, isMapped));
+  function topUp() {
     feed.topUp();
     return out.splice(0);
-  };
-  return { feed, run, out, topUp };
+  }
+  return { run, topUp };
 }
 
 test('a job is pulled only when none is ready, and the end is seen by pulling', () => {
@@ -45,15 +38,9 @@ test('unfinished jobs and unread outcomes together fill the window', () => {
   expect(topUp()).toEqual(['job 1: b']);
 });
 
-test('a replay makes jobs only of the unfinished items', async () => {
-  const { feed, out } = feedOf('abcd');
-  await feed.pullUpTo(3, (index) => index === 1, { defer: setImmediate });
-  expect(out).toEqual(['finished 0', 'job 1: b', 'finished 2']);
-});
-
 test.each([
   [[() => 1], false, /Job 0 of task "T": Cannot send arg/],
   [[{ arg: 1 }], true, /split\(\) gave job 0 no node/],
-])('a bad item is refused by its index', (items, placesItself, message) => {
-  expect(feedOf(items, {}, placesItself).topUp).toThrow(message);
+])('a bad item is refused by its index', (items, isMapped, message) => {
+  expect(feedOf(items, {}, isMapped).topUp).toThrow(message);
 });

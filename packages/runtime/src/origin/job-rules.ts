@@ -23,5 +23,6 @@ export function jobRulesFor({ kind, options, policy, everyNode, journal }: RunPl
     checkpointStates: options.checkpointStates ?? false,
     depth,
     term: journal?.term ?? 0,
+    submission: journal?.submission,
   };
 }

@@ -21,7 +21,7 @@ import { patientStore } from './patient-store.js';
 import { Reporter } from './reporter.js';
 import type { RunPlan } from './run-plan.js';
 import { RunTable } from './run-table.js';
-import { SpiRegistry } from './spi-registry.js';
+import { SpiRegistry, type StoredSpis } from './spi-registry.js';
 import { storedCheckpoints } from './stored-checkpoints.js';
 import type { Tally } from './tally.js';
 import { TaskKind } from './task-kind.js';
@@ -57,7 +57,7 @@ export class Origin implements RunHost {
   readonly #options: OriginOptions;
   readonly #spis: SpiRegistry;
   readonly #reporter: Reporter;
-  readonly #kinds = new WeakMap<object, { readonly kind: TaskKind; readonly traits: TaskTraits }>();
+  readonly #kinds = new WeakMap<object, { readonly traits: TaskTraits; readonly bySpis: Map<string, TaskKind> }>();
   readonly #unfinishedWork = new Set<Promise<unknown>>();
   readonly #halted = deferred();
   #lastSerial = 0;
@@ -95,13 +95,21 @@ export class Origin implements RunHost {
     return `${this.peer.id}-${(++this.#lastSerial).toString(36)}`;
   }
 
-  kindOf(task: TaskClass): TaskKind {
-    const known = this.#kinds.get(task);
-    if (known && known.traits === ownTraits(task)) return known.kind;
-    const definition = defineTask(task);
-    const spis = this.#spis.selectFor(definition);
-    const kind = new TaskKind(++this.#lastSerial, definition, spis, this.roster, this.world);
-    this.#kinds.set(task, { kind, traits: ownTraits(task) });
+  /** A durable task comes with the SPIs that it was submitted with. Any other has this origin's. */
+  kindOf(task: TaskClass, stored?: StoredSpis): TaskKind {
+    let known = this.#kinds.get(task);
+    if (known?.traits !== ownTraits(task)) {
+      known = { traits: ownTraits(task), bySpis: new Map() };
+      this.#kinds.set(task, known);
+    }
+    const key = stored ? JSON.stringify(stored) : '';
+    let kind = known.bySpis.get(key);
+    if (!kind) {
+      const definition = defineTask(task);
+      const spis = this.#spis.selectFor(definition, stored);
+      kind = new TaskKind(++this.#lastSerial, definition, spis, this.roster, this.world);
+      known.bySpis.set(key, kind);
+    }
     return kind;
   }
 

@@ -36,6 +36,7 @@ export class RunTable<TRun extends Listed> {
 
   remove(run: TRun): void {
     this.#bySerial.take(run.serial);
-    if (this.#byChosenId.size > 0) this.#byChosenId.delete(run.outlet.id);
+    if (this.#byChosenId.size > 0 && this.#byChosenId.get(run.outlet.id) === run)
+      this.#byChosenId.delete(run.outlet.id);
   }
 }

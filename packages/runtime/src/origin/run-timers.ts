@@ -4,8 +4,8 @@ import { Alarm } from '../support/waiting.js';
 const CHECKS_PER_WAIT = 4;
 
 /** Sends `TIMEOUT` at the task's deadline. Returns what stops that. */
-export function limitTime(clock: Clock, { task }: Pick<Run, 'task'>, startedAt: number, ms: number): () => void {
-  const timer = clock.setTimeout(() => task.send({ type: 'TIMEOUT', ms }), Math.max(0, startedAt + ms - clock.now()));
+export function limitTime(clock: Clock, { task }: Pick<Run, 'task'>, ms: number, elapsed: number): () => void {
+  const timer = clock.setTimeout(() => task.send({ type: 'TIMEOUT', ms }), Math.max(0, ms - elapsed));
   return () => clock.clearTimeout(timer);
 }
 

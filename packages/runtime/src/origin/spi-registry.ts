@@ -14,6 +14,11 @@ import {
 import {
   adaptiveBalancing,
   alwaysFailover,
+  attributeTopology,
+  type BuiltInSpi,
+  backoffFailover,
+  builtIn,
+  describeBuiltIn,
   jobStealingFailover,
   keyAffinityBalancing,
   neverFailover,
@@ -27,6 +32,20 @@ export interface SelectedSpis {
   readonly topology: Named<TopologySpi>;
   readonly checkpoints: Named<CheckpointSpi>;
 }
+
+/** The SPI that a durable task was submitted with: a built-in one, or without `builtIn` a user's, known by its name. */
+export interface StoredSpi {
+  readonly name: string;
+  readonly builtIn?: BuiltInSpi;
+}
+
+/** A kind is absent if the task's class holds the SPI itself. */
+export type StoredSpis = { readonly [TOption in keyof GridSpis]?: StoredSpi };
+
+/** The name of an SPI that was configured without one. */
+export const UNNAMED = 'default';
+
+type Factories = Readonly<Record<string, (settings: never) => unknown>>;
 
 interface SpiShape {
   readonly option: keyof GridSpis;
@@ -53,17 +72,23 @@ class Choices<TSpi> {
   readonly #shape: SpiShape;
   readonly #byName: Map<string, TSpi>;
 
-  constructor(shape: SpiShape, spis: GridSpis, builtIn: Record<string, TSpi>) {
+  readonly #factories: Factories;
+
+  constructor(shape: SpiShape, spis: GridSpis, factories: Factories, builtIn: Record<string, TSpi>) {
     this.#shape = shape;
+    this.#factories = factories;
     const given = spis[shape.option] ?? {};
-    const configured = Object.entries(shape.fits(given) || typeof given !== 'object' ? { default: given } : given);
+    const configured = Object.entries(shape.fits(given) || typeof given !== 'object' ? { [UNNAMED]: given } : given);
     this.#byName = new Map(configured.map(([name, spi]) => [name, this.#checked(spi, `${shape.option} "${name}"`)]));
     for (const [name, spi] of Object.entries(builtIn)) if (!this.#byName.has(name)) this.#byName.set(name, spi);
   }
 
-  selectFor({ name: taskName, spis }: TaskDefinition): Named<TSpi> {
+  selectFor({ name: taskName, spis }: TaskDefinition, stored: StoredSpis): Named<TSpi> {
     const { option } = this.#shape;
-    const wanted = spis[option] ?? (this.#byName.keys().next().value as string);
+    const { name: storedName, builtIn } = stored[option] ?? {};
+    const factory = builtIn && this.#factories[builtIn.factory];
+    if (storedName && factory) return { name: storedName, spi: factory(builtIn.settings as never) as TSpi };
+    const wanted = storedName ?? spis[option] ?? (this.#byName.keys().next().value as string);
     if (typeof wanted !== 'string') {
       return { name: 'custom', spi: this.#checked(wanted, `The ${option} of task "${taskName}"`) };
     }
@@ -85,6 +110,26 @@ class Choices<TSpi> {
 export const NEVER: Named<FailoverSpi> = { name: 'never', spi: neverFailover() };
 const BUILT_IN_POLICIES = { always: alwaysFailover(), never: NEVER.spi, jobStealing: jobStealingFailover() };
 
+function allNodes(): TopologySpi {
+  return builtIn({ includes: () => true }, 'allNodes');
+}
+
+/** What another process needs to give the task the same SPIs. */
+export function storedSpisOf({ spis: own }: TaskDefinition, selected: SelectedSpis): StoredSpis {
+  const {
+    failover: failoverSpi,
+    balancer: loadBalancingSpi,
+    topology: topologySpi,
+    checkpoints: checkpointSpi,
+  } = selected;
+  const configured = Object.entries({ failoverSpi, loadBalancingSpi, topologySpi, checkpointSpi }).filter(
+    ([option]) => typeof own[option as keyof GridSpis] !== 'object',
+  );
+  return Object.fromEntries(
+    configured.map(([option, { name, spi }]) => [option, { name, builtIn: describeBuiltIn(spi) }]),
+  );
+}
+
 export class SpiRegistry {
   readonly #failover: Choices<FailoverSpi>;
   readonly #balancers: Choices<LoadBalancingSpi>;
@@ -92,27 +137,47 @@ export class SpiRegistry {
   readonly #checkpoints: Choices<CheckpointSpi>;
 
   constructor(spis: GridSpis, storedCheckpoints: CheckpointSpi) {
-    this.#failover = new Choices(FAILOVER, spis, BUILT_IN_POLICIES);
-    this.#balancers = new Choices(withMethods('loadBalancingSpi', 'pick'), spis, {
-      roundRobin: roundRobinBalancing(),
-      weightedRandom: weightedRandomBalancing(),
-      adaptive: adaptiveBalancing(),
-      keyAffinity: keyAffinityBalancing(),
-    });
-    this.#topologies = new Choices<TopologySpi>(withMethods('topologySpi', 'includes'), spis, {
-      all: { includes: () => true },
-    });
-    this.#checkpoints = new Choices(withMethods('checkpointSpi', 'save', 'load', 'clear'), spis, {
-      store: storedCheckpoints,
-    });
+    this.#failover = new Choices(
+      FAILOVER,
+      spis,
+      { alwaysFailover, backoffFailover, jobStealingFailover, neverFailover },
+      BUILT_IN_POLICIES,
+    );
+    this.#balancers = new Choices(
+      withMethods('loadBalancingSpi', 'pick'),
+      spis,
+      { adaptiveBalancing, keyAffinityBalancing, roundRobinBalancing, weightedRandomBalancing },
+      {
+        roundRobin: roundRobinBalancing(),
+        weightedRandom: weightedRandomBalancing(),
+        adaptive: adaptiveBalancing(),
+        keyAffinity: keyAffinityBalancing(),
+      },
+    );
+    this.#topologies = new Choices<TopologySpi>(
+      withMethods('topologySpi', 'includes'),
+      spis,
+      { allNodes, attributeTopology },
+      {
+        all: allNodes(),
+      },
+    );
+    this.#checkpoints = new Choices(
+      withMethods('checkpointSpi', 'save', 'load', 'clear'),
+      spis,
+      { storedCheckpoints: () => storedCheckpoints },
+      {
+        store: builtIn(storedCheckpoints, 'storedCheckpoints'),
+      },
+    );
   }
 
-  selectFor(task: TaskDefinition): SelectedSpis {
+  selectFor(task: TaskDefinition, stored: StoredSpis = {}): SelectedSpis {
     return {
-      failover: this.#failover.selectFor(task),
-      balancer: this.#balancers.selectFor(task),
-      topology: this.#topologies.selectFor(task),
-      checkpoints: this.#checkpoints.selectFor(task),
+      failover: this.#failover.selectFor(task, stored),
+      balancer: this.#balancers.selectFor(task, stored),
+      topology: this.#topologies.selectFor(task, stored),
+      checkpoints: this.#checkpoints.selectFor(task, stored),
     };
   }
 }

@@ -38,6 +38,9 @@ interface TaskControls<TOutput, TValue, TArg> extends EventSource<TaskEvent> {
   /** The jobs that have failed for good, under `partialResults`. */
   readonly failures: readonly JobFailure<TArg>[];
   cancel(reason?: unknown): void;
+  /** Stops following a durable task, which goes on. An ordinary task is not affected. */
+  release(): void;
+  [Symbol.dispose](): void;
   /** Accepted values in order of arrival. A reader that falls a whole `window` behind holds the task back. */
   results(): AsyncIterable<StreamedResult<TValue>>;
   /** The actor of a job that has been yielded and has not finished. Send it `CANCEL` or `SKIP` to go on without it. */
@@ -63,30 +66,51 @@ export function handleOf(task: SubmittedTask): TaskHandle {
   const { outlet } = task;
   const actor = outlet.actor.wake();
   const subscribe = actor.subscribe.bind(actor);
+  const getSnapshot = actor.getSnapshot.bind(actor);
+  const release = (): void => task.release?.();
+  const cancel = (reason?: unknown): void => {
+    task.catchUp?.();
+    outlet.cancel(reason);
+  };
+  const observed = <TSubscription>(subscription: TSubscription): TSubscription => {
+    task.observe?.();
+    return subscription;
+  };
   // A caller may follow the task by its events or snapshots alone.
   outlet.result.catch(ignore);
-  const controls: TaskControls<unknown, unknown, unknown> & Pick<Actor<typeof taskMachine>, 'subscribe' | 'stop'> = {
+  const controls: TaskControls<unknown, unknown, unknown> &
+    Pick<Actor<typeof taskMachine>, 'subscribe' | 'stop' | 'getSnapshot'> = {
     id: outlet.id,
-    result: outlet.result,
+    get result() {
+      return task.result;
+    },
     accepted: task.accepted,
     get progress() {
+      task.catchUp?.();
       return task.progress;
     },
     get failures() {
+      task.catchUp?.();
       return task.failures;
     },
-    cancel: (reason) => outlet.cancel(reason),
+    cancel,
+    release,
+    [Symbol.dispose]: release,
+    getSnapshot: () => {
+      task.catchUp?.();
+      return getSnapshot();
+    },
     results: () => task.results(),
     job: (index) => task.job(index)?.wake(),
-    on: (type, listener) => outlet.events.on(type, listener),
+    on: (type, listener) => observed(outlet.events.on(type, listener)),
     stop: () => {
-      outlet.cancel();
+      cancel();
       return actor;
     },
     // XState makes an actor's error an uncaught exception for each observer that does not handle it.
     subscribe: (...handlers: [Observer<TaskSnapshot> | Observer<TaskSnapshot>['next'], ...unknown[]]) => {
       const { next, error = ignore, complete } = toObserver(...(handlers as [Observer<TaskSnapshot>]));
-      return subscribe({ next, error, complete });
+      return observed(subscribe({ next, error, complete }));
     },
   };
   return Object.defineProperties(actor, Object.getOwnPropertyDescriptors(controls)) as unknown as TaskHandle;

@@ -12,11 +12,19 @@ export interface EventSink {
 /** A task as the process that submitted it sees it: a run, or a durable task that may be run anywhere. */
 export interface SubmittedTask {
   readonly outlet: TaskOutlet;
+  /** Unlike `outlet.result`, this counts as observing the task. */
+  readonly result: Promise<unknown>;
   readonly accepted: Promise<void>;
   readonly progress: TaskProgress;
   readonly failures: readonly JobFailure[];
   results(): AsyncIterable<StreamedResult>;
   job(index: number): Job | undefined;
+  /** Someone now waits for news of the task. A durable task's handle follows it only from then on. */
+  observe?(): void;
+  /** Brings the actor up to date, if nobody observes it. */
+  catchUp?(): void;
+  /** Stops following a durable task. */
+  release?(): void;
 }
 
 const PROGRESS_FIELDS = ['created', 'completed', 'dropped', 'moves', 'total'] as const;
@@ -82,12 +90,22 @@ export class TaskOutlet {
     this.emit({ type: 'task.progress', progress });
   }
 
+  /** Gives up on the result, with no word of how the task ends. */
+  abandon(error: Error): void {
+    this.#cleanUp();
+    this.#outcome.reject(error);
+  }
+
   /** Call it once the actor has ended. */
   settle(): void {
     const { error, output } = this.actor;
-    if (this.#cleanUps) for (const cleanUp of this.#cleanUps) cleanUp();
+    this.#cleanUp();
     if (error) this.#outcome.reject(error);
     else this.#outcome.resolve(output);
     this.emit(error ? { type: 'task.failed', error } : { type: 'task.finished' });
+  }
+
+  #cleanUp(): void {
+    if (this.#cleanUps) for (const cleanUp of this.#cleanUps.splice(0)) cleanUp();
   }
 }

@@ -17,7 +17,7 @@ import {
   type ValueEvent,
   type Verdict,
 } from '@rekindle/core';
-import { type JobRules, type Sealed, seal } from '@rekindle/protocol';
+import { type JobRules, seal, sizeOf } from '@rekindle/protocol';
 import type { Roster } from '../membership/roster.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Balancer } from '../placement/balancer.js';
@@ -29,6 +29,7 @@ import { type DispatchedRun, Dispatcher, type DispatchingOrigin } from './dispat
 import { type FedRun, Feed } from './feed.js';
 import { RunGridView } from './grid-view.js';
 import { jobRulesFor, refuseContradictions } from './job-rules.js';
+import { JobSource, type SealedJob } from './job-source.js';
 import { logMove } from './move-logging.js';
 import { ResultStream, type StreamedResult } from './result-stream.js';
 import { RunCheckpoints } from './run-checkpoints.js';
@@ -72,15 +73,16 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   readonly outlet: TaskOutlet;
   readonly balancer: Balancer;
   readonly queue: RunQueue;
+  readonly dispatcher: Dispatcher;
   readonly feed: Feed;
   readonly trace: RunTrace | undefined;
 
   readonly #host: RunHost;
   readonly #broadcastArg: unknown;
-  readonly #dispatcher: Dispatcher;
   #checkpoints: RunCheckpoints | undefined = undefined;
   #stream: ResultStream | undefined = undefined;
   #reconsidering: Alarm | undefined = undefined;
+  #uniqueId: string | undefined = undefined;
   #awaitsReview = false;
   #isPrepared = false;
 
@@ -88,7 +90,8 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     const { id, kind, options, policy } = plan;
     const { name } = kind.definition;
     const { clock, timing } = host.world;
-    const { policyTimeout, topologyWait } = timing;
+    const { policyTimeout } = timing;
+    const topologyWait = plan.journal ? Number.POSITIVE_INFINITY : timing.topologyWait;
     refuseContradictions(name, options, policy);
     this.#host = host;
     this.serial = serial;
@@ -103,14 +106,19 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     const settings = { id, name, options, policy, policyTimeout, topologyWait };
     this.core = new Run(settings, this.code, new RunGridView(kind, host, this.balancer), this);
     this.outlet = new TaskOutlet(id, this.core.task, plan.events ?? host.events);
-    this.#dispatcher = new Dispatcher(this, host);
-    this.queue = new RunQueue(this.#dispatcher, kind.capacity, this.balancer, host.scheduler, this.rules.priority);
-    this.feed = new Feed(this, this.code);
+    this.dispatcher = new Dispatcher(this, host);
+    this.queue = new RunQueue(this.dispatcher, kind.capacity, this.balancer, host.scheduler, this.rules.priority);
+    this.feed = new Feed(this);
     this.trace = RunTrace.start(id, name);
-    if (options.timeout !== undefined) this.outlet.atEnd(limitTime(clock, this.core, this.startedAt, options.timeout));
+    if (options.timeout !== undefined)
+      this.outlet.atEnd(limitTime(clock, this.core, options.timeout, plan.elapsed ?? 0));
   }
 
   /* For the task's caller. */
+
+  get result(): Promise<unknown> {
+    return this.outlet.result;
+  }
 
   get accepted(): Promise<void> {
     return ALREADY_ACCEPTED;
@@ -182,10 +190,6 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
 
   /* For the parts. */
 
-  get placesItself(): boolean {
-    return this.everyNode || this.code.maps;
-  }
-
   get unassigned(): number {
     return this.queue.unassigned;
   }
@@ -202,29 +206,27 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     return (this.journal?.backlogBytes ?? 0) + (this.#stream?.unreadBytes ?? 0);
   }
 
+  /** A caller may reuse an ordinary task's id, and the new run must not find the old one's checkpoints or subtasks. */
+  get uniqueId(): string {
+    this.#uniqueId ??= this.#host.newId();
+    return this.#uniqueId;
+  }
+
   get checkpoints(): RunCheckpoints {
     const { journal, kind, core, rules } = this;
-    // A caller may reuse an ordinary task's id, and the new run must not find the old one's checkpoints.
     this.#checkpoints ??= new RunCheckpoints(
       kind.spis.checkpoints.spi,
-      { id: journal ? core.settings.id : this.#host.newId(), durable: journal !== undefined, term: rules.term },
-      journal && (() => journal.confirmOwnership()),
+      { id: journal ? core.settings.id : this.uniqueId, durable: journal !== undefined, term: rules.term },
+      journal && (() => journal.confirmCheckpoint()),
     );
     return this.#checkpoints;
   }
 
-  share(data: Sealed): void {
-    this.#dispatcher.share(data);
-  }
-
-  /** A new owner replays `map` with the nodes of its first run. Those that have gone since are no failure. */
-  honours(node: GridNode): boolean {
-    return this.rules.term <= 1 || this.kind.topology.current.mappable.has(node.id);
-  }
-
-  pulled(arg: unknown, index: number): void {
-    this.journal?.pulled(arg);
-    if (this.#host.inspects) this.core.job(index)?.wake();
+  addJob({ arg, node }: SealedJob): void {
+    // A new owner has the nodes that the first one gave `map`. That some have gone since is no failure.
+    const isStale = node && this.rules.term > 1 && !this.kind.topology.current.mappable.has(node.id);
+    const job = this.core.addJob(arg, sizeOf(arg), isStale ? undefined : node);
+    if (this.#host.inspects) job.wake();
   }
 
   refill(): void {
@@ -243,7 +245,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   }
 
   attemptEnded(attempt: Attempt, outcome?: 'value' | JobAttempt): void {
-    this.#dispatcher.attemptEnded(attempt, outcome);
+    this.dispatcher.attemptEnded(attempt, outcome);
   }
 
   recordOutcome(index: number, event: ValueEvent | FailureEvent, verdict: Verdict): void {
@@ -280,6 +282,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   reduce(gathered: unknown, failures: readonly JobFailure[]): void {
     const { core, journal } = this;
     this.#stopWork();
+    journal?.flush();
     this.outlet.reportProgress(core);
     if (!journal) {
       this.#finish(this.code.output(gathered, failures), this.#checkpoints && this.clearCheckpoints());
@@ -316,7 +319,10 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
       core.task.send({ type: 'START' });
       return;
     }
-    (journal?.resume(this) ?? code.shared().then((data) => data === undefined || this.share(seal(data, 'shared'))))
+    (
+      journal?.resume(this) ??
+      code.shared().then((data) => data === undefined || this.dispatcher.share(seal(data, 'shared')))
+    )
       .then(() => {
         core.task.send({ type: 'START' });
         this.changed();
@@ -327,14 +333,14 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   /** `map` and a broadcast need nodes to choose from, so they wait for the first. */
   #openFeed(): void {
     const { nodes, mappable } = this.kind.topology.current;
-    if (this.placesItself && nodes.length === 0) return;
+    if ((this.everyNode || this.code.maps) && nodes.length === 0) return;
     if (this.everyNode) {
-      this.feed.open(nodes.map((node) => ({ arg: this.#broadcastArg, node })));
+      const jobs = nodes.map((node) => ({ arg: this.#broadcastArg, node }));
+      this.feed.open(new JobSource(jobs, this.code, true));
       return;
     }
     const offered = this.code.maps ? Array.from(mappable.values(), ({ node }) => node) : [];
-    this.feed.open(this.code.jobs(offered));
-    if (this.code.maps) this.journal?.mappedOver(offered);
+    this.feed.open(this.journal?.listJobs(offered) ?? this.code.jobs(offered));
   }
 
   #reconsiderSoon(): void {
@@ -356,7 +362,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
 
   #stopWork(): void {
     this.feed.close();
-    this.#dispatcher.close();
+    this.dispatcher.close();
     this.#reconsidering?.clear();
     // The room that its jobs held is free for others.
     this.#host.scheduler.request();

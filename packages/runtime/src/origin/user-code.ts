@@ -12,13 +12,14 @@ import {
 import { type Sealed, unseal } from '@rekindle/protocol';
 import { ignore, isThenable } from '../support/waiting.js';
 import { OUTLINES, type Outline, type Shortcut } from './shortcuts.js';
+import { type ArgFilter, JobSource } from './job-source.js';
 
 /** One run's instance of a task. Every call of its methods on the origin is made here, so that an error names the method. */
 export class UserCode implements TaskCode {
   readonly instance: TaskInstance;
   readonly judges: boolean;
   readonly folds: boolean;
-  readonly #name: string;
+  readonly taskName: string;
   readonly #input: unknown;
   readonly #outline: Outline;
 
@@ -27,7 +28,7 @@ export class UserCode implements TaskCode {
     this.#outline = shortcut ? OUTLINES[shortcut] : this.instance;
     this.judges = hasOwnResult(this.instance);
     this.folds = this.#outline.fold !== undefined;
-    this.#name = definition.name;
+    this.taskName = definition.name;
     this.#input = input;
   }
 
@@ -53,11 +54,12 @@ export class UserCode implements TaskCode {
     }
   }
 
-  /** What `map` or `split` returns. */
-  jobs(nodes: readonly GridNode[]): unknown {
+  /** Calls `map` or `split`. */
+  jobs(nodes: readonly GridNode[], filter?: ArgFilter): JobSource {
     const instance = this.#outline;
     try {
-      return instance.map ? instance.map(this.#input, [...nodes]) : instance.split?.(this.#input);
+      const items = instance.map ? instance.map(this.#input, [...nodes]) : instance.split?.(this.#input);
+      return new JobSource(items, this, this.maps, filter);
     } catch (error) {
       throw userCodeError(this.source, error);
     }
@@ -110,6 +112,6 @@ export class UserCode implements TaskCode {
   }
 
   #named(method: string): string {
-    return `${method}() of task "${this.#name}"`;
+    return `${method}() of task "${this.taskName}"`;
   }
 }

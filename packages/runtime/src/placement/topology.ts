@@ -69,7 +69,7 @@ function serves({ report }: RemoteNode, task: ServedTask): boolean {
   return report.tasks.some(({ name, version }) => name === task.name && version === task.version);
 }
 
-function explainUnserved({ name }: ServedTask, live: readonly RemoteNode[]): string {
+export function explainUnserved({ name }: ServedTask, live: readonly Pick<RemoteNode, 'report'>[]): string {
   const fix = 'Start one with "rekindle node <module>", with the same server and grid name.';
   const served = live.flatMap(({ report }) => report.tasks);
   const versions = served.filter((task) => task.name === name).map((task) => task.version ?? 'none');

@@ -1,10 +1,20 @@
 import { randomInt } from 'node:crypto';
 import type { Clock, Random } from '@rekindle/core';
 
-const { timeOrigin } = performance;
+/** Past this, the steady clock has stood still, as it does while the machine sleeps. */
+const GREATEST_LAG = 1000;
+let { timeOrigin } = performance;
+
+function now(): number {
+  const steady = timeOrigin + performance.now();
+  const lag = Date.now() - steady;
+  if (lag < GREATEST_LAG) return steady;
+  timeOrigin += lag;
+  return steady + lag;
+}
 
 export const systemClock: Clock = {
-  now: () => timeOrigin + performance.now(),
+  now,
   setTimeout: (callback, ms) => setTimeout(callback, ms),
   clearTimeout: (timer) => clearTimeout(timer as NodeJS.Timeout),
   defer: (callback) => void setImmediate(callback),

@@ -64,3 +64,16 @@ export class Alarm {
     this.#timer = undefined;
   }
 }
+
+const AT_ONCE = 32;
+
+/** Like `Promise.all` of a `map`, but only a few at a time, so that a long list does not flood the broker. */
+export async function mapPaced<TItem, TValue>(
+  items: readonly TItem[],
+  step: (item: TItem) => Promise<TValue>,
+): Promise<TValue[]> {
+  const values: TValue[] = [];
+  for (let at = 0; at < items.length; at += AT_ONCE)
+    values.push(...(await Promise.all(items.slice(at, at + AT_ONCE).map(step))));
+  return values;
+}

@@ -6,6 +6,7 @@ import {
   setting,
   settingsCheck,
 } from '@rekindle/core';
+import { builtIn } from '../built-in.js';
 import { drawByWeight } from './weighted-random.js';
 
 export interface AdaptiveOptions {
@@ -22,7 +23,7 @@ const IDLE_LOAD = 0.001;
 export function adaptiveBalancing(options: AdaptiveOptions = {}): LoadBalancingSpi {
   checkOptions('adaptiveBalancing()', options);
   const { probe = ({ jobs, slots }) => jobs / Math.max(slots, 1) } = options;
-  return {
+  const spi: LoadBalancingSpi = {
     pick({ free, loadOf, random }) {
       const weightOf = (node: GridNode): number => {
         const load = probe(loadOf(node), node);
@@ -32,4 +33,5 @@ export function adaptiveBalancing(options: AdaptiveOptions = {}): LoadBalancingS
       return drawByWeight(free, weightOf, random);
     },
   };
+  return builtIn(spi, 'adaptiveBalancing', options);
 }

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { type GridNode, invalidOption, type LoadBalancingSpi, setting, settingsCheck } from '@rekindle/core';
+import { builtIn } from '../built-in.js';
 
 export interface KeyAffinityOptions<TArg> {
   /** A job's key. Default: its argument, which must then be a string or a number. */
@@ -14,7 +15,7 @@ const checkOptions = settingsCheck({ key: setting.callback });
  */
 export function keyAffinityBalancing<TArg>(options: KeyAffinityOptions<TArg> = {}): LoadBalancingSpi {
   checkOptions('keyAffinityBalancing()', options);
-  return {
+  const spi: LoadBalancingSpi = {
     pick({ job, nodes }) {
       const key = options.key ? options.key(job.arg as TArg) : job.arg;
       if (!['string', 'number', 'bigint'].includes(typeof key)) {
@@ -27,4 +28,5 @@ export function keyAffinityBalancing<TArg>(options: KeyAffinityOptions<TArg> = {
       return nodes[scores.indexOf(Math.max(...scores))] as GridNode;
     },
   };
+  return builtIn(spi, 'keyAffinityBalancing', options);
 }

@@ -6,6 +6,7 @@ import {
   setting,
   settingsCheck,
 } from '@rekindle/core';
+import { builtIn } from '../built-in.js';
 
 export interface WeightedRandomOptions {
   /** The node attribute that holds its weight. Default: `weight`. */
@@ -39,5 +40,6 @@ export function weightedRandomBalancing(options: WeightedRandomOptions = {}): Lo
     if (weight > 0 && Number.isFinite(weight)) return weight;
     throw invalidOption(`Node "${name}" has ${attribute}=${attributes[attribute]}. A weight must be a number above 0.`);
   };
-  return { pick: ({ nodes, random }) => drawByWeight(nodes, weightOf, random) };
+  const spi: LoadBalancingSpi = { pick: ({ nodes, random }) => drawByWeight(nodes, weightOf, random) };
+  return builtIn(spi, 'weightedRandomBalancing', options);
 }

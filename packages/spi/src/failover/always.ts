@@ -1,5 +1,6 @@
 import { type FailoverInput, type FailoverSpi, type GridNode, isJobsOwnFailure, settingsCheck } from '@rekindle/core';
 import { fromPromise } from 'xstate';
+import { builtIn } from '../built-in.js';
 import { ALLOWANCE_RULES, type Allowances, isSpent, nodesNotFailedOn } from './allowances.js';
 
 export const checkAllowances = settingsCheck(ALLOWANCE_RULES);
@@ -26,5 +27,6 @@ export function chooseAnotherNode(input: FailoverInput, allowances: Allowances):
  */
 export function alwaysFailover(allowances: Allowances = {}): FailoverSpi {
   checkAllowances('alwaysFailover()', allowances);
-  return fromPromise<GridNode | null, FailoverInput>(async ({ input }) => chooseAnotherNode(input, allowances));
+  const policy = fromPromise<GridNode | null, FailoverInput>(async ({ input }) => chooseAnotherNode(input, allowances));
+  return builtIn(policy, 'alwaysFailover', allowances);
 }

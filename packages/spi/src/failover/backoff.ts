@@ -7,6 +7,7 @@ import {
   withTraits,
 } from '@rekindle/core';
 import { setup } from 'xstate';
+import { builtIn } from '../built-in.js';
 import { ALLOWANCE_RULES, type Allowances, isSpent, nodesNotFailedOn } from './allowances.js';
 
 export interface BackoffOptions extends Allowances {
@@ -64,5 +65,5 @@ export function backoffFailover(options: BackoffOptions = {}): FailoverSpi {
       },
     },
   });
-  return withTraits(policy, { waitsUpTo: maximumDelay });
+  return builtIn(withTraits(policy, { waitsUpTo: maximumDelay }), 'backoffFailover', options);
 }

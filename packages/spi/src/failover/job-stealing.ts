@@ -1,5 +1,6 @@
 import { type FailoverInput, type FailoverSpi, type GridNode, withTraits } from '@rekindle/core';
 import { fromPromise } from 'xstate';
+import { builtIn } from '../built-in.js';
 import type { Allowances } from './allowances.js';
 import { checkAllowances, chooseAnotherNode } from './always.js';
 
@@ -12,5 +13,5 @@ export function jobStealingFailover(allowances: Allowances = {}): FailoverSpi {
       input.topology.find(({ id }) => id === thief?.id && id !== victim.id) ?? chooseAnotherNode(input, allowances)
     );
   });
-  return withTraits(policy, { routesSteals: true });
+  return builtIn(withTraits(policy, { routesSteals: true }), 'jobStealingFailover', allowances);
 }

@@ -1,10 +1,9 @@
 import { type FailoverInput, type FailoverSpi, withTraits } from '@rekindle/core';
 import { fromPromise } from 'xstate';
+import { builtIn } from '../built-in.js';
 
 /** Always refuses, so no job body starts twice. */
 export function neverFailover(): FailoverSpi {
-  return withTraits(
-    fromPromise<null, FailoverInput>(async () => null),
-    { neverMoves: true },
-  );
+  const policy = fromPromise<null, FailoverInput>(async () => null);
+  return builtIn(withTraits(policy, { neverMoves: true }), 'neverFailover');
 }

@@ -1,4 +1,5 @@
 import { type GridNode, type NodeAttributes, setting, settingsCheck, type TopologySpi } from '@rekindle/core';
+import { builtIn } from '../built-in.js';
 
 const checkArguments = settingsCheck({ attributes: setting.attributes });
 
@@ -12,5 +13,5 @@ export function hasAttributes(node: GridNode, attributes: NodeAttributes): boole
 /** Limits a task to the nodes that have all of these attributes. */
 export function attributeTopology(attributes: NodeAttributes): TopologySpi {
   checkArguments('attributeTopology()', { attributes: attributes ?? null });
-  return { includes: (node) => hasAttributes(node, attributes) };
+  return builtIn<TopologySpi>({ includes: (node) => hasAttributes(node, attributes) }, 'attributeTopology', attributes);
 }

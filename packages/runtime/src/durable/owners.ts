@@ -1,0 +1,93 @@
+import type { Origin } from '../origin/origin.js';
+import { Rotation } from '../support/rotation.js';
+import { Ownership, type OwnershipPlan } from './ownership.js';
+import type { SpecRecord } from './records.js';
+import { ownedLane, TaskQueue } from './task-queue.js';
+
+/** Word of a cancel or of a new owner may be lost, so this many tasks are looked up in the store in each round. */
+const CHECKS_PER_ROUND = 50;
+const TICKS_PER_ROUND = 4;
+
+export type OwningListener = (id: string, isOwning: boolean) => void;
+
+/** The durable tasks that one origin owns. */
+export class Owners {
+  /** The peer whose heartbeats answer for them. A coordinator's node does, so that a long `reduce` is not taken for death. */
+  readonly host: string;
+  readonly #origin: Origin;
+  readonly #owned = new Map<string, Ownership>();
+  readonly #checks = new Rotation(() => this.#owned.values());
+  readonly #onOwning: OwningListener | undefined;
+  #entering = 0;
+  #hasAnnounced = false;
+  #ticks = 0;
+
+  constructor(origin: Origin, host: string | undefined, onOwning: OwningListener | undefined) {
+    const { peer } = origin;
+    this.#origin = origin;
+    this.#onOwning = onOwning;
+    this.host = host ?? peer.id;
+    peer.on('task-changed', ({ id }) => void this.#owned.get(id)?.check());
+    peer.detector.onTick(() => {
+      this.#hasAnnounced = false;
+      if (this.#owned.size + this.#entering > 0) this.#announce();
+      if (++this.#ticks % TICKS_PER_ROUND > 0) return;
+      for (const ownership of this.#checks.next(CHECKS_PER_ROUND)) void ownership.check();
+    });
+  }
+
+  get(id: string): Ownership | undefined {
+    return this.#owned.get(id);
+  }
+
+  /** Adds a task to this host's lane, which must come before claiming it. Gives the entry's revision. */
+  async enter(id: string, spec: SpecRecord, version: string | undefined): Promise<number> {
+    this.#announce();
+    this.#entering++;
+    try {
+      return await new TaskQueue(this.#origin.store).add(ownedLane(spec, { version }, this.host), { id });
+    } finally {
+      this.#entering--;
+    }
+  }
+
+  /** Tries to become the task's owner. `undefined` if this origin already is. */
+  async own(plan: Omit<OwnershipPlan, 'host'>): Promise<Ownership | undefined> {
+    const { id } = plan.stored;
+    for (let earlier = this.#owned.get(id); earlier; earlier = this.#owned.get(id)) {
+      await earlier.check();
+      if (earlier.state === 'running' && !earlier.run?.core.task.hasEnded) {
+        await new TaskQueue(this.#origin.store).remove(plan.entry);
+        return undefined;
+      }
+      await earlier.over;
+    }
+    const ownership = new Ownership(this.#origin, { ...plan, host: this.host });
+    this.#owned.set(id, ownership);
+    this.#onOwning?.(id, true);
+    void ownership.over.then(() => {
+      this.#owned.delete(id);
+      this.#onOwning?.(id, false);
+    });
+    return ownership;
+  }
+
+  /** Leaves every task to the nodes. */
+  async release(): Promise<void> {
+    const { peer } = this.#origin;
+    if (this.#owned.size === 0) return;
+    await Promise.all([...this.#owned.values()].map((ownership) => ownership.release()));
+    if (this.host === peer.id) peer.notify(peer.world.subjects.adopters, { type: 'host-left', host: this.host });
+  }
+
+  halt(): void {
+    for (const ownership of this.#owned.values()) ownership.halt();
+  }
+
+  #announce(): void {
+    const { peer } = this.#origin;
+    if (this.#hasAnnounced || this.host !== peer.id) return;
+    this.#hasAnnounced = true;
+    peer.notify(peer.world.subjects.adopters, { type: 'hosting' });
+  }
+}

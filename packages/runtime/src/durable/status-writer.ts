@@ -1,0 +1,86 @@
+import { type Clock, type JobFailure, messageOf } from '@rekindle/core';
+import { type OpenState, type Sealed, seal, sizeOf } from '@rekindle/protocol';
+import { Alarm } from '../support/waiting.js';
+import type { TaskServices } from './ending.js';
+import type { StatusRecord, SubtaskRecord } from './records.js';
+import type { StoredTask } from './stored-task.js';
+
+/** The least time between two writes. A task that ends sooner than this writes none. */
+const INTERVAL = 50;
+/** A status with large failures is written less often, so that it takes at most this many bytes a ms. */
+const BYTES_PER_MS = 200;
+const MOST_LISTED = 100;
+
+type OpenStatus = StatusRecord & { readonly state: OpenState };
+
+/** Keeps an owner's status record up to date, and tells the task's handles of each one stored. */
+export class StatusWriter {
+  current: OpenStatus;
+  readonly #services: TaskServices;
+  readonly #stored: Pick<StoredTask, 'id' | 'writeStatus'>;
+  readonly #pause: Alarm;
+  #written: StatusRecord | undefined;
+  #writing: Promise<void> | undefined;
+  #failuresSealed = 0;
+  #isClosed = false;
+
+  constructor(services: TaskServices, clock: Clock, stored: Pick<StoredTask, 'id' | 'writeStatus'>, first: OpenStatus) {
+    this.#services = services;
+    this.#stored = stored;
+    this.#pause = new Alarm(clock);
+    this.current = first;
+  }
+
+  update(change: Partial<OpenStatus>): void {
+    this.current = { ...this.current, ...change };
+    this.#writeSoon();
+  }
+
+  listFailures(failures: readonly JobFailure[]): void {
+    const count = Math.min(failures.length, MOST_LISTED);
+    if (count === this.#failuresSealed) return;
+    this.#failuresSealed = count;
+    this.update({ failures: seal(failures.slice(0, count), 'failures') as Sealed });
+  }
+
+  listSubtask(subtask: SubtaskRecord): void {
+    const { subtasks } = this.current;
+    if (!subtasks.some(({ id }) => id === subtask.id))
+      this.update({ subtasks: [...subtasks, subtask].slice(-MOST_LISTED) });
+  }
+
+  /** Writes no more after this. With `last`, it first writes that. */
+  async close(last?: Partial<OpenStatus>): Promise<void> {
+    this.#isClosed = true;
+    this.#pause.clear();
+    await this.#writing;
+    if (!last) return;
+    this.update(last);
+    await this.#write();
+  }
+
+  #writeSoon(): void {
+    if (this.#isClosed || this.#writing || this.#pause.isSet || this.#written === this.current) return;
+    this.#pause.set(Math.max(INTERVAL, sizeOf(this.current.failures) / BYTES_PER_MS), () => {
+      this.#writing = this.#write().then(() => {
+        this.#writing = undefined;
+        this.#writeSoon();
+      });
+    });
+  }
+
+  /** Never rejects: the journal meets the same fault, and acts on it. */
+  async #write(): Promise<void> {
+    const { peer } = this.#services;
+    const { id } = this.#stored;
+    const status = this.current;
+    this.#written = status;
+    try {
+      await this.#stored.writeStatus(status);
+    } catch (error) {
+      peer.world.log.debug({ taskId: id, reason: messageOf(error) }, 'could not store the status of a task');
+    }
+    const { retries, state, progress } = status;
+    peer.notify(peer.world.subjects.task(id), { type: 'task-progress', id, retries, state, progress });
+  }
+}
