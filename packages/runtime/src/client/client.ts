@@ -10,8 +10,8 @@ import {
 import { type DurableOptions, DurableTasks } from '../durable/durable-tasks.js';
 import { type Parent, runDurableSubtask } from '../durable/subtasks.js';
 import { Origin, type OriginOptions } from '../origin/origin.js';
-import { optionsFor, type Shortcut } from '../origin/shortcuts.js';
 import type { RunPlan } from '../origin/run-plan.js';
+import { optionsFor, type Shortcut } from '../origin/shortcuts.js';
 import { NEVER } from '../origin/spi-registry.js';
 import type { SubmittedTask } from '../origin/task-outlet.js';
 import type { Surroundings } from '../peer/surroundings.js';

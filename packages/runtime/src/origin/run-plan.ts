@@ -1,13 +1,4 @@
-import type {
-  FailoverSpi,
-  FailureEvent,
-  GridError,
-  GridNode,
-  Named,
-  Run,
-  ValueEvent,
-  Verdict,
-} from '@rekindle/core';
+import type { FailoverSpi, FailureEvent, GridError, GridNode, Named, Run, ValueEvent, Verdict } from '@rekindle/core';
 import type { JobRules } from '@rekindle/protocol';
 import type { AttemptJournal, Dispatcher } from './dispatcher.js';
 import type { JobSupply, SealedJob } from './job-source.js';

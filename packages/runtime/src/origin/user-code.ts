@@ -11,8 +11,8 @@ import {
 } from '@rekindle/core';
 import { type Sealed, unseal } from '@rekindle/protocol';
 import { ignore, isThenable } from '../support/waiting.js';
-import { OUTLINES, type Outline, type Shortcut } from './shortcuts.js';
 import { type ArgFilter, JobSource } from './job-source.js';
+import { OUTLINES, type Outline, type Shortcut } from './shortcuts.js';
 
 /** One run's instance of a task. Every call of its methods on the origin is made here, so that an error names the method. */
 export class UserCode implements TaskCode {
