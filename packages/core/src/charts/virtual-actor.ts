@@ -105,7 +105,9 @@ export abstract class VirtualActor<TMachine extends AnyStateMachine> {
   }
 
   protected snapshot(): { readonly status: string; readonly context: ContextFrom<TMachine> } {
-    return this.wake().getSnapshot();
+    // A handle overrides the actor's own methods.
+    const interpreter = this.wake();
+    return Object.getPrototypeOf(interpreter).getSnapshot.call(interpreter);
   }
 
   /** The interpreter stopped with an error. */

@@ -114,12 +114,20 @@ export class DurableHandle implements SubmittedTask, TaskHost {
   }
 
   observe(): void {
-    this.#isObserved = true;
-    if (this.#isFollowing) this.#watch?.observe(this.catchUp);
-    this.catchUp();
+    if (!this.#isObserved) this.#startObserving();
   }
 
-  readonly catchUp = (): void => {
+  #startObserving(): void {
+    this.#isObserved = true;
+    if (this.#isFollowing) this.#watch?.observe(this.#update);
+    this.#update();
+  }
+
+  catchUp(): void {
+    if (!this.#isObserved) this.#update();
+  }
+
+  readonly #update = (): void => {
     const watch = this.#watch;
     if (!watch || !this.#isFollowing) return;
     try {
@@ -157,7 +165,7 @@ export class DurableHandle implements SubmittedTask, TaskHost {
     this.outlet.emit({ type: 'task.started' });
     const { events } = this.#services;
     const gridListens = events.wants('task.progress') || events.wants('task.finished') || events.wants('task.failed');
-    if (this.#isObserved || gridListens) this.observe();
+    if (this.#isObserved || gridListens) this.#startObserving();
     else this.catchUp();
   }
 
@@ -215,7 +223,7 @@ export class DurableHandle implements SubmittedTask, TaskHost {
 
   #stopWatching(): void {
     if (!forgottenHandles.unregister(this)) return;
-    this.#watch?.unobserve(this.catchUp);
+    this.#watch?.unobserve(this.#update);
     this.#watch?.drop();
   }
 
