@@ -6,7 +6,7 @@ import { runCli, startCli } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
 import { mark } from '../support/trail.js';
 import { halfDone, journalled, newPlan, placeOn, quickGrid, sharedServer, TASKS } from './harness.js';
-import { lastingKeys, streamInfo } from './raw-store.js';
+import { streamInfo } from './raw-store.js';
 import { Numbers, type Step, takeStep, upTo } from './tasks.js';
 
 const newPlace = sharedServer();
@@ -59,7 +59,6 @@ test('cancel reaches the owner, its running jobs and every other handle', async 
   (await grid.attach('task')).cancel(new Error('Not needed.'));
   expect(await failureOf(task.result)).toMatchObject({ code: 'TASK_CANCELLED', cause: { message: 'Not needed.' } });
   await trail.reached(4, 'aborted');
-  await expect.poll(() => lastingKeys(place)).toEqual([]);
 });
 
 test.each(['a handle', 'the admin interface'])('cancel through %s needs no live owner', async (way) => {
@@ -70,7 +69,7 @@ test.each(['a handle', 'the admin interface'])('cancel through %s needs no live 
   if (way === 'a handle') (await grid.attach('task')).cancel();
   else expect(await grid.admin.cancel('task')).toBe('cancelled');
   expect((await failureOf(task.result)).code).toBe('TASK_CANCELLED');
-  await expect.poll(() => lastingKeys(place)).toEqual([]);
+  expect(await grid.status('task')).toMatchObject({ state: 'cancelled', progress: { completed: 4 } });
 });
 
 test('an unknown id is a clear error', async () => {

@@ -167,8 +167,8 @@ describe('a fold that does not repeat itself fails the task', () => {
   test('when split changes a job that the journal no longer holds', async () => {
     let first = 1;
     class Fickle extends Sum {
-      override split(plan: Plan) {
-        return super.split(plan).map((step, at) => (at === 0 ? { ...step, n: first } : step));
+      override *split(plan: Plan) {
+        yield* super.split(plan).map((step, at) => (at === 0 ? { ...step, n: first } : step));
       }
     }
     const { replaceOwner } = await halfDone(newPlace(), Fickle, { count: COUNT, hold: HOLD });

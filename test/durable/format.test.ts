@@ -36,7 +36,9 @@ test.each(upTo(STORE_FORMAT_VERSION))('a store recorded in format %i gives the r
 
   const unfinished = ['kiln fire', 'survey slow', ...[18, 20, 21, 22, 23, 24].map((n) => `tally ${n}`)];
   expect(stage.ran.sort()).toEqual(unfinished);
-  await expect.poll(() => lastingKeys(place)).toEqual([]);
+  // Only a task with failures keeps its work.
+  const others = async () => (await lastingKeys(place)).filter((key) => !/^\w+\.(survey|failed)/.test(key));
+  await expect.poll(others).toEqual([]);
 });
 
 test('a store in an unknown format is refused with the fix, and left as it is', async () => {

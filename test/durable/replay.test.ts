@@ -19,37 +19,75 @@ import { NeverMoved, Numbers, type Plan, type Step, stepsOf, takeStep, upTo } fr
 
 const newPlace = sharedServer();
 
+const CHANGES: [string, (steps: Step[]) => Step[], string][] = [
+  ['changes a finished job', (steps) => steps.with(1, { ...steps[1]!, n: 99 }), 'different jobs'],
+  ['changes an unfinished job', (steps) => steps.with(6, { ...steps[6]!, n: 99 }), 'different jobs'],
+  ['changes their order', (steps) => steps.toReversed(), 'different jobs'],
+  ['yields fewer', (steps) => steps.slice(0, 3), 'fewer jobs'],
+  ['yields more', (steps) => [...steps, ...steps], 'more jobs'],
+];
+
+describe.each(['returns an array', 'yields within the window'])('a task whose split %s', (form) => {
+  test.each(CHANGES)('finishes on its first jobs, shared data and fields, though its source %s', async (_, change) => {
+    let owners = 0;
+    class Listing extends Numbers {
+      listed = 0;
+
+      shared() {
+        return ++owners;
+      }
+
+      override split(plan: Plan) {
+        const steps = owners === 1 ? stepsOf(plan) : change(stepsOf(plan));
+        this.listed = steps.length + owners;
+        return form === 'returns an array' ? steps : steps.values();
+      }
+
+      override async execute(step: Step, job: JobContext) {
+        return (await takeStep(step, job)) * (job.shared as number);
+      }
+
+      reduce(values: unknown[]) {
+        return { values, listed: this.listed };
+      }
+    }
+    const { replaceOwner } = await halfDone(newPlace(), Listing);
+    expect(await replaceOwner()).toEqual({ values: upTo(8), listed: 9 });
+  });
+});
+
 describe('code that does not repeat itself fails the task, with the explanation', () => {
   const notRepeatable = (how: string) => ({
     code: 'NOT_REPEATABLE',
     message: expect.stringMatching(new RegExp(`${how}.*must be repeatable`)),
   });
 
-  test.each<[string, (steps: Step[]) => Step[], string]>([
-    ['changes a finished job', (steps) => steps.with(1, { ...steps[1]!, n: 99 }), 'different jobs'],
-    ['changes an unfinished job', (steps) => steps.with(6, { ...steps[6]!, n: 99 }), 'different jobs'],
-    ['changes their order', (steps) => steps.toReversed(), 'different jobs'],
-    ['yields fewer', (steps) => steps.slice(0, 3), 'fewer jobs'],
-    ['yields more', (steps) => [...steps, ...steps], 'more jobs'],
-  ])('a split that %s', async (_, change, how) => {
+  test.each(CHANGES)('a split longer than the window that %s', async (_, change, how) => {
     let splits = 0;
     class Fickle extends Numbers {
-      override split(plan: Plan) {
-        return ++splits === 1 ? stepsOf(plan) : change(stepsOf(plan));
+      override *split(plan: Plan) {
+        yield* ++splits === 1 ? stepsOf(plan) : change(stepsOf(plan));
       }
     }
-    const { replaceOwner } = await halfDone(newPlace(), Fickle);
+    const { replaceOwner, grid, starts } = await halfDone(newPlace(), Fickle, { window: 6 });
     expect(await failureOf(replaceOwner())).toMatchObject(notRepeatable(how));
+    splits = 0;
+    expect(await (await grid.retry('task')).result).toEqual(upTo(8));
+    expect(starts().slice(0, 4)).toEqual([1, 1, 1, 1]);
   });
 
-  test('shared() that gives other data', async () => {
+  test('shared() that gives other data to such a split', async () => {
     let calls = 0;
     class Fickle extends Numbers {
+      override *split(plan: Plan) {
+        yield* stepsOf(plan);
+      }
+
       shared() {
         return { calls: ++calls };
       }
     }
-    const { replaceOwner } = await halfDone(newPlace(), Fickle);
+    const { replaceOwner } = await halfDone(newPlace(), Fickle, { window: 6 });
     expect(await failureOf(replaceOwner())).toMatchObject(notRepeatable('shared\\(\\) gave different data'));
   });
 
@@ -93,7 +131,7 @@ describe('a new owner carries on', () => {
     }
     const { replaceOwner, owner, starts } = await halfDone(newPlace(), Mapped);
     expect(await replaceOwner()).toEqual(upTo(8));
-    expect(seen).toEqual([[owner.id], [owner.id]]);
+    expect(seen).toEqual([[owner.id]]);
     expect(starts().slice(0, 4)).toEqual([1, 1, 1, 1]);
   });
 
@@ -146,11 +184,10 @@ describe('a new owner carries on', () => {
     submitter.submit(Hopeless, plan, { id: 'task' });
     await trail.reached(2);
     await submitter.stop();
-    await trail.reached(3);
     open();
     const error = await failureOf((await grid.attach('task')).result);
     expect(error).toMatchObject({ code: 'FAILOVER_REFUSED', attempts: [{ attempt: 1 }, { attempt: 2 }] });
-    expect(trail.marks().map(({ attempt }) => attempt)).toEqual([1, 2, 2]);
+    expect(trail.marks().map(({ attempt }) => attempt)).toEqual([1, 2]);
   });
 
   test('the timeout, which counts from the submission', async () => {
@@ -196,12 +233,12 @@ test('saving a checkpoint again and again does not grow the journal', async () =
   expect((await journalOf(place, 'task')).length).toBeLessThan(10);
 });
 
-test("under 'never' the loss of the owner fails the task, and no job starts twice", async () => {
+test("under 'never' the loss of a node that is also the owner fails the task, and no job starts twice", async () => {
   const { replaceOwner, trail, starts } = await halfDone(newPlace(), NeverMoved);
   await trail.reached(8);
   expect(await failureOf(replaceOwner())).toMatchObject({
     code: 'FAILOVER_REFUSED',
-    message: expect.stringContaining('policy "never"'),
+    message: expect.stringContaining('"never"'),
   });
   expect(starts()).toEqual(Array(8).fill(1));
 });

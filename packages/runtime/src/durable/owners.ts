@@ -1,5 +1,6 @@
 import type { Origin } from '../origin/origin.js';
 import { Rotation } from '../support/rotation.js';
+import { HostHeartbeat } from './host-heartbeat.js';
 import { Ownership, type OwnershipPlan } from './ownership.js';
 import type { SpecRecord } from './records.js';
 import { ownedLane, TaskQueue } from './task-queue.js';
@@ -18,8 +19,8 @@ export class Owners {
   readonly #owned = new Map<string, Ownership>();
   readonly #checks = new Rotation(() => this.#owned.values());
   readonly #onOwning: OwningListener | undefined;
+  readonly #heartbeat: HostHeartbeat | undefined;
   #entering = 0;
-  #hasAnnounced = false;
   #ticks = 0;
 
   constructor(origin: Origin, host: string | undefined, onOwning: OwningListener | undefined) {
@@ -27,10 +28,9 @@ export class Owners {
     this.#origin = origin;
     this.#onOwning = onOwning;
     this.host = host ?? peer.id;
+    if (host === undefined) this.#heartbeat = new HostHeartbeat(peer, () => this.#owned.size + this.#entering > 0);
     peer.on('task-changed', ({ id }) => void this.#owned.get(id)?.check());
     peer.detector.onTick(() => {
-      this.#hasAnnounced = false;
-      if (this.#owned.size + this.#entering > 0) this.#announce();
       if (++this.#ticks % TICKS_PER_ROUND > 0) return;
       for (const ownership of this.#checks.next(CHECKS_PER_ROUND)) void ownership.check();
     });
@@ -42,7 +42,7 @@ export class Owners {
 
   /** Adds a task to this host's lane, which must come before claiming it. Gives the entry's revision. */
   async enter(id: string, spec: SpecRecord, version: string | undefined): Promise<number> {
-    this.#announce();
+    this.#heartbeat?.beat();
     this.#entering++;
     try {
       return await new TaskQueue(this.#origin.store).add(ownedLane(spec, { version }, this.host), { id });
@@ -82,12 +82,5 @@ export class Owners {
 
   halt(): void {
     for (const ownership of this.#owned.values()) ownership.halt();
-  }
-
-  #announce(): void {
-    const { peer } = this.#origin;
-    if (this.#hasAnnounced || this.host !== peer.id) return;
-    this.#hasAnnounced = true;
-    peer.notify(peer.world.subjects.adopters, { type: 'hosting' });
   }
 }

@@ -149,7 +149,7 @@ export class Adoption {
       const outcome = await this.#parts.adopt({ id, deadHost: host ?? from });
       if (outcome === 'contested' && host !== undefined) this.#hosts.spare(host);
       if (outcome === 'adopted')
-        this.#parts.peer.world.log[host === undefined ? 'debug' : 'info']({ taskId: id }, 'adopted a durable task');
+        this.#parts.peer.world.log.info({ taskId: id }, 'adopted a durable task');
       return outcome;
     } catch (error) {
       this.#refuse(id, error, 'not adopting a durable task');

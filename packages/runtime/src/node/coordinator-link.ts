@@ -1,6 +1,7 @@
 import { type GridNode, JobFailoverError } from '@rekindle/core';
 import type { Sealed } from '@rekindle/protocol';
 import { levels } from 'pino';
+import { HostHeartbeat } from '../durable/host-heartbeat.js';
 import type { ClaimOutcome } from '../durable/ownership.js';
 import type {
   AdoptionRequest,
@@ -29,6 +30,7 @@ export class CoordinatorLink {
   /** The one in use, and any that are ending. */
   readonly #relays = new Set<Relay>();
   #relay: Relay | undefined;
+  #heartbeat: HostHeartbeat | undefined;
   #calls = 0;
   #busyAt = 0;
   #closed: 'retire' | 'kill' | undefined;
@@ -79,6 +81,7 @@ export class CoordinatorLink {
     if (this.#closed) throw new JobFailoverError('The node is stopping.');
     const relay = this.#relay ?? this.#start();
     this.#calls++;
+    this.#heartbeat?.beat();
     const answer = relay.calls.make((request) => {
       relay.send({ ...call, request });
       signal?.addEventListener('abort', () => relay.send({ type: 'abort-subtask', request, reason: signal.reason }));
@@ -109,9 +112,8 @@ export class CoordinatorLink {
     );
     this.#relay = relay;
     this.#relays.add(relay);
-    host.notify(subjects.adopters, { type: 'hosting' });
+    this.#heartbeat = new HostHeartbeat(host, () => this.#calls + this.#owned.size > 0);
     host.detector.onTick(() => {
-      host.notify(subjects.adopters, { type: 'hosting' });
       if (this.#relay === relay && this.#hasLongBeenIdle) void this.#end(relay, 'retire');
     });
     void relay.exited.promise.then(() => this.#exited(relay, host));
