@@ -1,4 +1,4 @@
-import { executorMachine, jobMachine, nodeMachine, peerMachine, taskMachine } from 'rekindle';
+import { executorMachine, jobMachine, nodeMachine, ownershipMachine, peerMachine, taskMachine } from 'rekindle';
 import { expect, test } from 'vitest';
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 
@@ -36,7 +36,7 @@ function section(title: string, intro: string, { root }: AnyStateMachine): strin
     `## ${title}`,
     intro,
     ['```mermaid', 'stateDiagram-v2', `  [*] --> ${String(root.config.initial)}`, ...arrows, '```'].join('\n'),
-    `Until it has ended, from any state: ${anywhere.join('; ')}.`,
+    ...(anywhere.length > 0 ? [`Until it has ended, from any state: ${anywhere.join('; ')}.`] : []),
     [
       '| State | Meaning |',
       '|---|---|',
@@ -54,6 +54,7 @@ test('the statechart diagrams are those of the machines', async () => {
     section('Task', '`taskMachine` is the actor that `grid.submit` returns.', taskMachine),
     section('Node', "`nodeMachine` is a node's own life.", nodeMachine),
     section('Executor', "`executorMachine` is an executor's life, as its node sees it.", executorMachine),
+    section('Ownership', "`ownershipMachine` is one process's time as a durable task's owner.", ownershipMachine),
     section('Peer', '`peerMachine` is what one process believes about another.', peerMachine),
   ];
   await expect(`${page.join('\n\n')}\n`).toMatchFileSnapshot('../../docs/statecharts.md');

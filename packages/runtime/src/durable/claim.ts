@@ -7,6 +7,8 @@ const TRIES = 3;
 export type History = readonly StoredRecord<JournalRecord>[];
 
 export interface Claimant extends Pick<ClaimRecord, 'origin' | 'host'> {
+  /** Unique, or a process would take its own earlier claim for this one, written twice. */
+  readonly nonce: string;
   /** The host that is taken for dead. */
   readonly deadHost: string | undefined;
   /** Asked if the journal has any records, so that a claim on a task that has ended leaves it as it is. */
@@ -19,7 +21,7 @@ export interface Claimant extends Pick<ClaimRecord, 'origin' | 'host'> {
  */
 export async function claim(
   log: RecordLog<JournalRecord>,
-  { origin, host, deadHost, hasEnded }: Claimant,
+  { origin, host, nonce, deadHost, hasEnded }: Claimant,
 ): Promise<History | 'owned' | 'ended' | 'contested'> {
   const history: StoredRecord<JournalRecord>[] = [];
   // Most tasks are claimed once, so the first try reads nothing.
@@ -37,7 +39,7 @@ export async function claim(
       retries,
       since: isRetry ? term : (last?.owner.since ?? 1),
     };
-    const record = { ...owner, serial: (last?.serial ?? -1) + 1, owner };
+    const record = { ...owner, nonce, serial: (last?.serial ?? -1) + 1, owner };
     const revision = await log.append(record);
     if (revision !== undefined) return [...history, { record, revision }];
     for (const stored of await log.read()) history.push(stored);

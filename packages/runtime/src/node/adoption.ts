@@ -148,8 +148,7 @@ export class Adoption {
     try {
       const outcome = await this.#parts.adopt({ id, deadHost: host ?? from });
       if (outcome === 'contested' && host !== undefined) this.#hosts.spare(host);
-      if (outcome === 'adopted')
-        this.#parts.peer.world.log.info({ taskId: id }, 'adopted a durable task');
+      if (outcome === 'adopted') this.#parts.peer.world.log.info({ taskId: id }, 'adopted a durable task');
       return outcome;
     } catch (error) {
       this.#refuse(id, error, 'not adopting a durable task');
