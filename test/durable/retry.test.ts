@@ -82,9 +82,10 @@ test('a retry runs on the version now deployed', async () => {
 });
 
 test('a retry has fresh allowances', async () => {
+  let failures = 0;
   class Flaky extends NeverMoved {
     override async execute(step: Step, job: JobContext) {
-      if ((await takeStep(step, job)) === 1 && job.attempt < 3) throw new JobFailoverError('Not yet.');
+      if ((await takeStep(step, job)) === 1 && ++failures < 3) throw new JobFailoverError('Not yet.');
       return job.attempt;
     }
   }
@@ -92,7 +93,7 @@ test('a retry has fresh allowances', async () => {
   await addNode();
   expect((await failureOf(grid.execute(Flaky, newPlan(1).plan, { id: 'task' }))).code).toBe('FAILOVER_REFUSED');
   expect((await failureOf((await grid.retry('task')).result)).code).toBe('FAILOVER_REFUSED');
-  expect(await (await grid.retry('task')).result).toEqual([3]);
+  expect(await (await grid.retry('task')).result).toEqual([1]);
 });
 
 test('a fold gets retried values after those that it had folded, across a compacted journal', async () => {

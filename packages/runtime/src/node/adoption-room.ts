@@ -47,9 +47,9 @@ export class AdoptionRoom {
     else this.#byKind.delete(kind);
   }
 
-  /** Call it at a steady pace. */
-  review(): void {
-    const isStuck = this.#node.isIdle() && this.spare <= 0 && this.#finishedNow === 0;
+  /** Call it at a steady pace. `isSettling` says that some tasks have yet to send their first jobs. */
+  review(isSettling: boolean): void {
+    const isStuck = !isSettling && this.#node.isIdle() && this.spare <= 0 && this.#finishedNow === 0;
     if (isStuck) this.#forIdleSlots += Math.max(1 - this.spare, this.#size);
     else this.#forIdleSlots = Math.min(this.#node.isIdle() ? this.#forIdleSlots : this.#forIdleSlots >> 1, this.#size);
     this.#finishedBefore = this.#finishedNow;

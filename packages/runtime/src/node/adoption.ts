@@ -36,6 +36,7 @@ export class Adoption {
   /** What has been logged, by task. */
   readonly #refusals = new RecentMap<string, string>(REFUSALS_REMEMBERED);
   #claiming = 0;
+  #hasJustClaimed = false;
   /** Whether the queue may hold something for this node. */
   #hasWork = false;
   #isLooking = false;
@@ -136,6 +137,7 @@ export class Adoption {
     const outcome = await this.#claim(lane, task);
     // If this fails, or the entry is left as it is, it is handed out again when its lease ends.
     if (outcome !== 'refused') queue.settle(task, outcome === 'contested' ? 'again' : 'done').catch(ignore);
+    this.#hasJustClaimed = true;
     if (--this.#claiming === MOST_AT_ONCE / 2) this.look();
     if (outcome === 'adopted') await whenDisowned(task.id);
     this.#room.give(lane.kind);
@@ -161,7 +163,8 @@ export class Adoption {
     if (this.#review.isSet || this.#isStopped || !this.#hasWork) return;
     this.#review.set(REVIEW_INTERVAL, () => {
       const wasFull = this.#room.spare <= 0;
-      this.#room.review();
+      this.#room.review(this.#claiming > 0 || this.#hasJustClaimed);
+      this.#hasJustClaimed = false;
       if (wasFull && this.#room.spare > 0) this.look();
       this.#reviewSoon();
     });
