@@ -161,7 +161,13 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     const { stored, spec, host, deadHost, isNew } = this.#plan;
     const { peer } = this.#origin;
     const hasEnded = async (): Promise<boolean> => (await stored.readEnd()) !== undefined;
-    const history = await claim(stored.journal, { origin: peer.id, host, nonce: this.#origin.newId(), deadHost, hasEnded });
+    const history = await claim(stored.journal, {
+      origin: peer.id,
+      host,
+      nonce: this.#origin.newId(),
+      deadHost,
+      hasEnded,
+    });
     if (history === 'owned' || history === 'contested') {
       this.#claimed.resolve(history);
       this.send({ type: 'OUTBID' });

@@ -9,7 +9,16 @@ export const MOST_BUFFERED_BYTES = 256 * 2 ** 20;
 export interface FedRun {
   readonly core: Pick<
     Run,
-    'settings' | 'code' | 'reducer' | 'created' | 'unfinished' | 'argBytes' | 'expect' | 'endSplit' | 'fail'
+    | 'settings'
+    | 'code'
+    | 'reducer'
+    | 'created'
+    | 'unfinished'
+    | 'argBytes'
+    | 'expect'
+    | 'splitEnded'
+    | 'endSplit'
+    | 'fail'
   >;
   /** How many jobs wait for a node to be chosen. */
   readonly unassigned: number;
@@ -66,7 +75,7 @@ export class Feed {
 
   #wantsMore(ready: number): boolean {
     const run = this.#run;
-    if (this.#supply?.closed || run.unassigned >= ready) return false;
+    if (this.#supply?.closed || run.core.splitEnded || run.unassigned >= ready) return false;
     const { core } = run;
     const { reducer, code } = core;
     // Without fold every value is kept anyway, so only unfinished jobs count.

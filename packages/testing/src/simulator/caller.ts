@@ -66,8 +66,8 @@ export class Caller {
     outlet.cancel();
   }
 
-  async #await({ outlet }: SubmittedTask, site: OriginSite): Promise<void> {
-    const [outcome] = await Promise.allSettled([outlet.result]);
+  async #await({ outlet, result }: SubmittedTask, site: OriginSite): Promise<void> {
+    const [outcome] = await Promise.allSettled([result]);
     const error: GridError | undefined = outcome.status === 'rejected' ? outcome.reason : undefined;
     const isLeftToNodes = hasCode(error, 'GRID_STOPPED') || hasCode(error, 'STORE_UNAVAILABLE');
     if (isLeftToNodes && site.client.origin.isStopping && this.ledger.plan.shape.durable) {

@@ -1,3 +1,4 @@
+import { RecordLog } from '@rekindle/protocol';
 import type { Cluster } from './cluster.js';
 
 /** What a grid still holds although all of its tasks have ended. */
@@ -17,7 +18,10 @@ export async function leftoversOfTasks({ nodes, origins, store }: Cluster): Prom
     if (origin.roster.all().some(({ tickets }) => tickets.size > 0)) leftovers.push(`${machine.name} has open tickets`);
   }
   for (const prefix of ['spec', 'journal', 'checkpoint']) {
-    for (const key of await store.keys('lasting', prefix)) leftovers.push(`the store keeps ${key} for ever`);
+    for (const key of await store.keys('lasting', prefix)) {
+      const end = await new RecordLog<{ keepsWork?: boolean }>(store, 'expiring', `end.${key.split('.')[1]}`).last();
+      if (!end?.record.keepsWork) leftovers.push(`the store keeps ${key} for ever`);
+    }
   }
   // Those of an origin that has gone are left to expire.
   for (const key of await store.keys('expiring', 'checkpoint')) {

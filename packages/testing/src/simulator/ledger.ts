@@ -116,7 +116,7 @@ export class Ledger implements TaskRecord {
 
   async save(job: JobContext, execution: Execution, step: number): Promise<void> {
     const { story } = this.#cluster;
-    const isStale = execution.isSuperseded || execution.term < this.#term;
+    const isStale = execution.isSuperseded;
     await job.saveCheckpoint('step', { step, isStale } satisfies Checkpoint);
     story.note(execution.machine.name, `${job.id} saved step ${step}, attempt ${job.attempt}`);
     if (isStale) story.violated('checkpoint-order', `a superseded attempt of ${job.id} saved a checkpoint`);
