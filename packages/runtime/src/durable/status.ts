@@ -1,8 +1,8 @@
 import {
+  conditionOf,
   GridError,
   hasCode,
   type JobFailure,
-  messageOf,
   type NodeReport,
   type SubtaskStatus,
   type TaskReport,
@@ -11,6 +11,8 @@ import {
   taskTimedOut,
 } from '@rekindle/core';
 import { type OpenState, type Sealed, unseal, unsealThrown } from '@rekindle/protocol';
+import { errorReportOf } from '../origin/error-report.js';
+import { durableRun } from '../origin/task-report.js';
 import { explainUnserved } from '../placement/topology.js';
 import { mapPaced } from '../support/waiting.js';
 import { endFromOutside, NO_PROGRESS, type TaskServices } from './ending.js';
@@ -129,15 +131,22 @@ export async function statusOf(services: TaskServices, reading: TaskReading, liv
 export function reportOf(reading: TaskReading, live: LiveNodes): TaskReport {
   const { spec, end } = reading;
   const error = errorOf(end);
+  const summary = summaryOf(reading, live);
+  const startedAt = spec?.submittedAt ?? end?.submittedAt ?? 0;
   return {
-    ...summaryOf(reading, live),
+    ...summary,
+    run: durableRun(startedAt),
+    condition: conditionOf(summary.state, end?.failures === undefined ? 0 : summary.progress.dropped),
+    origin: undefined,
+    moveCounts: {},
+    failures: [],
     durable: true,
     waitsFor: waitsFor(reading, live),
     policy: spec?.spis?.failoverSpi?.name ?? (spec?.spis ? 'custom' : 'unknown'),
-    startedAt: spec?.submittedAt ?? end?.submittedAt ?? 0,
+    startedAt,
     endedAt: end && (end.endedAt ?? 0),
     jobStates: {},
     moves: [],
-    error: error && { code: error.code, message: messageOf(error) },
+    error: error && { ...errorReportOf(error), code: error.code },
   };
 }

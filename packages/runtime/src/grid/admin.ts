@@ -158,12 +158,11 @@ export class Admin implements GridAdmin {
   async cancel(id: string): Promise<string> {
     const { peer } = this.#origin;
     let report = await this.#find(id);
-    if (!report) {
+    const stored = report?.durable === false ? undefined : await this.#durable.report(id).catch(() => undefined);
+    if (stored) {
       // A durable task may have no owner to ask.
-      const handle = await this.#durable.attach(id).catch(() => undefined);
-      handle?.outlet.result.catch(() => {});
-      handle?.outlet.cancel();
-      if (handle) return handle.actor.state;
+      await this.#durable.cancel(id);
+      return (await this.#durable.report(id))?.state ?? 'cancelled';
     }
     while (report?.endedAt === undefined) {
       peer.notify(peer.world.subjects.origins, { type: 'cancel-task', id });

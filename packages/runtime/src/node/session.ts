@@ -16,6 +16,7 @@ export type OriginCall =
 
 /** Whoever a job reports to. */
 export interface Recipient {
+  readonly originId: string | undefined;
   readonly link: Pick<Link<ToOrigin>, 'send' | 'congested' | 'roundTripMs'>;
   /** For each kind of task, the nodes that may steal its jobs. */
   readonly thieves: ReadonlyMap<number, ReadonlySet<string>>;
@@ -24,6 +25,7 @@ export interface Recipient {
 
 /** The recipient of a durable task's attempts while it has no owner. */
 export const NOBODY: Recipient = {
+  originId: undefined,
   link: { send: ignore, congested: true, roundTripMs: 0 },
   thieves: new Map(),
   call: () => new Promise(ignore),

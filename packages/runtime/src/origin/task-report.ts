@@ -16,7 +16,7 @@ export interface ReportedRun {
 export type Reporting = NonNullable<TaskReport['origin']>;
 
 /** A durable task is one run, whoever owns it. */
-function durableRun(submittedAt: number): string {
+export function durableRun(submittedAt: number): string {
   return `stored-${Math.floor(submittedAt).toString(36)}`;
 }
 
