@@ -1,5 +1,5 @@
 /** Tasks of one kind may all be waiting for something, and must leave room for other kinds. */
-export const MOST_PER_KIND = 1024;
+const MOST_PER_KIND = 1024;
 
 /** What the room depends on. */
 export interface NodeLoadView {
