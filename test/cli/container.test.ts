@@ -9,32 +9,49 @@ import { INLINE, moduleGiving, newProject, TASKS } from './support.js';
 const manifest = readFileSync(new URL('../../docs/deploy/kubernetes.yaml', import.meta.url), 'utf8');
 
 /** Starts a node that is told of a memory limit, since only root can set a real one. */
-async function nodeWithin(limitMiB: number, expression: string, args: string[]) {
+async function nodeWithin(limitMiB: number, module: string, args: string[]) {
   const { url } = await testServer();
   const cwd = newProject({
     'limit.js': `process.constrainedMemory = () => ${limitMiB} * 2 ** 20;`,
-    'tasks.ts': moduleGiving(expression),
+    'tasks.ts': module,
   });
   const preload = pathToFileURL(join(cwd, 'limit.js')).href;
   const node = startProcess(['--import', preload, CLI, ...args, '--server', url], { cwd });
   await node.line(/node ready/);
-  return { node, run: () => runCli(['run', 'tasks.ts', 'One', '--server', url], { cwd }) };
+  return { node, run: (task = 'One') => runCli(['run', 'tasks.ts', task, '--server', url], { cwd }) };
 }
 
 test('in a container, a job that outgrows its share fails alone', async () => {
   const fill =
     'new Promise(() => { const kept = []; setInterval(() => kept.length < 40 && kept.push(Buffer.alloc(2 ** 24, 1)), 5); })';
-  const { node, run } = await nodeWithin(900, fill, ['node', 'tasks.ts']);
+  const { node, run } = await nodeWithin(900, moduleGiving(fill), ['node', 'tasks.ts']);
   expect(await run()).toMatchObject({ code: 1, stderr: expect.stringContaining('executorMemory is 108 MiB') });
   expect(node.output.stderr).not.toContain('memory limit');
+});
+
+test('in a container, executors beyond the usual number share its limit, and the job that gives way is not charged', async () => {
+  // Each task has an executor of its own kind, and stays within the 354 MiB that one executor may have.
+  const hold =
+    'sleep(job.attempt > 1 ? 0 : 5000, Buffer.alloc(job.attempt > 1 ? 1 : 230 * 2 ** 20, 1)).then(() => job.attempt)';
+  const others = `
+export const Light = GridTaskOptions({ resources: { slots: 0.5 } })(class Light extends One {});
+export const Declared = GridTaskOptions({ resources: { memory: 300 } })(class Declared extends One {});`;
+  const preamble =
+    "import { GridTaskOptions } from 'rekindle'; import { setTimeout as sleep } from 'node:timers/promises';";
+  const args = ['node', 'tasks.ts', '--executors', '1', '--concurrency', '3'];
+  const { node, run } = await nodeWithin(900, moduleGiving(hold, preamble) + others, args);
+  const attempts = (await Promise.all(['Declared', 'One', 'Light'].map(run))).map(({ stdout }) => Number(stdout));
+  expect([attempts[0], attempts.slice(1).sort()]).toEqual([1, [1, 2]]);
+  expect(node.logs().filter(({ msg }) => msg === 'job failed')).toMatchObject([{ cause: 'interrupted' }]);
+  expect(node.output.stderr).toContain('together reached their memory limit');
 });
 
 test("the Kubernetes manifest's settings fit its memory limit, and ones that do not are warned of", async () => {
   const limitMiB = 1024 * Number(/limits: \{ memory: (\d+)Gi/.exec(manifest)![1]);
   const args = /args: \[(.*)\]/.exec(manifest)![1]!.replaceAll('"', '').split(', ');
   const [shipped, greedy] = await Promise.all([
-    nodeWithin(limitMiB, '1', args),
-    nodeWithin(limitMiB, '1', [...args, '--executor-memory', '1024']),
+    nodeWithin(limitMiB, moduleGiving('1'), args),
+    nodeWithin(limitMiB, moduleGiving('1'), [...args, '--executor-memory', '1024']),
   ]);
   expect(shipped.node.output.stderr).not.toContain('memory limit');
   expect(greedy.node.output.stderr).toMatch(/could pass the memory limit by \d+ MiB/);

@@ -32,7 +32,17 @@ test('the grid keeps every rule over a fixed set of seeds, which reaches every f
     ...FAULT_TYPES.map((type) => `fault ${type}`),
     ...causes.map((cause) => `cause ${cause}`),
     ...['complete', 'partial', 'TASK_CANCELLED', 'TASK_TIMEOUT', 'FAILOVER_REFUSED'].map((how) => `outcome ${how}`),
-    ...['failover', 'steal', 'backup', 'resume', 'adoption', 'subtask'],
+    ...[
+      'failover',
+      'steal',
+      'backup',
+      'resume',
+      'adoption',
+      'subtask',
+      'stream',
+      'all gpu in use',
+      'all memory in use',
+    ],
   ];
   expect(wanted.filter((what) => !runs.some(({ counts }) => what in counts))).toEqual([]);
 });
@@ -56,6 +66,8 @@ test('a seed gives the same trace whatever ran before it, and another seed anoth
 test.each([
   ['fencing', 'counted-once'],
   ['reconciliation', 'task-ends'],
+  ['accounting', 'resource-limit'],
+  ['reservation', 'no-starvation'],
 ] as const)('without %s it finds a seed that breaks %s, and that passes with it', async (safeguard, rule) => {
   let caught: Run | undefined;
   for await (caught of simulate(firstSeeds(1000), safeguard)) if (caught.violations.length > 0) break;

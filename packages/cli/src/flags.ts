@@ -37,6 +37,15 @@ function attributes(text: string, earlier: NodeAttributes = {}): NodeAttributes 
   return { ...earlier, ...Object.fromEntries(pairs) };
 }
 
+function resources(text: string, earlier: NodeOptions['resources']): NodeOptions['resources'] {
+  const pairs = text.split(',').map((pair) => {
+    const [, name, amount] = /^([^=]+)=(\d*\.?\d+)$/.exec(pair.trim()) ?? [];
+    if (name) return [name, Number(amount)];
+    throw new InvalidArgumentError('Give a name and an amount of 0 or more, such as gpu=2, or memory=4096 in MiB.');
+  });
+  return { ...earlier, ...Object.fromEntries(pairs) };
+}
+
 const variableOf = (option: Option): string => `REKINDLE_${option.name().toUpperCase().replaceAll('-', '_')}`;
 
 /** A flag that an environment variable can also set. It has no default here, which would hide the config module's. */
@@ -99,6 +108,7 @@ export const serverFlags = (fallback = DEFAULT_SERVER): Option[] =>
 export interface NodeFlags
   extends Pick<NodeOptions, 'name' | 'executors' | 'concurrency' | 'isolation' | 'executorMemory' | 'recycleAfter'> {
   readonly attr?: NodeAttributes;
+  readonly resource?: NodeOptions['resources'];
   readonly collision?: 'fifo' | 'priority' | 'job-stealing';
   readonly maxWaiting?: number;
   readonly orphanTimeout?: number;
@@ -110,8 +120,13 @@ export const nodeFlags = (heading: string): Option[] =>
   grouped(heading, [
     flag('--name <name>', "the node's name in logs and tables"),
     flag('--executors <count>', 'processes that run job code (default: the cores available)', wholeNumber(1, 1024)),
-    flag('--concurrency <count>', 'jobs that run at once (default: one per executor)', wholeNumber(1, 100_000)),
+    flag(
+      '--concurrency <count>',
+      'its slots: jobs that run at once (default: one per executor)',
+      wholeNumber(1, 100_000),
+    ),
     flag('--attr <key=value>', 'an attribute for placing jobs; repeat it for more', attributes),
+    flag('--resource <name=amount>', 'what it has beside slots, such as gpu=2; repeat it for more', resources),
     flag('--collision <spi>', 'who runs the waiting list (default: fifo)').choices([
       'fifo',
       'priority',

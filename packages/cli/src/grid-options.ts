@@ -44,6 +44,7 @@ export async function nodeOptions(module: string, flags: GridFlags & NodeFlags):
     executors,
     concurrency,
     attributes: flags.attr && { ...(await configOf(flags)).attributes, ...flags.attr },
+    resources: flags.resource && { ...(await configOf(flags)).resources, ...flags.resource },
     collisionSpi: await collisionOf(flags),
     isolation,
     executorMemory,

@@ -1,5 +1,6 @@
 import { counted, formatCount, formatDuration, formatRate, RateMeter, shellWord } from '@rekindle/display';
 import type { Grid, TaskHandle, TaskProgress } from 'rekindle';
+import { slotHint } from './slot-hint.js';
 import { hasStatusLine, say, showStatus } from './status-line.js';
 
 const REDRAW_INTERVAL = 100;
@@ -34,7 +35,13 @@ export function progressLine(progress: TaskProgress, meter: RateMeter, nodes: nu
 export function showProgress(grid: Grid, task: TaskHandle, now: () => number): () => void {
   if (!hasStatusLine) return () => {};
   const meter = new RateMeter();
+  let hint: string | undefined;
   const timer = setInterval(() => {
+    const nodes = hint ? [] : grid.admin.nodes().filter(({ onlyWaiting }) => onlyWaiting.length > 0);
+    if (nodes.length > 0) {
+      hint = slotHint(nodes, task.getSnapshot().context.task().name);
+      if (hint) say(hint);
+    }
     const { progress } = task;
     meter.add(now(), settled(progress));
     showStatus(progressLine(progress, meter, grid.nodes().length, process.stderr.columns || 80));

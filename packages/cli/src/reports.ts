@@ -10,6 +10,7 @@ export function jobsDone({ completed, total, created }: TaskProgress): string {
   return `${formatCount(completed)}/${total === undefined ? `${formatCount(created)}+` : formatCount(total)}`;
 }
 
+const formatAmount = (amount: number): number => Number(amount.toFixed(3));
 const ago = (ms: number): string => `${formatDuration(ms)} ago`;
 
 export function nodesTable(nodes: readonly NodeReport[], now: number): string {
@@ -17,11 +18,15 @@ export function nodesTable(nodes: readonly NodeReport[], now: number): string {
     NAME: (node) => node.name,
     ID: (node) => node.id,
     STATE: (node) => (node.draining ? 'draining' : 'serving'),
-    RUNNING: (node) => `${node.running}/${node.slots}`,
+    RUNNING: (node) => `${formatAmount(node.running)}/${node.slots}`,
     WAITING: (node) => formatCount(node.waiting),
     FINISHED: (node) => formatCount(node.finished),
     FAILED: (node) => formatCount(node.failed),
     UP: (node) => formatDuration(now - node.startedAt),
+    RESOURCES: ({ resources, resourcesInUse }) =>
+      Object.entries(resources)
+        .map(([name, total]) => `${name}=${formatAmount(resourcesInUse[name] ?? 0)}/${formatAmount(total)}`)
+        .join(','),
     ATTRIBUTES: (node) =>
       Object.entries(node.attributes)
         .map((pair) => pair.join('='))

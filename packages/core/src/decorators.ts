@@ -1,5 +1,6 @@
 import { GridError } from './errors.js';
 import { GridTask } from './grid-task.js';
+import type { Resources, ResourcesOf } from './resources.js';
 import { setting, settingsCheck } from './settings.js';
 import type { TaskSpis } from './spi.js';
 import { checkTaskOptions, overlay, type TaskOptions } from './task-options.js';
@@ -14,6 +15,13 @@ export interface TaskTraits {
   readonly durable?: boolean;
   readonly spis: TaskSpis;
   readonly options: TaskOptions;
+  /** Apart from `options`, which a durable task stores, since it may be code. */
+  readonly resources?: Resources | ResourcesOf;
+}
+
+export interface TaskClassOptions<TArg = unknown> extends Omit<TaskOptions, 'resources'> {
+  /** What each job holds on its node while it runs, or a function that says so for each attempt. Default: one slot. */
+  readonly resources?: Resources | ResourcesOf<TArg>;
 }
 
 // A registered symbol on the class needs no Symbol.metadata, and every copy of this package sees it.
@@ -92,7 +100,9 @@ export function GridTaskSpis(spis: TaskSpis): TaskDecorator {
 }
 
 /** Sets the options for every run of the task. */
-export function GridTaskOptions(options: TaskOptions): TaskDecorator {
-  checkTaskOptions('@GridTaskOptions', options);
-  return decorator('GridTaskOptions', { options });
+export function GridTaskOptions<TArg = unknown>(given: TaskClassOptions<TArg>): TaskDecorator {
+  const isComputed = typeof given?.resources === 'function';
+  checkTaskOptions('@GridTaskOptions', isComputed ? { ...given, resources: undefined } : given);
+  const { resources, ...options } = given;
+  return decorator('GridTaskOptions', { options, resources });
 }

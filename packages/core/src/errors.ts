@@ -15,6 +15,7 @@ export type GridErrorCode =
   | 'GRID_STOPPED'
   | 'NODE_LEFT'
   | 'JOB_CRASHED'
+  | 'JOB_OUT_OF_MEMORY'
   | 'JOB_TIMEOUT'
   | 'JOB_REJECTED'
   | 'JOB_INTERRUPTED'

@@ -17,6 +17,7 @@ export * from './job-result.js';
 export * from './redact.js';
 export * from './registered-types.js';
 export * from './reports.js';
+export * from './resources.js';
 export * from './run/job.js';
 export * from './run/job-events.js';
 export * from './run/job-machine.js';

@@ -50,6 +50,13 @@ export function failoverRefused(job: JobStory): GridError {
   return new GridError('FAILOVER_REFUSED', message, details(job));
 }
 
+/** `unmet` completes "It needs …". */
+export function noNodeFits(job: JobStory, unmet: string): GridError {
+  const why =
+    job.attempts.length > 0 ? `${lastFailure(job)}\nIt now needs` : `Job ${job.index} of task "${job.taskName}" needs`;
+  return new GridError('NO_NODES', `${why} ${unmet}`, details(job));
+}
+
 export function policyFailed(job: JobStory, fault: string, cause?: unknown): GridError {
   const message = `The failover policy "${job.policyName}" ${fault}\nIt was asked because: ${lastFailure(job)}`;
   return new GridError('POLICY_FAILED', message, details(job, cause));

@@ -62,7 +62,7 @@ export interface FailedJobResult extends AttemptFacts<unknown>, JobAttempt {
 export interface JobFailure<TArg = unknown> {
   readonly index: number;
   readonly arg: TArg;
-  /** `JOB_FAILED` or `FAILOVER_REFUSED`, with the job's error as its `cause`. */
+  /** `JOB_FAILED`, `FAILOVER_REFUSED` or `NO_NODES`, with the job's error as its `cause`. */
   readonly error: RemoteError;
   readonly attempts: readonly JobAttempt[];
 }

@@ -1,6 +1,7 @@
 import type { GridError } from './errors.js';
 import type { JobMove, TaskProgress } from './events.js';
 import type { FailureCause, GridNode, JobFailure } from './job-result.js';
+import type { Amounts } from './resources.js';
 import type { TaskState } from './run/task-actor.js';
 
 /** A task that a node serves. */
@@ -14,8 +15,13 @@ export interface NodeReport extends GridNode {
   readonly draining: boolean;
   readonly tasks: readonly ServedTask[];
   readonly slots: number;
-  /** Slots in use. */
+  /** Slots in use. It may be a fraction. */
   readonly running: number;
+  /** What it has beside its slots, and how much of that its jobs hold. Memory is in MiB. */
+  readonly resources: Amounts;
+  readonly resourcesInUse: Amounts;
+  /** The tasks whose jobs fill its slots and hardly use the CPU. With `resources: { slots: 0.01 }` more would run. */
+  readonly onlyWaiting: readonly string[];
   readonly waiting: number;
   /** Attempts that have ended here with a value, and without one. */
   readonly finished: number;

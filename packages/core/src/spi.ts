@@ -16,8 +16,10 @@ export interface FailoverInput {
   readonly jobResult: FailedJobResult;
   /** This job's failed attempts, oldest first. The last one is `jobResult`. */
   readonly attempts: readonly JobAttempt[];
-  /** The live nodes that may run this task. It holds the failed node if that one still lives. */
+  /** The live nodes that may run this task and have what the job needs. It holds the failed node if that is still one. */
   readonly topology: readonly GridNode[];
+  /** The job's next attempt gets more resources than the last, so a node on which it failed may now do. */
+  readonly asksForMore?: boolean;
   /** The task's load balancer's choice among `nodes`, or `null` if there are none. */
   getBalancedNode(nodes: readonly GridNode[]): GridNode | null;
   /** For jitter. It is seeded in tests. */
@@ -46,7 +48,7 @@ export type FailoverLogic = ActorLogic<Snapshot<GridNode | null>, AnyEventObject
 export interface NodeLoad {
   /** How many jobs the node runs at once. */
   readonly slots: number;
-  /** Its running and waiting jobs. */
+  /** Its running and waiting jobs, each counted as the slots that it needs. */
   readonly jobs: number;
 }
 

@@ -1,3 +1,4 @@
+import { checkResources, type Resources, resourcesRule } from './resources.js';
 import { setting, settingsCheck } from './settings.js';
 
 /** How a task's jobs run. Set them with `@GridTaskOptions`, or for one run where you submit it. Times are in ms. */
@@ -10,6 +11,8 @@ export interface TaskOptions {
   readonly setupTimeout?: number;
   /** Finish without the jobs that fail for good, and list them for `reduce`, `finish` and the handle. */
   readonly partialResults?: boolean;
+  /** What each job holds on its node while it runs. Default: one slot. */
+  readonly resources?: Resources;
   /** The most jobs of one run that may be under way across the whole grid. */
   readonly maxConcurrentJobs?: number;
   /** How many jobs `split` may be ahead of the results that have been consumed. Default: 65,536. */
@@ -45,6 +48,7 @@ const TASK_OPTION_RULES = {
   jobTimeout: setting.milliseconds(1),
   setupTimeout: setting.milliseconds(1),
   partialResults: setting.flag,
+  resources: resourcesRule,
   maxConcurrentJobs: setting.count(1),
   window: setting.count(1),
   order: setting.oneOf('split', 'arrival'),
@@ -54,11 +58,20 @@ const TASK_OPTION_RULES = {
   checkpointStates: setting.flag,
 } satisfies Record<keyof TaskOptions, unknown>;
 
-export const checkTaskOptions = settingsCheck(TASK_OPTION_RULES);
+function optionsCheck(rules: Parameters<typeof settingsCheck>[0]): ReturnType<typeof settingsCheck> {
+  const check = settingsCheck(rules);
+  return (owner, options) => {
+    check(owner, options);
+    const { resources } = options as TaskOptions;
+    if (resources) checkResources(owner, resources);
+  };
+}
 
-export const checkSubtaskOptions = settingsCheck({ ...TASK_OPTION_RULES, id: setting.text() });
+export const checkTaskOptions = optionsCheck(TASK_OPTION_RULES);
 
-export const checkRunOptions = settingsCheck({
+export const checkSubtaskOptions = optionsCheck({ ...TASK_OPTION_RULES, id: setting.text() });
+
+export const checkRunOptions = optionsCheck({
   ...TASK_OPTION_RULES,
   signal: setting.rule('an AbortSignal', (value) => typeof (value as AbortSignal)?.addEventListener === 'function'),
   id: setting.text(),

@@ -21,9 +21,11 @@ export function conditionText(task: Pick<TaskReport, 'condition' | 'state' | 'si
 /** In the order of a job's life. */
 export const JOB_STATES: Readonly<Record<string, string>> = {
   pending: 'not started',
+  oversized: 'too large for any node',
   dispatched: 'on a node',
   racing: 'on two nodes',
   awaitingNodes: 'needing a node',
+  outgrown: 'now too large for any node',
   failingOver: 'failing over',
   checkingAnswer: 'checking answer',
   backingOff: 'backing off',

@@ -4,6 +4,7 @@ import { type Check, checked } from '../checks.js';
 import { EXIT } from '../exit.js';
 import { taskLabel } from '../reports.js';
 import { afterRollCall } from '../roll-call.js';
+import { slotChecks } from '../slot-hint.js';
 import { storeChecks } from '../store-checks.js';
 import { table } from '../table.js';
 import { VERSION } from '../version.js';
@@ -68,6 +69,7 @@ async function gridChecks({ admin }: Grid): Promise<Check[]> {
     checked('protocol', protocolMismatch ? 'Mixed.' : 'No other version was heard.', protocolMismatch),
     ...releaseChecks(nodes),
     ...taskChecks(nodes),
+    ...slotChecks(nodes),
   ];
 }
 

@@ -51,7 +51,7 @@ const SUBJECTS: Record<string, Subject> = {
     machine: jobMachine,
     logic: (facts) => jobMachine.provide({ actors: { policy: policyFor(facts) as any } }),
     situation: (facts, done) => ({
-      ...{ id: 'job', index: 0, taskName: 'task', policyName: 'policy', policyTimeout: 100 },
+      ...{ id: 'job', index: 0, taskName: 'task', policyName: 'policy', policyTimeout: 100, topologyWait: 100 },
       ...Object.fromEntries(JOB_ACTIONS.map((name) => [name, () => done.push(name)])),
       attempts: [{ attempt: 1, node, cause: 'rejected' }],
       get reasonToMove() {
@@ -66,6 +66,10 @@ const SUBJECTS: Record<string, Subject> = {
       get hadBackup() {
         return facts.yes;
       },
+      get isOversized() {
+        return facts.standing === 'gone';
+      },
+      explainUnmet: () => 'more',
       verdictOn: () => facts.verdict,
       canAskPolicy: () => facts.yes,
       policyInput: () => ({}),

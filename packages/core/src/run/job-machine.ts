@@ -1,7 +1,7 @@
 import { and, assign, fromPromise, setup } from 'xstate';
 import { directCalls } from '../charts/chart.js';
 import { type GridError, messageOf } from '../errors.js';
-import { failoverRefused, type JobStory, policyFailed } from '../job-errors.js';
+import { failoverRefused, type JobStory, noNodeFits, policyFailed } from '../job-errors.js';
 import type { GridNode } from '../job-result.js';
 import type { FailoverInput, FailoverLogic } from '../spi.js';
 import type { DropEvent, FailureEvent, JobEvent, ReturnEvent, SentAttempt, ValueEvent, Verdict } from './job-events.js';
@@ -12,6 +12,12 @@ export type NodeStanding = 'live' | 'just-left' | 'gone' | 'unknown';
 /** What the job's chart may ask about the job. */
 export interface JobSituation extends JobStory {
   readonly policyTimeout: number;
+  /** In ms. With `Infinity` it waits without limit. */
+  readonly topologyWait: number;
+  /** Whether its task has nodes, and none has what this job needs. */
+  readonly isOversized: boolean;
+  /** Completes "It needs …". */
+  explainUnmet(): string;
   /** Why the policy is being asked. A job that was stolen or handed back has done nothing wrong. */
   readonly reasonToMove: 'failed' | 'stolen' | 'handed-back';
   /** The node that the policy last chose. */
@@ -81,6 +87,9 @@ const parts = setup({
     placedByPolicy: call((job) => job.destination !== undefined),
     hadNoBackup: call((job) => !job.hadBackup),
     canAskPolicy: ({ context }) => context.job().canAskPolicy(),
+    isOversized: call((job) => job.isOversized),
+    fitsSomeNode: call((job) => !job.isOversized),
+    waitIsLimited: ({ context }) => Number.isFinite(context.job().topologyWait),
     refused: ({ context }) => context.answer === null,
     stolenFromBalancer: ({ context: { job } }) => job().reasonToMove === 'stolen' && !job().destination,
     mayStay: ({ context: { job } }) =>
@@ -108,6 +117,7 @@ const parts = setup({
     forgetFailures: call((job) => job.forgetFailures()),
     keepDestination: assign({ answer: ({ context }) => context.job().destination }),
     countStaleAnswer: assign({ staleAnswers: ({ context }) => (context.staleAnswers ?? 0) + 1 }),
+    blameNeeds: assign({ error: ({ context: { job } }) => noNodeFits(job(), job().explainUnmet()) }),
     blamePolicy: assign({
       error: ({ context }, { fault, cause }: { fault: string; cause?: unknown }) =>
         policyFailed(context.job(), fault, cause),
@@ -115,12 +125,14 @@ const parts = setup({
   },
   delays: {
     policyTimeout: ({ context }) => context.job().policyTimeout,
+    topologyWait: ({ context: { job } }) => (Number.isFinite(job().topologyWait) ? job().topologyWait : 0),
     backOff: ({ context }) => Math.min(LONGEST_BACK_OFF, FIRST_BACK_OFF * 2 ** (context.job().rejections - 1)),
   },
 });
 
 const DISPATCH = { target: 'dispatched', actions: 'beginAttempt' } as const;
 const GIVE_UP = { target: 'failed', actions: 'recordDrop' } as const;
+const NO_NODE_CAME = { topologyWait: { guard: 'waitIsLimited', target: 'failed', actions: 'blameNeeds' } } as const;
 const ACCEPTED = { guard: 'accepted', target: 'done', actions: 'acceptValue' } as const;
 const UNWANTED = { guard: 'unwanted', target: 'skipped', actions: 'discardValue' } as const;
 
@@ -154,7 +166,12 @@ export const jobMachine = parts.createMachine({
   states: {
     pending: {
       description: 'Waits for a node with room.',
-      on: { DISPATCH, ...OUTCOMES },
+      on: { DISPATCH, NODES_CHANGED: { guard: 'isOversized', target: 'oversized' }, ...OUTCOMES },
+    },
+    oversized: {
+      description: 'Needs more resources than any node has.',
+      on: { NODES_CHANGED: { guard: 'fitsSomeNode', target: 'pending' } },
+      after: NO_NODE_CAME,
     },
     dispatched: {
       description: 'Waits or runs on a node.',
@@ -183,14 +200,25 @@ export const jobMachine = parts.createMachine({
     },
     awaitingNodes: {
       description: 'Needs its policy, and there is no node to offer it.',
-      always: { guard: 'canAskPolicy', target: 'failingOver' },
+      always: [
+        { guard: 'canAskPolicy', target: 'failingOver' },
+        { guard: 'isOversized', target: 'outgrown' },
+      ],
       on: {
-        NODES_CHANGED: { guard: 'canAskPolicy', target: 'failingOver' },
+        NODES_CHANGED: [
+          { guard: 'canAskPolicy', target: 'failingOver' },
+          { guard: 'isOversized', target: 'outgrown' },
+        ],
         RETRY: { target: 'pending', actions: 'forgetFailures' },
         DISPATCH,
         GIVE_UP,
         ...OUTCOMES,
       },
+    },
+    outgrown: {
+      description: 'Needs its policy, and its next attempt needs more resources than any node has.',
+      on: { NODES_CHANGED: { guard: 'fitsSomeNode', target: 'awaitingNodes' } },
+      after: NO_NODE_CAME,
     },
     failingOver: {
       description: "Asks the task's failover policy.",

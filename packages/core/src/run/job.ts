@@ -4,6 +4,7 @@ import { type InterpreterOptions, VirtualActor } from '../charts/virtual-actor.j
 import { GridError, userCodeError } from '../errors.js';
 import { jobFailed } from '../job-errors.js';
 import type { FailedJobResult, GridNode, JobAttempt, JobResult } from '../job-result.js';
+import { Needs } from '../resources.js';
 import { LONGEST_DELAY } from '../settings.js';
 import type { FailoverInput, FailoverLogic, FailoverSpi } from '../spi.js';
 import { Attempts, NO_FAILURES, withFailure } from './attempts.js';
@@ -15,6 +16,7 @@ import {
   jobMachine,
   type NodeStanding,
 } from './job-machine.js';
+import { JobNeeds } from './job-needs.js';
 import type { GridView, JobToPlace, RunCommands, RunSettings, TaskCode } from './ports.js';
 
 export type JobState = StateValueFrom<typeof jobMachine>;
@@ -63,6 +65,8 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   lastRefusal = 0;
 
   readonly #host: JobHost;
+  /** Set if its task works out each attempt's needs. */
+  readonly #ownNeeds: JobNeeds | undefined;
   /** Where `map` put it, until it has been sent there. */
   #mappedTo: GridNode | undefined;
   #question: Question | undefined = undefined;
@@ -78,7 +82,11 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     this.index = index;
     this.encodedArg = encodedArg;
     this.argBytes = argBytes;
-    this.#mappedTo = mappedTo;
+    const { needs } = host.settings;
+    this.#ownNeeds = typeof needs === 'function' ? new JobNeeds(needs, host.grid, this) : undefined;
+    // `map` cannot see what nodes have. Only a job that must never move is held to a node that is too small.
+    const mayMove = mappedTo && this.#ownNeeds && !this.neverMoves;
+    this.#mappedTo = mayMove && this.#isTooLargeFor(mappedTo.id) ? undefined : mappedTo;
   }
 
   get id(): string {
@@ -87,6 +95,13 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
 
   get arg(): unknown {
     return this.#host.code.decode(this.encodedArg);
+  }
+
+  get needs(): Needs | undefined {
+    if (!this.#ownNeeds) return this.#host.settings.needs as Needs | undefined;
+    // A backup holds what the attempt that it races does.
+    const { current, nextNumber } = this.underWay;
+    return current ? this.#ownNeeds.latestOr(current.number) : this.#ownNeeds.of(nextNumber);
   }
 
   get needsNode(): boolean {
@@ -141,7 +156,21 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   }
 
   get nodes(): readonly GridNode[] {
-    return this.#host.grid.nodes;
+    const { grid } = this.#host;
+    return this.#ownNeeds ? grid.nodesFor(this.needs) : grid.nodes;
+  }
+
+  get topologyWait(): number {
+    return this.#host.settings.topologyWait;
+  }
+
+  get isOversized(): boolean {
+    const { hasStarted, isOver, grid } = this.#host;
+    return hasStarted && !isOver && grid.nodes.length > 0 && this.nodes.length === 0;
+  }
+
+  explainUnmet(): string {
+    return this.#host.grid.explainUnmet(this.needs ?? Needs.ONE_SLOT);
   }
 
   get reasonToMove(): JobSituation['reasonToMove'] {
@@ -169,12 +198,13 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     const { attempt, node, cause, error } = this.jobResult;
     // A hand-back is no failure, so it ends the list for this question only.
     const handBack = this.reasonToMove === 'handed-back' ? [{ attempt, node, cause, error }] : [];
-    this.#offered = grid.nodes;
+    this.#offered = this.nodes;
     return {
       task: { id: settings.id, name: settings.name, usedNodes: grid.usedNodes },
       jobResult: this.jobResult,
       attempts: [...this.attempts, ...handBack],
       topology: [...this.#offered],
+      asksForMore: this.#ownNeeds?.risesAt(this.underWay.nextNumber) ?? false,
       getBalancedNode: (nodes) => grid.balance(nodes, this),
       random: grid.random,
     };
@@ -182,7 +212,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
 
   standingOf(answer: unknown): NodeStanding {
     const nodeId = (answer as Partial<GridNode> | null | undefined)?.id ?? '';
-    const standing = this.#host.grid.standingOf(nodeId);
+    const standing = this.#isTooLargeFor(nodeId) ? 'unknown' : this.#host.grid.standingOf(nodeId);
     return standing !== 'live' && this.#offered?.some(({ id }) => id === nodeId) ? 'just-left' : standing;
   }
 
@@ -280,6 +310,11 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
 
   protected override errored(error: unknown): void {
     this.#host.fail(userCodeError(`The failover policy "${this.policyName}"`, error));
+  }
+
+  #isTooLargeFor(nodeId: string): boolean {
+    const { settings, grid } = this.#host;
+    return Boolean(settings.needs) && grid.standingOf(nodeId) === 'live' && !this.nodes.some(({ id }) => id === nodeId);
   }
 
   #judge(event: ValueEvent | FailureEvent): Verdict {

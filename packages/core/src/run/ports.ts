@@ -3,6 +3,7 @@ import type { Random } from '../environment.js';
 import type { GridError } from '../errors.js';
 import type { JobMove, TaskHappening } from '../events.js';
 import type { GridNode, JobAttempt, JobFailure, JobResult } from '../job-result.js';
+import type { Needs } from '../resources.js';
 import type { FailoverSpi } from '../spi.js';
 import type { TaskOptions } from '../task-options.js';
 import type { Attempt, Encoded, FailureEvent, ValueEvent, Verdict } from './job-events.js';
@@ -14,11 +15,15 @@ export interface Named<TSpi> {
   readonly spi: TSpi;
 }
 
+/** What an attempt at a job needs. Throws only `GridError`. */
+export type NeedsOf = (arg: unknown, attempt: number) => Needs | undefined;
+
 export interface RunSettings {
   readonly id: string;
   readonly name: string;
   readonly options: TaskOptions;
   readonly policy: Named<FailoverSpi>;
+  readonly needs?: Needs | NeedsOf | undefined;
   /** In ms. */
   readonly policyTimeout: number;
   /** In ms. With `Infinity` the task waits for nodes without limit. */
@@ -42,6 +47,8 @@ export interface JobToPlace {
   readonly index: number;
   readonly arg: unknown;
   readonly argBytes: number;
+  /** What its current attempt holds, or else its next. */
+  readonly needs: Needs | undefined;
   /** Turns false if the job is cancelled while it waits. */
   readonly needsNode: boolean;
   /** Who has chosen its node, or is to. */
@@ -54,8 +61,10 @@ export interface JobToPlace {
 
 /** What a run may ask about the grid. */
 export interface GridView {
-  /** The live nodes that may run the task. */
+  /** The live nodes that may run the task. If all of its jobs need the same, only those that have it. */
   readonly nodes: readonly GridNode[];
+  /** Those of them that have this much. */
+  nodesFor(needs: Needs | undefined): readonly GridNode[];
   /** The ids of the nodes that have had one of the run's jobs. */
   readonly usedNodes: ReadonlySet<string>;
   readonly random: Random;
@@ -65,6 +74,8 @@ export interface GridView {
   balance(nodes: readonly GridNode[], job: JobToPlace): GridNode | null;
   /** Why no node will do, and what to do about it. */
   explainNoNodes(): string;
+  /** Completes "It needs …". */
+  explainUnmet(needs: Needs): string;
 }
 
 /** What a run tells its shell to do, and what it reports. */

@@ -42,6 +42,9 @@ export class Run implements TaskHost, JobHost {
   readonly #received: JobResult[] = [];
   /** The jobs in `awaitingNodes`. */
   #stranded: Set<Job> | undefined = undefined;
+  /** The jobs in `oversized` and `outgrown`. */
+  #tooLarge: Set<Job> | undefined = undefined;
+  /** The jobs in `pending` and `oversized`. */
   #pending = 0;
   #racing = 0;
   #expected: number | undefined = undefined;
@@ -70,6 +73,17 @@ export class Run implements TaskHost, JobHost {
   get isUnderCap(): boolean {
     const cap = this.settings.options.maxConcurrentJobs;
     return cap === undefined || this.#jobs.size - this.#pending + this.#racing < cap;
+  }
+
+  /** How many jobs need more than any node has. */
+  get oversized(): number {
+    return this.#tooLarge?.size ?? 0;
+  }
+
+  /** What the first of them needs. */
+  get unmetNeed(): string | undefined {
+    const [job] = this.#tooLarge ?? [];
+    return job && `Job ${job.index} needs ${job.explainUnmet()}`;
   }
 
   /** Whether no job is needed any more. */
@@ -121,14 +135,18 @@ export class Run implements TaskHost, JobHost {
   /* What the grid does. */
 
   nodesChanged(): void {
-    if (this.#stranded) for (const job of [...this.#stranded]) job.send({ type: 'NODES_CHANGED' });
+    if (!this.#stranded && !this.#tooLarge) return;
+    for (const job of [...(this.#stranded ?? []), ...(this.#tooLarge ?? [])]) job.send({ type: 'NODES_CHANGED' });
   }
 
   /** Tells the task's chart how things stand. `awaitsNodes` says that `map` cannot be called for want of nodes. */
   review(awaitsNodes: boolean): void {
     if (!this.hasStarted || this.#reduceIfComplete()) return;
     const isIdle = this.#jobs.size === this.#pending + (this.#stranded?.size ?? 0);
-    const isStuck = this.grid.nodes.length === 0 && isIdle && (this.#jobs.size > 0 || awaitsNodes);
+    // With a limit on the wait, each job that is too large fails by itself.
+    const isAllTooLarge =
+      this.oversized > 0 && this.oversized === this.#jobs.size && !Number.isFinite(this.topologyWait);
+    const isStuck = isAllTooLarge || (this.grid.nodes.length === 0 && isIdle && (this.#jobs.size > 0 || awaitsNodes));
     if (isStuck !== (this.task.state === 'waitingForNodes')) this.task.send({ type: isStuck ? 'NO_NODES' : 'NODES' });
   }
 
@@ -189,7 +207,8 @@ export class Run implements TaskHost, JobHost {
   }
 
   jobEntered(job: Job, state: JobState, previous: JobState): void {
-    if (previous === 'pending') this.#pending--;
+    if (previous === 'oversized' || previous === 'outgrown') this.#tooLarge?.delete(job);
+    if (previous === 'pending' || previous === 'oversized') this.#pending--;
     else if (previous === 'racing') this.#racing--;
     else if (previous === 'awaitingNodes') this.#stranded?.delete(job);
     if (state === 'dispatched' && previous !== 'racing') return;
@@ -220,6 +239,10 @@ export class Run implements TaskHost, JobHost {
     } else if (state === 'awaitingNodes') {
       this.#stranded ??= new Set();
       this.#stranded.add(job);
+    } else if (state === 'oversized' || state === 'outgrown') {
+      this.#tooLarge ??= new Set();
+      this.#tooLarge.add(job);
+      if (state === 'oversized') this.#pending++;
     }
   }
 

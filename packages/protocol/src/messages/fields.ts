@@ -1,3 +1,4 @@
+import type { Amounts } from '@rekindle/core';
 import * as v from 'valibot';
 import type { Sealed } from '../codec/values.js';
 import { PEER_ID } from '../subjects.js';
@@ -13,6 +14,10 @@ export const count = v.custom<number>(isCount);
 export const counts = v.custom<number[]>((value) => isColumn(value) && value.findIndex((item) => !isCount(item)) < 0);
 export const sealed = v.optional(v.custom<Sealed>(() => true));
 export const sealedColumn = v.custom<Sealed[]>(isColumn);
+export const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
+export const amounts = v.custom<Amounts>(
+  (value) => typeof value === 'object' && value !== null && Object.values(value).every((one) => v.is(amount, one)),
+);
 export const peerId = v.pipe(v.string(), v.regex(PEER_ID));
 
 export const gridNode = v.object({

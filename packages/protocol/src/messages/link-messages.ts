@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { byType, count, counts, peerId, sealed, sealedColumn } from './fields.js';
+import { amounts, byType, count, counts, peerId, sealed, sealedColumn } from './fields.js';
 
 /** How a node must treat a task's jobs. */
 const jobRules = v.object({
@@ -35,6 +35,8 @@ const jobs = v.object({
   attempt: count,
   steals: count,
   trace: v.optional(v.record(v.string(), v.string())),
+  /** What each of them holds, unless that is one slot. */
+  needs: v.optional(amounts),
   indexes: counts,
   args: sealedColumn,
 });

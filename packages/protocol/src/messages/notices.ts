@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { byType, count, gridNode, peerId } from './fields.js';
+import { amounts, byType, count, gridNode, peerId } from './fields.js';
 import {
   heldJob,
   historyEntry,
@@ -30,14 +30,17 @@ export const noticeSchema = byType([
     node: nodeReport,
     steals: v.boolean(),
     /** Only in an answer to `discover`: how things stand with the origin that asked. */
-    session: v.optional(v.object({ openEpoch: count, closedEpoch: count, foreignJobs: count })),
+    session: v.optional(
+      v.object({ openEpoch: count, closedEpoch: count, foreignJobs: count, foreignNeeds: v.optional(amounts) }),
+    ),
   }),
   /** Any origin not in `unsettled` has every outcome, so its other jobs here never started. */
   v.object({ type: v.literal('node-bye'), unsettled: v.array(peerId), how: v.picklist(WAYS_TO_LEAVE) }),
   v.object({ type: v.literal('origin-bye') }),
 
   v.object({ type: v.literal('surplus'), node: gridNode }),
-  v.object({ type: v.literal('steal'), count }),
+  /** `count` is in slots. A job with needs must also fit in what the thief has `free`. */
+  v.object({ type: v.literal('steal'), count, free: amounts }),
   v.object({ type: v.literal('granted'), count }),
 
   /** The heartbeat of a peer that answers for the owner of some durable tasks. */

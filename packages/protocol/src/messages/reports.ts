@@ -10,14 +10,17 @@ import {
   type TaskReport,
 } from '@rekindle/core';
 import * as v from 'valibot';
-import { count, gridNode, peerId, sealed } from './fields.js';
+import { amount, amounts, count, gridNode, peerId, sealed } from './fields.js';
 
 export const nodeReport: v.GenericSchema<NodeReport> = v.object({
   ...gridNode.entries,
   draining: v.boolean(),
   tasks: v.array(v.object({ name: v.string(), version: v.optional(v.string()) })),
   slots: count,
-  running: count,
+  running: amount,
+  resources: amounts,
+  resourcesInUse: amounts,
+  onlyWaiting: v.array(v.string()),
   waiting: count,
   finished: count,
   failed: count,

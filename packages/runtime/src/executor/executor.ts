@@ -86,7 +86,8 @@ export class Executor implements Program, BatchServices {
     if (message.type === 'run') this.#run(message);
     else if (message.type === 'abort') this.#batches.get(message.batch)?.abort(unsealThrown(message.reason));
     else if (message.type === 'kill-subprocesses') this.#batches.get(message.batch)?.killSubprocesses();
-    else if (message.type === 'ping') this.host.send({ type: 'pong' });
+    else if (message.type === 'ping')
+      this.host.send({ type: 'pong', isOnlyWaiting: this.host.hasOnlyWaited?.() ?? false });
     else if (message.type === 'shared') this.#shared.set(message.key, { sealed: message.value });
     else if (message.type === 'forget-shared') this.#shared.delete(message.key);
     else if (message.type === 'answer') this.calls.answer(message.request, message);

@@ -10,6 +10,12 @@ export interface JobSubprocesses {
   kill(job: RunningJob): void;
 }
 
+/** Hears of the memory, in MiB, that running jobs have declared. */
+export interface MemoryMeter {
+  jobStarted(mib: number): void;
+  jobEnded(mib: number): void;
+}
+
 /** What a worker's code gets from the process, or the node, that it runs in. */
 export interface WorkerHost {
   readonly tasks: ReadonlyMap<string, TaskDefinition>;
@@ -20,6 +26,10 @@ export interface WorkerHost {
   /** Absent where there is no second thread to read it. */
   readonly outcomeLog?: OutcomeLog;
   readonly subprocesses: JobSubprocesses;
+  /** These two are absent where there is no process to measure. */
+  readonly meter?: MemoryMeter | undefined;
+  /** Whether the process has done little but wait since the last call. */
+  hasOnlyWaited?(): boolean;
   readonly clock: Clock;
   readonly random: Random;
   /** `sent` is called once the message would survive the death of this process. */

@@ -31,6 +31,8 @@ export class RunningBatch implements JobOwner {
   #current: RunningJob | undefined;
   #halted = false;
   #runsActors = false;
+  /** What the meter has been told that its job declared. */
+  #metered = 0;
   /** Whether each outcome leaves the process before the next job starts. */
   #reportsEach: boolean;
 
@@ -77,6 +79,7 @@ export class RunningBatch implements JobOwner {
       }
     }
     this.#timedTo = host.clock.now();
+    if (this.#metered) host.meter?.jobEnded(this.#metered);
     this.#end = this.#howItEnded();
     this.#reportSoon();
   }
@@ -105,6 +108,10 @@ export class RunningBatch implements JobOwner {
   #start(job: RunningJob, group: JobGroup, arg: Sealed): unknown {
     const task = this.services.instances.get(this.#order.name);
     if (task instanceof Setup) return this.#awaitSetup(task, job).then(() => this.#start(job, group, arg));
+    if (this.#order.memory) {
+      this.#metered = this.#order.memory;
+      this.services.host.meter?.jobStarted(this.#metered);
+    }
     if (group.trace) return inTrace(group.trace, () => this.#callBody(task, job, group, arg));
     return this.#callBody(task, job, group, arg);
   }

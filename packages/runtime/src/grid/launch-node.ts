@@ -1,9 +1,12 @@
 import {
+  type Amounts,
   type CollisionSpi,
+  checkResources,
   defineTask,
   findTasks,
   type GridEvent,
   invalidOption,
+  overlay,
   setting,
   settingsCheck,
 } from '@rekindle/core';
@@ -15,12 +18,16 @@ import type { Surroundings } from '../peer/surroundings.js';
 import type { Emitter } from '../support/emitter.js';
 import { machineLimits } from '../support/machine-limits.js';
 import { inlineWorkers } from '../worker/inline-worker.js';
-import { processWorkers } from '../worker/process-worker.js';
+import { type MemoryRules, processWorkers } from '../worker/process-worker.js';
+import { SharedLimit } from '../worker/shared-limit.js';
 import { workerCodeFor } from '../worker/worker-code.js';
 import { NodeSize } from './node-size.js';
 import type { ResolvedOptions } from './resolve-options.js';
 
 const COLLISION_SPIS = { fifo: fifoCollision, priority: priorityCollision, 'job-stealing': jobStealingCollision };
+
+/** Beside what its jobs declare, a metered executor's heap holds the task module and what `setup()` made. */
+const MODULE_HEAP_MIB = 4096;
 
 const checkCollisionMembers = settingsCheck({
   slots: setting.count(0, 1_000_000),
@@ -41,13 +48,21 @@ function checkedCollisionSpi(spi: CollisionSpi): CollisionSpi {
   return spi;
 }
 
+function checkedResources({ name, resources = {} }: NodePlan): Amounts {
+  if ('slots' in resources) {
+    throw invalidOption(`Node "${name}": slots is not among a node's resources. Set its slots with concurrency.`);
+  }
+  checkResources(`Node "${name}"`, resources);
+  return resources;
+}
+
 export interface NodePlan extends ResolvedOptions {
   readonly name: string;
   /** How many nodes share this machine's cores and memory. */
   readonly siblings: number;
 }
 
-async function workersFor({ clock, random }: Surroundings, plan: NodePlan): Promise<SpawnWorker> {
+async function workersFor({ clock, random }: Surroundings, plan: NodePlan, memory: MemoryRules): Promise<SpawnWorker> {
   const { tasks, isolation, config, executorMemory: memoryMiB, jobOutput: stdout = 'stdout' } = plan;
   if (tasks === undefined) {
     throw invalidOption(
@@ -57,12 +72,15 @@ async function workersFor({ clock, random }: Surroundings, plan: NodePlan): Prom
   if (typeof tasks === 'string' || tasks instanceof URL) {
     const module = locateModule(tasks, 'task module');
     if (isolation !== 'inline') {
-      return processWorkers({
-        code: await workerCodeFor(module, config),
-        localSpis: plan.localSpis,
-        memoryMiB,
-        stdout,
-      });
+      return processWorkers(
+        {
+          code: await workerCodeFor(module, config),
+          localSpis: plan.localSpis,
+          memoryMiB,
+          stdout,
+        },
+        memory,
+      );
     }
     // Importing a module that is itself waiting for this node would never finish.
     if (module === process.argv[1]) {
@@ -104,12 +122,21 @@ export async function launchNode(
       `this node could pass the memory limit by ${excess} MiB and be killed; raise the limit, or lower executors or executorMemory`,
     );
   }
-  const spawn = await workersFor(world, { ...plan, executorMemory });
+  const resources = overlay({ memory: size.defaultJobsMiB(executors) }, checkedResources(plan));
+  const spawn = await workersFor(
+    world,
+    { ...plan, executorMemory },
+    {
+      meteredMiB: Math.ceil(resources.memory) + (executorMemory ?? MODULE_HEAP_MIB),
+      shared: size.workersMiB === undefined ? undefined : new SharedLimit(size.workersMiB, executors),
+    },
+  );
   return new WorkerNode(world, {
     name,
     attributes: { ...attributes },
     executors,
     concurrency,
+    resources,
     recycleAfter,
     collision,
     spawn,

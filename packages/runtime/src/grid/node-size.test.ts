@@ -15,6 +15,14 @@ test.each([
   expect(size.excessMiB(executors, heap)).toBe(excess);
 });
 
+test.each([
+  [{ memoryMiB: 4096, machineMiB: 65_536 }, 1, 3648],
+  [{ memoryMiB: undefined, machineMiB: 16_384 }, 2, 7840],
+  [{ memoryMiB: 256, machineMiB: 16_384 }, 1, 0],
+])('with %o and %i nodes, jobs may declare %i MiB', (limits, nodes, mib) => {
+  expect(new NodeSize({ cores: 2, ...limits }, nodes).defaultJobsMiB(2)).toBe(mib);
+});
+
 test('a large heap that was asked for leaves room for fewer executors', () => {
   expect(new NodeSize({ cores: 16, memoryMiB: 8192 }, 1).defaultExecutors(1024)).toBe(3);
 });

@@ -3,6 +3,8 @@ import { heapWithin, residentCap } from '../worker/memory-cap.js';
 
 /** For the node's own process. */
 const NODE_MIB = 192;
+/** For each of `executors`: an idle ordinary one, and the process around a job that declares memory. */
+const EXECUTOR_MIB = 128;
 /** By default, a node has fewer executors rather than smaller heaps than this. */
 const COMFORTABLE_HEAP_MIB = 256;
 /** Below this, ordinary modules fail to load. */
@@ -13,30 +15,38 @@ const SMALLEST_HEAP_MIB = 96;
  * the node, its executors and its coordinator within that limit together, and a job that overflows fails alone.
  */
 export class NodeSize {
+  /** The limit for the executors and the coordinator together. */
+  readonly workersMiB: number | undefined;
   readonly #cores: number;
-  /** For the executors and the coordinator. */
-  readonly #workersMiB: number | undefined;
+  /** That, or without a limit what the machine has. */
+  readonly #availableMiB: number;
 
   /** `nodes` share one process. */
-  constructor({ cores, memoryMiB }: MachineLimits, nodes: number) {
+  constructor({ cores, memoryMiB, machineMiB }: MachineLimits, nodes: number) {
     this.#cores = Math.ceil(cores / nodes);
-    this.#workersMiB = memoryMiB === undefined ? undefined : (memoryMiB - NODE_MIB) / nodes;
+    this.#availableMiB = ((memoryMiB ?? machineMiB) - NODE_MIB) / nodes;
+    this.workersMiB = memoryMiB === undefined ? undefined : this.#availableMiB;
   }
 
   defaultExecutors(heapMiB = COMFORTABLE_HEAP_MIB): number {
-    const workers = Math.floor((this.#workersMiB ?? Number.POSITIVE_INFINITY) / residentCap(heapMiB));
+    const workers = Math.floor((this.workersMiB ?? Number.POSITIVE_INFINITY) / residentCap(heapMiB));
     return Math.max(1, Math.min(this.#cores, workers - 1));
   }
 
   /** `undefined` leaves it to Node. */
   defaultHeapMiB(executors: number): number | undefined {
-    if (this.#workersMiB === undefined) return undefined;
-    return Math.max(SMALLEST_HEAP_MIB, heapWithin(this.#workersMiB / (executors + 1)));
+    if (this.workersMiB === undefined) return undefined;
+    return Math.max(SMALLEST_HEAP_MIB, heapWithin(this.workersMiB / (executors + 1)));
+  }
+
+  /** What jobs may declare together. */
+  defaultJobsMiB(executors: number): number {
+    return Math.max(0, Math.floor(this.#availableMiB - executors * EXECUTOR_MIB));
   }
 
   /** How far beyond the limit the workers could grow together. */
   excessMiB(executors: number, heapMiB: number | undefined): number {
-    if (this.#workersMiB === undefined || heapMiB === undefined) return 0;
-    return Math.max(0, Math.ceil((executors + 1) * residentCap(heapMiB) - this.#workersMiB));
+    if (this.workersMiB === undefined || heapMiB === undefined) return 0;
+    return Math.max(0, Math.ceil((executors + 1) * residentCap(heapMiB) - this.workersMiB));
   }
 }

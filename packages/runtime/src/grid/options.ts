@@ -21,8 +21,10 @@ export interface NodeOptions {
   readonly attributes?: NodeAttributes;
   /** Processes that run job code. Default: the cores available, shared among this process's nodes; fewer if memory is short. */
   readonly executors?: number;
-  /** Jobs that run at once. Default: one per executor. */
+  /** Its slots: how many jobs run at once, unless they declare `resources`. Default: one per executor. */
   readonly concurrency?: number;
+  /** What the node has beside its slots, such as `{ gpu: 2 }`. `memory`, in MiB, defaults to what the machine or container allows. */
+  readonly resources?: Readonly<Record<string, number>>;
   /** Runs the waiting list. Default: `'fifo'`. */
   readonly collisionSpi?: CollisionSpi | 'fifo' | 'priority' | 'job-stealing';
   /** `'inline'` runs jobs on the node's own thread: faster, but a job can then block or crash the node. */

@@ -27,6 +27,7 @@ const NODE_RULES = {
   attributes: setting.attributes,
   executors: setting.count(1, 1024),
   concurrency: setting.count(1, 100_000),
+  resources: setting.object,
   collisionSpi: setting.rule(
     '"fifo", "priority", "job-stealing" or a collision SPI',
     (value) => isObject(value) || ['fifo', 'priority', 'job-stealing'].includes(value as string),

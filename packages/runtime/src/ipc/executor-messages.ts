@@ -53,6 +53,8 @@ export type ToExecutor =
       readonly gate: StartGate | undefined;
       /** Each outcome must leave the process before the next job starts, so that a crash loses none. */
       readonly reportsEach: boolean;
+      /** What its one job has declared, in MiB. */
+      readonly memory: number | undefined;
       readonly groups: readonly JobGroup[];
     }
   | { readonly type: 'abort'; readonly batch: number; readonly reason: Sealed }
@@ -87,7 +89,8 @@ export type FromExecutor =
   | { readonly type: 'reserved'; readonly batch: number }
   /** A job could not change `what`, since other jobs are running. */
   | { readonly type: 'needs-own-executor'; readonly batch: number; readonly position: number; readonly what: string }
-  | { readonly type: 'pong' }
+  /** `isOnlyWaiting` if it has hardly used the CPU since the last one, and has no subprocess that might. */
+  | { readonly type: 'pong'; readonly isOnlyWaiting: boolean }
   /** `process.exit` was called. */
   | { readonly type: 'exiting'; readonly by: JobTrace | undefined }
   | { readonly type: 'signalled' }

@@ -20,6 +20,16 @@ export interface WatchdogAnswer {
   readonly outcomes: string;
 }
 
+/** Why the watchdog ended a metered executor. Amounts are in MiB. */
+export interface Overrun {
+  readonly usedMiB: number;
+  /** The part of that which is in subprocesses. */
+  readonly subprocessMiB: number;
+  readonly declaredMiB: number;
+  /** How many jobs have run in it since it was last idle. */
+  readonly jobs: number;
+}
+
 /** The memory that a worker's threads share. */
 export interface WatchedMemory {
   readonly gates: Int32Array;

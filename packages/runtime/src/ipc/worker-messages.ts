@@ -10,6 +10,8 @@ export interface CatalogEntry extends ServedTask {
 /** With `coordinator` the worker is the origin of a node's subtasks and adopted tasks. Otherwise it runs jobs. */
 export interface WorkerRole {
   readonly node: GridNode;
+  /** Its jobs are held to the memory that they declare, and not to `executorMemory`. */
+  readonly isMetered?: boolean;
   readonly coordinator?: CoordinatorSettings;
 }
 

@@ -1,4 +1,4 @@
-import type { WatchdogAnswer, WatchdogQuestion } from './watchdog-messages.js';
+import type { Overrun, WatchdogAnswer, WatchdogQuestion } from './watchdog-messages.js';
 import type { FromWorker, ToWorker, WorkerRole } from './worker-messages.js';
 
 /** A process that has loaded the task module, or a stand-in for one on the node's own thread. */
@@ -11,10 +11,13 @@ export interface Worker {
   kill(): void;
 }
 
+/** A worker was ended for its jobs' overrun, or since all workers together were too large. */
+export type MemoryEnd = Overrun | 'crowded';
+
 export interface WorkerListener {
   received(message: FromWorker): void;
   /** Comes after its last message. `how` completes "the executor …". */
-  exited(how: string): void;
+  exited(how: string, memory?: MemoryEnd): void;
 }
 
 export type SpawnWorker = (role: WorkerRole, listener: WorkerListener) => Worker;

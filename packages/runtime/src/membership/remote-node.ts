@@ -1,4 +1,4 @@
-import { GridError, type GridNode, type NodeLoad, type NodeReport } from '@rekindle/core';
+import { GridError, type GridNode, Needs, type NodeLoad, type NodeReport, Tally } from '@rekindle/core';
 import {
   type JobRules,
   type JobsMessage,
@@ -41,25 +41,32 @@ type OpenLink = (receive: (message: ToOrigin) => void) => Link<ToNode>;
 export class RemoteNode {
   readonly node: GridNode;
   readonly tickets: Tickets;
+  /** Its slots and other resources. */
+  readonly total: Tally;
   report: NodeReport;
   steals = false;
   draining = false;
-  /** Jobs of other origins that it runs or holds. */
-  foreignJobs = 0;
+  /** The slots that other origins' running and waiting jobs need. */
+  foreignSlots = 0;
   /** It handed jobs back, and has not finished one since. */
   stalled = false;
+  /** Its waiting list has turned a job away, and it has not been heard from since with better news. */
+  refuses = false;
   /** Opened by the first message. */
   link: Link<ToNode> | undefined;
 
   readonly #watch: { readonly state: PeerState };
   readonly #openLink: OpenLink;
   readonly #inquiries = new Map<string, { readonly needsProof: boolean; answer(offer: Offer | undefined): void }>();
+  /** All that other origins' jobs need. */
+  #foreign = new Tally();
   /** The last message sent. While it is still in the link's open batch, more jobs or tickets can join it. */
   #last: ToNode | undefined;
 
   constructor(report: NodeReport, watch: { readonly state: PeerState }, openLink: OpenLink) {
     this.node = Object.freeze({ id: report.id, name: report.name, attributes: Object.freeze(report.attributes) });
     this.tickets = new Tickets(this.node, (type, id) => this.#tell(type, id));
+    this.total = new Tally({ ...report.resources, slots: report.slots });
     this.report = report;
     this.#watch = watch;
     this.#openLink = openLink;
@@ -75,7 +82,7 @@ export class RemoteNode {
   }
 
   get load(): NodeLoad {
-    return { slots: this.report.slots, jobs: this.tickets.active + this.foreignJobs };
+    return { slots: this.report.slots, jobs: this.#slotsTaken };
   }
 
   /** 0 until it has been measured. */
@@ -84,14 +91,32 @@ export class RemoteNode {
   }
 
   get hasIdleSlot(): boolean {
-    return this.tickets.active + this.foreignJobs < this.report.slots;
+    return this.freeSlots >= 1;
+  }
+
+  /** It may be a fraction, or below zero. */
+  get freeSlots(): number {
+    return this.report.slots - this.#slotsTaken;
+  }
+
+  /** Whether a job with these needs would start at once. */
+  hasFree(needs: Needs): boolean {
+    const { laned, plainJobs } = this.tickets;
+    return this.total.minus(laned, this.#foreign).add(Needs.ONE_SLOT, -plainJobs).covers(needs);
+  }
+
+  get #slotsTaken(): number {
+    return this.tickets.plainJobs + this.tickets.lanedSlots + this.foreignSlots;
   }
 
   announced({ node, steals, session }: MessageOf<Notice, 'announce'>): void {
     this.report = node;
     this.steals = steals;
     this.draining ||= node.draining;
-    this.foreignJobs = session?.foreignJobs ?? this.foreignJobs;
+    if (!session) return;
+    this.refuses = false;
+    this.#foreign = new Tally(session.foreignNeeds).add(Needs.ONE_SLOT, session.foreignJobs);
+    this.foreignSlots = this.#foreign.amountOf('slots');
   }
 
   /** A hand-back can tell of a drain before the next announcement does. */
@@ -109,9 +134,11 @@ export class RemoteNode {
   sendJob(ticket: Ticket, job: JobToSend, task: string, rules: JobRules, ahead: boolean, trace?: TraceHeaders): void {
     const { encodedArg, argBytes, isolation, steals } = job;
     const { id, index, number: attempt } = ticket;
+    const needs = ticket.laned?.needs.amounts;
     const last = this.#last as JobsMessage | undefined;
     const isAlike = last?.type === 'jobs' && last.rules === rules && last.ahead === ahead && last.attempt === attempt;
-    const joins = isAlike && last.isolation === isolation && last.steals === steals && last.trace === trace;
+    const joins =
+      isAlike && last.isolation === isolation && last.steals === steals && last.trace === trace && last.needs === needs;
     if (joins && last.ticket + last.indexes.length === id && this.link?.reserveIn(last, argBytes)) {
       last.indexes.push(index);
       last.args.push(encodedArg);
@@ -119,7 +146,7 @@ export class RemoteNode {
     }
     const [indexes, args] = [[index], [encodedArg]];
     this.send(
-      { type: 'jobs', task, rules, ticket: id, ahead, isolation, attempt, steals, trace, indexes, args },
+      { type: 'jobs', task, rules, ticket: id, ahead, isolation, attempt, steals, trace, needs, indexes, args },
       argBytes,
     );
   }
@@ -168,6 +195,7 @@ export class RemoteNode {
       tickets.suspend(message.ticket, message.isSuspended, SUSPENDED_PER_SLOT * this.report.slots);
     } else {
       this.stalled = message.type === 'returned';
+      this.refuses = message.type === 'failed' && message.cause === 'rejected' && !message.thief;
       if (message.type === 'done') tickets.done(message);
       else if (message.type === 'failed') tickets.failed(message);
       else tickets.returned(message.tickets);

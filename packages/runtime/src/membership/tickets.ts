@@ -1,4 +1,4 @@
-import { type GridNode, type SentAttempt, SerialMap } from '@rekindle/core';
+import { type GridNode, type Needs, type SentAttempt, SerialMap, Tally } from '@rekindle/core';
 import { type MessageOf, type Sealed, sizeOf, type ToOrigin } from '@rekindle/protocol';
 
 /** `suspected` is not proof. After `drained`, nothing that the node still held had started. */
@@ -25,6 +25,14 @@ export interface Booking {
   readonly cost: number;
   /** It was put in the node's waiting list on purpose, and takes none of the room that the balancer deals out. */
   readonly isQueued: boolean;
+  /** Set for a job with needs, which is counted in its lane and has no cost. */
+  readonly laned: { readonly lane: string; readonly needs: Needs } | undefined;
+}
+
+/** The attempts that one lane has on a node. */
+interface LaneLoad {
+  jobs: number;
+  readonly needs: Tally;
 }
 
 /** One attempt at a job on one node. Once it is released, whatever comes back for it is dropped. */
@@ -36,6 +44,7 @@ export class Ticket implements SentAttempt, Booking {
   readonly number: number;
   readonly cost: number;
   readonly isQueued: boolean;
+  readonly laned: Booking['laned'];
   readonly #issuer: Tickets;
 
   constructor(issuer: Tickets, id: number, holder: TicketHolder, index: number, number: number, booking: Booking) {
@@ -46,6 +55,7 @@ export class Ticket implements SentAttempt, Booking {
     this.number = number;
     this.cost = booking.cost;
     this.isQueued = booking.isQueued;
+    this.laned = booking.laned;
   }
 
   get node(): GridNode {
@@ -71,6 +81,11 @@ export class Tickets {
   pacedJobs = 0;
   pacedCost = 0;
   queuedCost = 0;
+  /** How many attempts need one slot, what the others need together, and how many slots that is. */
+  plainJobs = 0;
+  readonly laned = new Tally();
+  lanedSlots = 0;
+  readonly #lanes = new Map<string, LaneLoad>();
   readonly #open = new SerialMap<Ticket>();
   readonly tell: TellNode;
   /** The attempts that wait for subtasks, and so take up no room. */
@@ -86,13 +101,12 @@ export class Tickets {
     return this.#open.size;
   }
 
-  /** How many of them run, or wait for a slot. */
-  get active(): number {
-    return this.#open.size - this.#suspended.size;
-  }
-
   get(id: number): Ticket | undefined {
     return this.#open.get(id);
+  }
+
+  inLane(lane: string): Readonly<LaneLoad> | undefined {
+    return this.#lanes.get(lane);
   }
 
   all(): Ticket[] {
@@ -160,7 +174,21 @@ export class Tickets {
     return ticket;
   }
 
-  #count({ isQueued, cost }: Booking, sign: 1 | -1): void {
+  #countInLane(lane: string, needs: Needs, sign: 1 | -1): void {
+    const load = this.#lanes.get(lane) ?? { jobs: 0, needs: new Tally() };
+    load.jobs += sign;
+    load.needs.add(needs, sign);
+    if (load.jobs > 0) this.#lanes.set(lane, load);
+    else this.#lanes.delete(lane);
+    this.lanedSlots = this.laned.add(needs, sign).amountOf('slots');
+  }
+
+  #count({ isQueued, cost, laned }: Booking, sign: 1 | -1): void {
+    if (laned) {
+      this.#countInLane(laned.lane, laned.needs, sign);
+      return;
+    }
+    this.plainJobs += sign;
     if (isQueued) {
       this.queuedCost += sign * cost;
     } else {

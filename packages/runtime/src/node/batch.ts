@@ -7,10 +7,13 @@ import { NO_BATCH } from '../ipc/watchdog-messages.js';
 import { answerOf } from '../support/calls.js';
 import { Alarm } from '../support/waiting.js';
 import type { BatchSizes } from './batch-sizes.js';
+import { weightOf } from './executor-kind.js';
+import type { Holding } from './holding.js';
 import type { BatchHost, BatchMessage, HostedBatch } from './hosted-batch.js';
 import type { JobReports } from './job-reports.js';
 import { JobTimer } from './job-timer.js';
 import type { JobRunner, NodeJob, StopOrder } from './node-job.js';
+import type { NodeResources } from './node-resources.js';
 import { heldUpTooLong, jobTimedOut, lateCall, needsOwnExecutor, setupTimedOut } from './stop-orders.js';
 import { type SubtaskRunner, Subtasks } from './subtasks.js';
 import { type Block, STALLED_AFTER } from './thread-monitor.js';
@@ -28,14 +31,13 @@ export interface BatchSurroundings {
   readonly reports: JobReports;
   readonly sizes: Pick<BatchSizes, 'observe' | 'expectedMs'>;
   readonly subtasks: SubtaskRunner;
+  readonly resources: Pick<NodeResources, 'plainJobsChanged' | 'holdingFor'>;
   /** Takes jobs that an executor was sent and did not start. */
   putBack(jobs: readonly NodeJob[]): void;
-  /** A batch has taken a slot, given one up, or ended without one. */
-  slotsChanged(change: number): void;
 }
 
 /**
- * Jobs that an executor runs in a row, in one slot.
+ * Jobs that an executor runs in a row, in one slot. A job with needs is a batch by itself.
  *
  * While the batch is `open`, the node does not know which of them is running. To time or stop a job
  * it first recalls those that have not started; once `closed`, the last one left is the one that
@@ -51,6 +53,7 @@ export class Batch implements HostedBatch, JobRunner {
   readonly #gate: StartGate | undefined;
   readonly #reportsEach: boolean;
   readonly #startedAt: number;
+  readonly #holding: Holding | undefined;
   /** Times the recall, `setup()` or the abort's grace. */
   readonly #alarm: Alarm;
   #timer: JobTimer | undefined;
@@ -62,13 +65,14 @@ export class Batch implements HostedBatch, JobRunner {
   #subtasks: Subtasks | undefined;
 
   constructor(node: BatchSurroundings, executor: BatchHost, jobs: NodeJob[]) {
-    const { rules, isolation } = (jobs[0] as NodeJob).task;
+    const { task } = jobs[0] as NodeJob;
     this.id = executor.nextBatchId();
     this.#node = node;
     this.#executor = executor;
     this.#jobs = jobs;
     this.#size = jobs.length;
-    this.#reportsEach = !rules.repeatable || isolation !== NOT_ISOLATED;
+    this.#reportsEach = !task.rules.repeatable || task.isolation !== NOT_ISOLATED;
+    this.#holding = node.resources.holdingFor(task);
     this.#startedAt = node.clock.now();
     this.#alarm = new Alarm(node.clock);
     this.#gate = jobs.length > 1 ? executor.takeGate() : undefined;
@@ -209,6 +213,7 @@ export class Batch implements HostedBatch, JobRunner {
 
   #abort({ cause, error }: StopOrder): void {
     this.#phase = 'aborting';
+    this.#holding?.stop();
     this.#stopTiming();
     this.#executor.send({ type: 'abort', batch: this.id, reason: sealThrown(error) });
     this.#subtasks?.abort(cause === 'interrupted' ? 'leave' : 'cancel');
@@ -298,13 +303,15 @@ export class Batch implements HostedBatch, JobRunner {
       this.#holdSlot(!isWaiting && this.#isAwaited),
     );
     this.recall();
-    return this.#subtasks.run(job, call);
+    return this.#subtasks.run(job, call).finally(() => this.#holding?.resumed);
   }
 
   #holdSlot(holds: boolean): void {
     const change = Number(holds) - Number(this.#holdsSlot);
     this.#holdsSlot = holds;
-    this.#executor.slotsChanged(change);
-    this.#node.slotsChanged(change);
+    this.#executor.slotsChanged(change * weightOf(this.#holding?.holder.needs));
+    if (!this.#holding) this.#node.resources.plainJobsChanged(change);
+    else if (this.#isAwaited) this.#holding.ask(holds ? 'running' : 'waiting');
+    else this.#holding.ask(this.isAbandoned ? 'abandoned' : 'none');
   }
 }

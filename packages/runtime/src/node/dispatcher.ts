@@ -1,4 +1,4 @@
-import { type CollisionSpi, GridError, messageOf, NOT_ISOLATED, type RemoteError } from '@rekindle/core';
+import { type Amounts, type CollisionSpi, GridError, messageOf, type RemoteError } from '@rekindle/core';
 import { sealThrown } from '@rekindle/protocol';
 import type { Peer } from '../peer/peer.js';
 import { Alarm } from '../support/waiting.js';
@@ -7,8 +7,10 @@ import { BatchSizes } from './batch-sizes.js';
 import type { ExecutorPool } from './executor-pool.js';
 import type { JobReports } from './job-reports.js';
 import type { NodeJob, StopOrder } from './node-job.js';
+import { NodeResources } from './node-resources.js';
+import { Starter } from './starter.js';
 import type { SubtaskRunner } from './subtasks.js';
-import { type JobQueue, WaitingList } from './waiting-list.js';
+import { WaitingList } from './waiting-list.js';
 
 /** Jobs that were only sent ahead go back to their origin if they look like waiting longer than this. */
 const AHEAD_PATIENCE = 25;
@@ -18,25 +20,26 @@ const AHEAD_ROUND_TRIPS = 5;
 
 export interface DispatcherParts {
   readonly peer: Pick<Peer, 'world' | 'closed' | 'atTurnEnd'>;
-  readonly pool: Pick<ExecutorPool, 'choose' | 'prepareIsolated' | 'standInForMonopolised' | 'recallAll'>;
+  readonly pool: Pick<ExecutorPool, 'choose' | 'prepare' | 'standInForMonopolised' | 'recallAll'>;
   readonly reports: JobReports;
   readonly subtasks: SubtaskRunner;
   readonly collision: CollisionSpi;
   readonly slots: number;
+  readonly resources: Amounts;
   afterPass(): void;
 }
 
 /** A node's waiting list and slots. The collision SPI orders the list; this starts, stops and hands back jobs. */
 export class Dispatcher {
   readonly slots: number;
+  readonly resources: NodeResources;
   readonly #parts: DispatcherParts;
   readonly #waiting = new WaitingList();
   readonly #sizes = new BatchSizes();
-  readonly #forBatches: BatchSurroundings;
+  readonly #starter: Starter;
   readonly #aheadCheck: Alarm;
-  #running = 0;
   #draining = false;
-  #batchesStarted = 0;
+  #plainBatchesStarted = 0;
   /** In ms, for the most distant origin of the jobs that were sent ahead. */
   #aheadAllowance = 0;
   #passRequested = false;
@@ -46,18 +49,27 @@ export class Dispatcher {
     this.slots = parts.slots;
     this.#parts = parts;
     this.#aheadCheck = new Alarm(clock);
-    this.#forBatches = {
+    this.resources = new NodeResources(parts.slots, parts.resources, () => this.requestPass());
+    const forBatches: BatchSurroundings = {
       clock,
       abortGrace: timing.abortGrace,
       reports: parts.reports,
       sizes: this.#sizes,
       subtasks: parts.subtasks,
       putBack: (jobs) => this.#putBack(jobs),
-      slotsChanged: (change) => {
-        this.#running += change;
-        if (change <= 0) this.requestPass();
-      },
+      resources: this.resources,
     };
+    this.#starter = new Starter({
+      waiting: this.#waiting,
+      resources: this.resources,
+      pool: parts.pool,
+      sizes: this.#sizes,
+      isOrdered: parts.collision.order !== undefined,
+      start: (executor, jobs) => {
+        if (!jobs[0]?.task.needs) this.#plainBatchesStarted++;
+        new Batch(forBatches, executor, jobs);
+      },
+    });
   }
 
   get draining(): boolean {
@@ -66,11 +78,22 @@ export class Dispatcher {
 
   /** Slots in use. */
   get running(): number {
-    return this.#running;
+    return this.resources.slotsInUse;
   }
 
   get waiting(): number {
     return this.#waiting.size;
+  }
+
+  get hasJobsWithNeeds(): boolean {
+    return this.#waiting.hasJobsWithNeeds || this.resources.hasHoldings;
+  }
+
+  /** The slots that the waiting jobs need together. */
+  get slotsWanted(): number {
+    const waiting = this.#waiting;
+    if (!waiting.hasJobsWithNeeds) return waiting.size;
+    return waiting.ordered().reduce((slots, { task }) => slots + (task.needs?.slots ?? 1), 0);
   }
 
   /** Takes the jobs of one message. */
@@ -166,7 +189,10 @@ export class Dispatcher {
     const { peer, collision } = this.#parts;
     this.#passRequested = false;
     if (peer.closed) return;
-    if (this.#waiting.size > 0 && this.#running < this.slots) this.#startBatches();
+    if (collision.order && this.#waiting.size > 0 && this.running < this.slots) {
+      this.consult((spi, list) => spi.order?.(list(), Math.ceil(this.slots - this.running)));
+    }
+    this.#starter.startAll();
     if (this.#waiting.size > 0) {
       if (collision.overflow) this.#rejectOverflow();
       if (!this.#aheadCheck.isSet) this.#watchJobsSentAhead();
@@ -174,55 +200,23 @@ export class Dispatcher {
     this.#parts.afterPass();
   };
 
-  #startBatches(): void {
-    const waiting = this.#waiting;
-    if (this.#parts.collision.order) this.consult((spi, list) => spi.order?.(list(), this.slots - this.#running));
-    for (;;) {
-      const kept = waiting.hasJobsSetAside ? this.#startIsolated() : 0;
-      const needsExecutor = this.#startFrom(waiting, NOT_ISOLATED, kept);
-      if (needsExecutor) this.#parts.pool.standInForMonopolised();
-      if (waiting.setIsolatedAside(this.slots - this.#running - kept) === 0) return;
-    }
-  }
-
-  /** Gives the number of slots to keep free for jobs whose executors are loading. */
-  #startIsolated(): number {
-    let kept = 0;
-    for (const queue of this.#waiting.isolatedQueues()) {
-      const isolation = queue.at(0)?.task.isolation;
-      if (isolation === undefined || !this.#startFrom(queue, isolation, kept)) continue;
-      kept += this.#parts.pool.prepareIsolated(isolation, Math.min(queue.length, this.slots - this.#running - kept));
-    }
-    return kept;
-  }
-
-  /** Starts the jobs at the front that have this isolation. Says whether it stopped for lack of an executor. */
-  #startFrom(queue: JobQueue, isolation: number, keptSlots: number): boolean {
-    while (this.#running + keptSlots < this.slots && queue.at(0)?.task.isolation === isolation) {
-      const executor = this.#parts.pool.choose(isolation);
-      if (!executor) return true;
-      const fairShare = Math.ceil(queue.length / (this.slots - this.#running));
-      const size = this.#sizes.next(queue, Math.min(fairShare, executor.batchLimit));
-      this.#batchesStarted++;
-      new Batch(this.#forBatches, executor, queue.take(size));
-    }
-    return false;
-  }
-
   #rejectOverflow(): void {
-    const overflow = this.consult((spi, list) => spi.overflow?.(list())) ?? [];
+    const named = this.consult((spi, list) => spi.overflow?.(list())) ?? [];
+    if (named.length === 0) return;
+    const kept = this.#starter.protectedJobs();
+    const overflow = named.filter((job) => !kept.has(job));
     this.handBack(overflow.filter(({ task }) => task.ahead));
     this.reject(overflow, "The node's waiting list was full.");
   }
 
   #watchJobsSentAhead(): void {
     if (!this.#waiting.hasJobsSentAhead) return;
-    const startedBefore = this.#batchesStarted;
+    const startedBefore = this.#plainBatchesStarted;
     this.#aheadCheck.set(AHEAD_PATIENCE + this.#aheadAllowance, () => {
-      const jobs = this.#waiting.all();
+      const jobs = this.#waiting.all().filter(({ task }) => !task.needs);
       const queued = jobs.reduce((ms, { task }) => ms + (this.#sizes.expectedMs(task.name) ?? AHEAD_PATIENCE), 0);
       const isTooLong = queued > (LONGEST_AHEAD_QUEUE + this.#aheadAllowance) * this.slots;
-      const isStuck = this.#batchesStarted === startedBefore || isTooLong;
+      const isStuck = this.#plainBatchesStarted === startedBefore || isTooLong;
       if (isStuck) this.handBack(jobs.filter(({ task }) => task.ahead));
       this.#watchJobsSentAhead();
     });

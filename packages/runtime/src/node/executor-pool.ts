@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { GridError, type GridNode, NOT_ISOLATED, type RemoteError } from '@rekindle/core';
+import { GridError, type GridNode, type Needs, NOT_ISOLATED, type RemoteError } from '@rekindle/core';
 import type { SpawnWorker } from '../ipc/worker.js';
 import type { CatalogEntry } from '../ipc/worker-messages.js';
 import { isReleaseChange } from '../loading/release.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Alarm, deferred } from '../support/waiting.js';
 import type { Death } from './executor-death.js';
+import { type ExecutorKind, ORDINARY, weightOf } from './executor-kind.js';
 import { type ExecutorOwner, type Exit, PooledExecutor } from './pooled-executor.js';
 import type { SharedData } from './session.js';
 
@@ -17,6 +18,8 @@ const FIRST_RETRY_WAIT = 50;
 const LONGEST_RETRY_WAIT = 5000;
 /** With the pool's size, how many executors may stand in for monopolised ones, and how many may be retiring. */
 const SPARE_EXECUTORS = 2;
+/** How long an executor for fractional or metered jobs is kept without one. */
+const IDLE_TIMEOUT = 30_000;
 
 export interface PoolSettings {
   readonly node: GridNode;
@@ -31,6 +34,8 @@ export interface PoolListener {
   /** An executor may be ready for work. */
   available(): void;
   died(death: Death): void;
+  /** An ordinary executor that runs jobs of these tasks has said whether it has lately done more than wait. */
+  sampled(taskNames: ReadonlySet<string>, isOnlyWaiting: boolean): void;
   /** `isLasting` if it has failed again and again, and no executor serves. */
   loadFailed(error: RemoteError, isLasting: boolean): void;
   /** Trying again is of no use. */
@@ -39,9 +44,14 @@ export interface PoolListener {
 
 const isLoading = ({ state }: PooledExecutor): boolean => state === 'loading';
 const isRetiring = ({ state }: PooledExecutor): boolean => state === 'retiring' || state === 'retiringTainted';
+const isIsolated = ({ kind }: PooledExecutor): boolean => kind.isolation !== NOT_ISOLATED;
 const isIdle = (executor: PooledExecutor): boolean => executor.takesJobs && executor.load === 0;
 /** One whose jobs all wait for subtasks counts towards no limit, or a subtask might never get an executor. */
 const countsTowardsLimit = ({ load, busySlots }: PooledExecutor): boolean => load === 0 || busySlots > 0;
+
+/** The fewer jobs an executor has, the better each one's memory is known. So these are spread, where others are packed. */
+const isSpread = ({ isMetered, isFractional, isolation }: ExecutorKind): boolean =>
+  isMetered && !isFractional && isolation === NOT_ISOLATED;
 
 /** Keeps a node's executors running, and chooses one for each batch. */
 export class ExecutorPool {
@@ -66,6 +76,7 @@ export class ExecutorPool {
       ...settings,
       world,
       isDraining: listener.isDraining,
+      sampled: listener.sampled,
       loaded: (tasks) => this.#loaded(tasks),
       changed: () => this.replenish(),
       exited: (executor, exit) => this.#exited(executor, exit),
@@ -102,50 +113,51 @@ export class ExecutorPool {
       if (executor.state === 'tainted' && retiring++ < size + SPARE_EXECUTORS) executor.retire();
     }
     if (this.#retry.isSet) return;
-    for (let missing = size - this.#ordinary().length; missing > 0; missing--) this.#spawn(NOT_ISOLATED);
+    for (let missing = size - this.#ordinary().length; missing > 0; missing--) this.#spawn(ORDINARY);
   }
 
-  /** The least busy executor that may take a batch of jobs with this isolation. */
-  choose(isolation: number): PooledExecutor | undefined {
-    const share = Math.ceil(this.#settings.slots / this.#settings.size);
+  /** The least busy executor of this kind that may take a batch. */
+  choose(kind: ExecutorKind): PooledExecutor | undefined {
+    const { key, isolation } = kind;
+    const share = this.#share;
     let best: PooledExecutor | undefined;
     for (const executor of this.#executors) {
-      if (executor.isolation !== isolation || !executor.takesJobs) continue;
+      if (executor.kind.key !== key || !executor.takesJobs) continue;
       const hasRoom = isolation === NOT_ISOLATED ? executor.busySlots < share : executor.load < isolation;
       if (hasRoom && (!best || executor.busySlots < best.busySlots)) best = executor;
     }
-    return best;
+    const isWorthWaiting =
+      best?.busySlots && isSpread(kind) && (this.#mayAdd(kind) || this.#ofKind(kind).some(isLoading));
+    return isWorthWaiting ? undefined : best;
   }
 
   /** Call it when a slot is free and `choose` has no executor for an ordinary job. */
   standInForMonopolised(): void {
-    const { size } = this.#settings;
-    const ordinary = this.#ordinary();
-    if (!this.#maySpawn || ordinary.filter(({ isMonopolised }) => !isMonopolised).length >= size) return;
-    if (ordinary.filter(countsTowardsLimit).length < 2 * size + SPARE_EXECUTORS) this.#spawn(NOT_ISOLATED);
+    if (this.#mayAdd(ORDINARY)) this.#spawn(ORDINARY);
   }
 
-  /** Starts executors for `jobs` jobs with this isolation, and gives how many of them have one coming. */
-  prepareIsolated(isolation: number, jobs: number): number {
-    const { size, slots } = this.#settings;
-    const isolated = [...this.#executors].filter(
-      (one) => one.isolation !== NOT_ISOLATED && (isLoading(one) || one.isServing || isRetiring(one)),
-    );
-    // Enough for the innocent half of every round to run on while the other half is narrowed down.
-    let spare = size + Math.ceil(Math.log2(slots)) + 1 - isolated.filter(countsTowardsLimit).length;
-    let places = isolation * isolated.filter((one) => isLoading(one) && one.isolation === isolation).length;
-    for (; places < jobs && spare > 0 && this.#maySpawn; places += isolation, spare--) this.#spawn(isolation);
-    if (places < jobs && spare <= 0) isolated.find(isIdle)?.retire();
+  /** Starts executors of another kind for `jobs` jobs with about these needs, and gives how many have one coming. */
+  prepare(kind: ExecutorKind, needs: Needs | undefined, jobs: number): number {
+    const weight = weightOf(needs);
+    const each = kind.isolation || (isSpread(kind) ? 1 : Math.ceil(this.#share / weight));
+    const mayAdd = () => (kind.isolation ? this.#mayAddIsolated(this.#settings.slots / weight) : this.#mayAdd(kind));
+    let places = each * this.#ofKind(kind).filter(isLoading).length;
+    for (; places < jobs && mayAdd(); places += each) this.#spawn(kind);
     return Math.min(places, jobs);
   }
 
-  /** Lets go of idle executors that are beyond the pool's size. */
+  /** Lets go of idle executors that are beyond the pool's size. Call it at each heartbeat. */
   shrink(): void {
+    const { size } = this.#settings;
+    const now = this.#world.clock.now();
+    let kept = 0;
     for (const executor of this.#executors) {
-      if (executor.isolation !== NOT_ISOLATED && isIdle(executor)) executor.retire();
+      if (executor.kind === ORDINARY || !isIdle(executor)) continue;
+      const ms = executor.idleFor(now);
+      if (isIsolated(executor) || ms > IDLE_TIMEOUT || (ms > 0 && ++kept > size)) executor.retire();
     }
     const usable = this.#ordinary().filter(({ isMonopolised }) => !isMonopolised);
-    if (usable.length > this.#settings.size) usable.findLast(isIdle)?.retire();
+    if (usable.length > size) usable.findLast(isIdle)?.retire();
   }
 
   recallAll(): void {
@@ -167,6 +179,31 @@ export class ExecutorPool {
 
   get #maySpawn(): boolean {
     return !this.#closed && !this.#retry.isSet;
+  }
+
+  /** The slots that one executor fills. */
+  get #share(): number {
+    return Math.ceil(this.#settings.slots / this.#settings.size);
+  }
+
+  /** Each kind that is not isolated may have as many executors as the pool's size, and stand-ins for monopolised ones. */
+  #mayAdd(kind: ExecutorKind): boolean {
+    const { size } = this.#settings;
+    const alike = this.#ofKind(kind);
+    if (!this.#maySpawn || alike.filter(({ isMonopolised }) => !isMonopolised).length >= size) return false;
+    return alike.filter(countsTowardsLimit).length < 2 * size + SPARE_EXECUTORS;
+  }
+
+  /** `atOnce` is how many such jobs the node can run. */
+  #mayAddIsolated(atOnce: number): boolean {
+    const isolated = [...this.#executors].filter(
+      (one) => isIsolated(one) && (isLoading(one) || one.isServing || isRetiring(one)),
+    );
+    // Enough for the innocent half of every round to run on while the other half is narrowed down.
+    const most = this.#settings.size + Math.ceil(Math.log2(atOnce)) + 1;
+    if (isolated.filter(countsTowardsLimit).length < most) return this.#maySpawn;
+    isolated.find(isIdle)?.retire();
+    return false;
   }
 
   #loaded(tasks: readonly CatalogEntry[]): GridError | undefined {
@@ -207,12 +244,16 @@ export class ExecutorPool {
     else this.#listener.loadFailed(loadError, tries > 1 && !this.#ordinary().some(({ isServing }) => isServing));
   }
 
-  /** Those that serve jobs without an isolation, or soon will. */
   #ordinary(): PooledExecutor[] {
-    return [...this.#executors].filter((one) => one.isolation === NOT_ISOLATED && (one.isServing || isLoading(one)));
+    return this.#ofKind(ORDINARY);
   }
 
-  #spawn(isolation: number): void {
-    this.#executors.add(new PooledExecutor(this.#owner, isolation));
+  /** Those that serve such jobs, or soon will. */
+  #ofKind({ key }: ExecutorKind): PooledExecutor[] {
+    return [...this.#executors].filter((one) => one.kind.key === key && (one.isServing || isLoading(one)));
+  }
+
+  #spawn(kind: ExecutorKind): void {
+    this.#executors.add(new PooledExecutor(this.#owner, kind));
   }
 }

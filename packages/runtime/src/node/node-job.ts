@@ -1,12 +1,19 @@
-import type { TaskIdentity, WaitingJob } from '@rekindle/core';
+import { Needs, type TaskIdentity, type WaitingJob } from '@rekindle/core';
 import type { JobsMessage, Sealed } from '@rekindle/protocol';
 import type { JobGroup } from '../ipc/executor-messages.js';
+import { type ExecutorKind, executorKindFor } from './executor-kind.js';
 import type { Recipient, Session, SharedData } from './session.js';
 
 /** What the jobs of one message have in common. */
-export interface Delivery extends TaskIdentity, Omit<JobsMessage, 'type' | 'task' | 'ticket' | 'indexes' | 'args'> {
+export interface Delivery
+  extends TaskIdentity,
+    Omit<JobsMessage, 'type' | 'task' | 'ticket' | 'needs' | 'indexes' | 'args'> {
   readonly session: Recipient;
   readonly shared: SharedData | undefined;
+  readonly needs: Needs | undefined;
+  readonly executorKind: ExecutorKind;
+  /** Jobs of one lane start in order. It is empty for those that need one slot of an ordinary executor. */
+  readonly lane: string;
 }
 
 /** Why a job must not go on. A `cancelled` job's origin wants to hear no more of it. */
@@ -68,7 +75,25 @@ export class NodeJob implements WaitingJob {
 export function jobsIn(session: Session, message: JobsMessage, firstArrival: number): NodeJob[] {
   const { task: id, rules, ticket, ahead, isolation, attempt, steals, trace, indexes, args } = message;
   const shared = session.shared.get(id);
-  const task: Delivery = { id, name: rules.name, session, shared, rules, ahead, isolation, attempt, steals, trace };
+  const needs = Needs.of(message.needs);
+  const executorKind = executorKindFor(rules.name, needs, isolation);
+  // A subtask's job must not queue behind one that waits for what its parent holds.
+  const lane = needs ? `${needs.size} ${rules.depth} ${executorKind.key}` : executorKind.key;
+  const task: Delivery = {
+    id,
+    name: rules.name,
+    session,
+    shared,
+    rules,
+    ahead,
+    isolation,
+    attempt,
+    steals,
+    trace,
+    needs,
+    executorKind,
+    lane,
+  };
   return indexes.map((index, at) => new NodeJob(task, ticket + at, index, args[at], firstArrival + at));
 }
 

@@ -12,13 +12,14 @@ import { type Actor, createActor, type StateValueFrom } from 'xstate';
 import type { JobTrace, ToExecutor } from '../ipc/executor-messages.js';
 import type { StartGate } from '../ipc/start-gates.js';
 import type { WatchdogAnswer } from '../ipc/watchdog-messages.js';
-import type { SpawnWorker, Worker } from '../ipc/worker.js';
+import type { MemoryEnd, SpawnWorker, Worker } from '../ipc/worker.js';
 import type { CatalogEntry, FromWorker } from '../ipc/worker-messages.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Alarm } from '../support/waiting.js';
 import { BatchTable } from './batch-table.js';
 import { BlockHandler } from './block-handler.js';
 import type { Death } from './executor-death.js';
+import { type ExecutorKind, ORDINARY } from './executor-kind.js';
 import type { BatchHost, HostedBatch } from './hosted-batch.js';
 import { groupsOf, type NodeJob } from './node-job.js';
 import type { SharedData } from './session.js';
@@ -41,6 +42,7 @@ export interface ExecutorOwner {
   readonly spawn: SpawnWorker;
   readonly recycleAfter: number;
   isDraining(): boolean;
+  sampled(taskNames: ReadonlySet<string>, isOnlyWaiting: boolean): void;
   /** Gives the reason if an executor with these tasks must not serve. */
   loaded(tasks: readonly CatalogEntry[]): GridError | undefined;
   /** Its state has changed, or whether it can take jobs. */
@@ -64,8 +66,7 @@ function traceOf(error: Error | undefined): object {
 
 /** One executor, as its node keeps track of it. It performs what the executor's chart decides. */
 export class PooledExecutor implements BatchHost {
-  /** It runs only jobs that have this isolation. */
-  readonly isolation: number;
+  readonly kind: ExecutorKind;
   readonly thread: ThreadMonitor;
 
   readonly #owner: ExecutorOwner;
@@ -79,6 +80,7 @@ export class PooledExecutor implements BatchHost {
   #hasLoaded = false;
   #busySlots = 0;
   #jobsLeft: number;
+  #foundIdle = { lastId: -1, at: 0 };
   /** The batch that has the process to itself. */
   #reservedBy: number | undefined;
   /** The latest probe that found it stalled. */
@@ -86,16 +88,17 @@ export class PooledExecutor implements BatchHost {
   /** What is known of why it is ending. */
   readonly #ending: { how?: string; cause?: RemoteError; by?: Pick<JobTrace, 'batch'> & Partial<JobTrace> } = {};
 
-  constructor(owner: ExecutorOwner, isolation: number) {
+  constructor(owner: ExecutorOwner, kind: ExecutorKind) {
     const { clock, timing } = owner.world;
-    this.isolation = isolation;
+    const { isolation, isMetered } = kind;
+    this.kind = kind;
     this.#owner = owner;
     // What an earlier job left behind must not be blamed on a job that runs alone.
     this.#jobsLeft = isolation === ALONE ? 1 : owner.recycleAfter;
     this.#sigterm = new Alarm(clock);
     this.#worker = owner.spawn(
-      { node: owner.node },
-      { received: (message) => this.#received(message), exited: (how) => this.#exited(how) },
+      { node: owner.node, isMetered },
+      { received: (message) => this.#received(message), exited: (how, memory) => this.#exited(how, memory) },
     );
     // Whatever runs in the executor of a job that is alone is that job's doing.
     const onlyBatch = isolation === ALONE ? 1 : undefined;
@@ -137,7 +140,7 @@ export class PooledExecutor implements BatchHost {
     return this.#batches.awaited;
   }
 
-  /** Those of them that are not waiting for a subtask. */
+  /** The weight of those that are not waiting for a subtask. */
   get busySlots(): number {
     return this.#busySlots;
   }
@@ -145,6 +148,13 @@ export class PooledExecutor implements BatchHost {
   /** The most jobs that its next batch may have. */
   get batchLimit(): number {
     return this.#batches.hasFreeGate ? this.#jobsLeft : 1;
+  }
+
+  /** How long it has had no batch, counted from the first call that found it so. */
+  idleFor(now: number): number {
+    const { lastId } = this.#batches;
+    if (this.#foundIdle.lastId !== lastId) this.#foundIdle = { lastId, at: now };
+    return now - this.#foundIdle.at;
   }
 
   retire(): void {
@@ -176,10 +186,19 @@ export class PooledExecutor implements BatchHost {
   }
 
   run(batch: HostedBatch, jobs: readonly NodeJob[], gate: StartGate | undefined, reportsEach: boolean): void {
-    const { name } = (jobs[0] as NodeJob).task;
+    const { name, needs } = (jobs[0] as NodeJob).task;
     this.#batches.add(batch);
     for (const { task } of jobs) if (task.shared) this.#share(task.shared);
-    this.send({ type: 'run', batch: batch.id, name, size: jobs.length, gate, reportsEach, groups: groupsOf(jobs) });
+    this.send({
+      type: 'run',
+      batch: batch.id,
+      name,
+      size: jobs.length,
+      gate,
+      reportsEach,
+      memory: needs?.memory,
+      groups: groupsOf(jobs),
+    });
     this.thread.start();
     this.#jobsLeft -= jobs.length;
     if (this.#jobsLeft <= 0 || batch.id === MOST_BATCHES) this.retire();
@@ -258,6 +277,8 @@ export class PooledExecutor implements BatchHost {
     } else if (message.type === 'pong') {
       const wasBlocked = this.thread.block !== undefined;
       this.thread.ponged();
+      if (this.kind === ORDINARY && this.#busySlots > 0)
+        this.#owner.sampled(this.#batches.plainTasks(), message.isOnlyWaiting);
       if (wasBlocked) this.#owner.changed();
     } else if (message.type === 'fatal' || message.type === 'exiting') {
       if (message.type === 'fatal') this.#ending.cause ??= unsealThrown(message.error);
@@ -294,7 +315,7 @@ export class PooledExecutor implements BatchHost {
     }
   }
 
-  #exited(exit: string): void {
+  #exited(exit: string, memory: MemoryEnd | undefined): void {
     const { cause, by, how = exit } = this.#ending;
     const deliberate = this.#state === 'killed' || this.#state === 'stopping' || this.#state === 'stoppingTainted';
     const crashed = this.#hasLoaded && !deliberate;
@@ -312,6 +333,7 @@ export class PooledExecutor implements BatchHost {
       deliberate,
       how: cause ? `had an uncaught error: ${messageOf(cause)}` : how,
       cause,
+      memory,
       lead: by && (this.#batches.get(by.batch)?.unreportedAt(by.position) ?? 'ended job'),
       abandoned: batches.filter(({ isAbandoned }) => isAbandoned).length,
       jobs: batches.flatMap((batch) => batch.executorDied()),

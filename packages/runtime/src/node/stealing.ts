@@ -1,4 +1,4 @@
-import type { GridNode } from '@rekindle/core';
+import { type GridNode, Needs, Tally } from '@rekindle/core';
 import type { Peer } from '../peer/peer.js';
 import type { Dispatcher } from './dispatcher.js';
 import type { NodeJob } from './node-job.js';
@@ -8,7 +8,7 @@ const TICKS_PER_REQUEST = 2;
 
 type WaitingJobs = Pick<
   Dispatcher,
-  'slots' | 'running' | 'waiting' | 'draining' | 'consult' | 'reject' | 'requestPass'
+  'slots' | 'resources' | 'running' | 'waiting' | 'slotsWanted' | 'draining' | 'consult' | 'reject' | 'requestPass'
 >;
 
 /**
@@ -33,7 +33,9 @@ export class Stealing {
       if (from !== peer.id) this.#victims.set(from, victim);
       this.#ask();
     });
-    peer.on('steal', ({ count }, thief) => peer.tell(thief, { type: 'granted', count: this.#giveAway(count, thief) }));
+    peer.on('steal', ({ count, free }, thief) =>
+      peer.tell(thief, { type: 'granted', count: this.#giveAway(count, new Tally(free), thief) }),
+    );
     peer.on('granted', ({ count }, from) => {
       if (count === 0) this.#giveUpOn(from);
     });
@@ -69,22 +71,38 @@ export class Stealing {
     return surplus ? surplus.jobs.filter((job) => job.stealable && mayGo(job)).slice(0, Math.max(0, surplus.most)) : [];
   }
 
-  #giveAway(wanted: number, thief: string): number {
+  /** A job with needs goes only if it could start there at once. */
+  #giveAway(slots: number, free: Tally, thief: string): number {
+    const wanted = new Tally({ slots });
     const inTopology = ({ task }: NodeJob): boolean => task.session.thieves.get(task.rules.kind)?.has(thief) ?? false;
-    return this.#dispatcher.reject(this.#surplus(inTopology).slice(0, wanted), 'An idle node stole it.', thief);
+    const takesRoom = ({ task: { needs } }: NodeJob): boolean => {
+      const fits = needs ? free.covers(needs) && wanted.unitsOf('slots') > 0 : wanted.covers(Needs.ONE_SLOT);
+      if (fits) for (const room of [free, wanted]) room.add(needs ?? Needs.ONE_SLOT, -1);
+      return fits;
+    };
+    return this.#dispatcher.reject(
+      this.#surplus((job) => inTopology(job) && takesRoom(job)),
+      'An idle node stole it.',
+      thief,
+    );
   }
 
   #ask(): void {
-    const { slots, running, waiting, draining } = this.#dispatcher;
-    if (this.#request || draining) return;
-    const load = { slots, jobs: running + waiting };
+    if (this.#request || this.#dispatcher.draining || this.#victims.size === 0) return;
+    const { slots, resources, running, slotsWanted } = this.#dispatcher;
+    const load = { slots, jobs: running + slotsWanted };
     for (const [victimId, victim] of this.#victims) {
       const count = Math.floor(this.#dispatcher.consult((spi) => spi.demand?.(load, victim)) ?? 0);
       if (!(count > 0)) continue;
       this.#victims.delete(victimId);
       this.#victims.set(victimId, victim);
       this.#request = { victimId, ticks: 0 };
-      this.#peer.tell(victimId, { type: 'steal', count: Math.min(count, Number.MAX_SAFE_INTEGER) });
+      const free = Object.entries(resources.free().amounts).filter(([, amount]) => amount > 0);
+      this.#peer.tell(victimId, {
+        type: 'steal',
+        count: Math.min(count, Number.MAX_SAFE_INTEGER),
+        free: Object.fromEntries(free),
+      });
       return;
     }
   }

@@ -4,8 +4,8 @@ import type { NodeJob } from './node-job.js';
 import { WaitingList } from './waiting-list.js';
 
 let made = 0;
-const jobs = (count: number, isolation = 0) =>
-  Array.from({ length: count }, () => ({ index: made++, task: { id: 't', ahead: false, isolation } }) as NodeJob);
+const jobs = (count: number) =>
+  Array.from({ length: count }, () => ({ index: made++, task: { id: 't', ahead: false } }) as NodeJob);
 
 test('it keeps the order of a plain array, whatever is added, taken and removed', () => {
   const steps = fc.array(fc.tuple(fc.constantFrom('append', 'prepend', 'take', 'remove'), fc.nat(200)), {
@@ -33,15 +33,4 @@ test('it keeps the order of a plain array, whatever is added, taken and removed'
     }),
     { seed: 1, numRuns: 50 },
   );
-});
-
-test('isolated jobs that are set aside hold up nobody, and still count as waiting', () => {
-  const list = new WaitingList();
-  const [suspects, others] = [jobs(3, 2), jobs(1)];
-  list.append([...suspects, ...others]);
-  expect(list.setIsolatedAside(10)).toBe(3);
-  expect(list.at(0)).toBe(others[0]);
-  list.remove(suspects.slice(0, 1));
-  expect(list.all()).toEqual([...suspects.slice(1), ...others]);
-  expect([...list.isolatedQueues()].map((queue) => queue.at(0))).toEqual([suspects[1]]);
 });

@@ -1,5 +1,3 @@
-import { NOT_ISOLATED } from '@rekindle/core';
-import { Fifo } from '@rekindle/protocol';
 import type { NodeJob } from './node-job.js';
 
 const JOBS_PER_SLOT = 4;
@@ -12,7 +10,6 @@ export interface JobQueue {
   readonly length: number;
   /** The job this far from the front. It may be one that was removed, but never at the front. */
   at(position: number): NodeJob | undefined;
-  take(count: number): NodeJob[];
 }
 
 /**
@@ -24,8 +21,8 @@ export class WaitingList implements JobQueue {
   #head = 0;
   #size = 0;
   #sentAhead = 0;
-  /** Jobs that reached the front and need an executor of their own isolation. They hold up nobody meanwhile. */
-  readonly #isolated = new Map<number, Fifo<NodeJob>>();
+  #inOtherLanes = 0;
+  #withNeeds = 0;
 
   get size(): number {
     return this.#size;
@@ -39,7 +36,16 @@ export class WaitingList implements JobQueue {
     return this.#sentAhead > 0;
   }
 
-  /** The list itself, which a collision SPI may reorder. It leaves out the jobs that are set aside. */
+  /** Whether every job needs just one slot of an ordinary executor. */
+  get hasOneLane(): boolean {
+    return this.#inOtherLanes === 0;
+  }
+
+  get hasJobsWithNeeds(): boolean {
+    return this.#withNeeds > 0;
+  }
+
+  /** The list itself, which a collision SPI may reorder. */
   ordered(): NodeJob[] {
     const jobs = this.#jobs.filter((job): job is NodeJob => job?.isWaiting === true);
     this.#jobs = jobs;
@@ -48,10 +54,7 @@ export class WaitingList implements JobQueue {
   }
 
   all(): NodeJob[] {
-    const aside = [...this.#isolated.values()].flatMap((queue) =>
-      Array.from({ length: queue.size }, (_, at) => queue.at(at) as NodeJob),
-    );
-    return [...aside.filter(({ isWaiting }) => isWaiting), ...this.ordered()];
+    return [...this.ordered()];
   }
 
   append(jobs: readonly NodeJob[]): void {
@@ -76,12 +79,15 @@ export class WaitingList implements JobQueue {
     for (const job of jobs.toReversed()) this.#jobs[--this.#head] = this.#mark(job, true);
   }
 
-  /** Gives those of `jobs` that were waiting. They must never be added again. */
+  /** Gives those of `jobs` that were waiting. They must not be added again before a `sweep`. */
   remove(jobs: readonly NodeJob[]): NodeJob[] {
     const removed = jobs.filter((job) => job.isWaiting && this.#mark(job, false));
-    if (this.length > 2 * this.#size) this.ordered();
-    if (this.#size === 0) this.#isolated.clear();
+    if (this.length > 2 * this.#size) this.sweep();
     return removed;
+  }
+
+  sweep(): void {
+    if (this.length > this.#size) this.ordered();
   }
 
   at(position: number): NodeJob | undefined {
@@ -99,41 +105,6 @@ export class WaitingList implements JobQueue {
     return taken;
   }
 
-  /** Sets aside the isolated jobs at the front, up to `most`, and gives their number. */
-  setIsolatedAside(most: number): number {
-    let count = 0;
-    for (let job = this.at(0); job && job.task.isolation !== NOT_ISOLATED && count < most; job = this.at(0)) {
-      const queue = this.#isolated.get(job.task.isolation) ?? new Fifo();
-      this.#isolated.set(job.task.isolation, queue);
-      queue.push(this.#shift());
-      count++;
-    }
-    return count;
-  }
-
-  get hasJobsSetAside(): boolean {
-    return this.#isolated.size > 0;
-  }
-
-  /** The jobs that are set aside, a queue for each isolation. */
-  *isolatedQueues(): Iterable<JobQueue> {
-    for (const [isolation, queue] of this.#isolated) {
-      const at = (position: number): NodeJob | undefined => {
-        if (position === 0) while (queue.at(0)?.isWaiting === false) queue.shift();
-        return queue.at(position);
-      };
-      const take = (count: number) => Array.from({ length: count }, () => this.#mark(queue.shift() as NodeJob, false));
-      yield {
-        get length() {
-          return queue.size;
-        },
-        at,
-        take,
-      };
-      if (!at(0)) this.#isolated.delete(isolation);
-    }
-  }
-
   #shift(): NodeJob {
     const job = this.#jobs[this.#head] as NodeJob;
     this.#jobs[this.#head++] = undefined;
@@ -145,6 +116,10 @@ export class WaitingList implements JobQueue {
     job.isWaiting = isWaiting;
     this.#size += change;
     if (job.task.ahead) this.#sentAhead += change;
+    if (job.task.lane) {
+      this.#inOtherLanes += change;
+      if (job.task.needs) this.#withNeeds += change;
+    }
     return job;
   }
 

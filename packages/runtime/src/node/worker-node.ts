@@ -1,4 +1,5 @@
 import {
+  type Amounts,
   type CollisionSpi,
   GridError,
   type GridEvent,
@@ -24,12 +25,14 @@ import { Dispatcher } from './dispatcher.js';
 import { DurableDuties } from './durable-duties.js';
 import { reportDeath } from './executor-death.js';
 import { ExecutorPool } from './executor-pool.js';
+import { foreignLoad } from './foreign-load.js';
 import { HeldJobs } from './held-jobs.js';
 import { Intake } from './intake.js';
 import { listJobs } from './job-listing.js';
 import { JobReports } from './job-reports.js';
 import type { LocalNode, NodeState } from './local-node.js';
 import { Sessions } from './sessions.js';
+import { SlotWatch } from './slot-watch.js';
 import { Stealing } from './stealing.js';
 import { cancelled, interrupted } from './stop-orders.js';
 
@@ -42,6 +45,8 @@ export interface NodeSettings {
   readonly attributes: NodeAttributes;
   readonly executors: number;
   readonly concurrency: number;
+  /** Beside its slots. */
+  readonly resources: Amounts;
   readonly recycleAfter: number;
   readonly collision: CollisionSpi;
   readonly spawn: SpawnWorker;
@@ -67,6 +72,7 @@ export class WorkerNode implements LocalNode {
   readonly #coordinator: CoordinatorLink;
   readonly #dispatcher: Dispatcher;
   readonly #sessions: Sessions;
+  readonly #slotWatch: SlotWatch;
   readonly #stealing: Stealing | undefined;
   readonly #startedAt: number;
   readonly #started = deferred();
@@ -98,6 +104,7 @@ export class WorkerNode implements LocalNode {
       repeat: (job, ending, ms) => this.#reports.repeat(job, ending, ms),
     });
     this.#reports = new JobReports(this.#held, this.#custody, world, isDraining);
+    this.#slotWatch = new SlotWatch(world.clock);
     this.#pool = new ExecutorPool(
       world,
       { node, spawn, size: settings.executors, slots, recycleAfter: settings.recycleAfter },
@@ -105,6 +112,10 @@ export class WorkerNode implements LocalNode {
         isDraining,
         available: () => this.#dispatcher.requestPass(),
         died: (death) => reportDeath(death, this.#reports),
+        sampled: (taskNames, isOnlyWaiting) => {
+          const isFull = this.#dispatcher.running + 1 > slots;
+          for (const taskName of taskNames) this.#slotWatch.sample(taskName, isOnlyWaiting && isFull);
+        },
         loadFailed: (error, isLasting) => {
           world.log.warn({ reason: messageOf(error) }, 'an executor could not load the task module; trying again');
           settings.events?.emit({ type: 'executor.failed', node, error });
@@ -121,6 +132,7 @@ export class WorkerNode implements LocalNode {
       subtasks: this.#coordinator,
       collision,
       slots,
+      resources: settings.resources,
       afterPass: () => this.#takeStock(),
     });
     this.#stealing =
@@ -168,7 +180,7 @@ export class WorkerNode implements LocalNode {
 
   report(): NodeReport {
     const { id, name, attributes } = this;
-    const { slots, running, waiting, draining } = this.#dispatcher;
+    const { slots, running, resources, waiting, draining } = this.#dispatcher;
     const tasks = this.#pool.catalog.map((task) => ({ name: task.name, version: task.version }));
     return {
       id,
@@ -177,7 +189,11 @@ export class WorkerNode implements LocalNode {
       draining,
       tasks,
       slots,
-      running,
+      // Without the noise of binary fractions.
+      running: Number(running.toFixed(6)),
+      resources: resources.declared,
+      resourcesInUse: resources.inUse,
+      onlyWaiting: this.#slotWatch.onlyWaiting,
       waiting,
       ...this.#reports.counts,
       startedAt: this.#startedAt,
@@ -245,11 +261,12 @@ export class WorkerNode implements LocalNode {
     const open = this.#sessions.get(originId);
     // Without an executor it is as good as full, and origins then take their jobs elsewhere.
     const blockedSlots = this.#pool.takesJobs ? 0 : this.#dispatcher.slots;
-    const foreignJobs = this.#held.size - this.#held.countFrom(open) + blockedSlots;
+    const { foreignJobs, foreignNeeds } = foreignLoad(this.#held, open, this.#dispatcher.hasJobsWithNeeds);
     const session = {
       openEpoch: open?.link.epoch ?? 0,
       closedEpoch: this.#sessions.closedEpoch(originId),
-      foreignJobs,
+      foreignJobs: foreignJobs + blockedSlots,
+      foreignNeeds,
     };
     this.#peer.tell(originId, { ...announcement, session });
   }

@@ -6,6 +6,7 @@ import {
   type Job,
   type JobAttempt,
   type JobToPlace,
+  type Needs,
   type Run,
   type TaskHappening,
 } from '@rekindle/core';
@@ -24,7 +25,8 @@ import { checkpointRefused, type RemoteNode } from '../membership/remote-node.js
 import type { Ticket, TicketHolder } from '../membership/tickets.js';
 import type { Balancer } from '../placement/balancer.js';
 import type { Admission } from '../placement/gate.js';
-import type { QueuedRun, RunQueue } from '../placement/run-queue.js';
+import type { LanedRun } from '../placement/lane-queues.js';
+import type { JobQueues, QueuedRun } from '../placement/run-queue.js';
 import type { TraceHeaders } from '../support/trace-context.js';
 import type { RunCheckpoints } from './run-checkpoints.js';
 import type { Tally } from './tally.js';
@@ -46,8 +48,8 @@ export interface AttemptJournal {
 
 /** What a dispatcher needs of its run. */
 export interface DispatchedRun {
-  readonly core: Pick<Run, 'settings' | 'job' | 'isOver' | 'isUnderCap' | 'fail' | 'grid'>;
-  readonly kind: Pick<TaskKind, 'capacity' | 'tellThieves'>;
+  readonly core: Pick<Run, 'settings' | 'job' | 'isOver' | 'isUnderCap' | 'oversized' | 'fail' | 'grid'>;
+  readonly kind: Pick<TaskKind, 'capacity' | 'lanes' | 'tellThieves'>;
   readonly rules: JobRules;
   readonly everyNode: boolean;
   readonly journal: AttemptJournal | undefined;
@@ -55,9 +57,10 @@ export interface DispatchedRun {
   readonly uniqueId: string;
   readonly trace: RunTrace | undefined;
   readonly balancer: Pick<Balancer, 'noteUsed'>;
-  readonly queue: Pick<RunQueue, 'wantsBack' | 'policyReconsiders'>;
+  readonly queue: Pick<JobQueues, 'wantsBack' | 'policyReconsiders'>;
   readonly checkpoints: Pick<RunCheckpoints, 'perform'>;
   refill(): void;
+  changed(): void;
   emit(happening: TaskHappening): void;
 }
 
@@ -82,7 +85,7 @@ export function nodeLeft(node: GridNode): GridError {
 }
 
 /** Sends a run's jobs to the nodes that the gate admits them to, and turns all that comes back into events for their charts. */
-export class Dispatcher implements QueuedRun, TicketHolder {
+export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
   readonly #run: DispatchedRun;
   readonly #origin: DispatchingOrigin;
   #shared: { readonly value: Sealed; readonly sentTo: Set<RemoteNode> } | undefined = undefined;
@@ -126,6 +129,22 @@ export class Dispatcher implements QueuedRun, TicketHolder {
     return this.#run.core.isUnderCap;
   }
 
+  get needsVary(): boolean {
+    return typeof this.#run.core.settings.needs === 'function';
+  }
+
+  get oversized(): number {
+    return this.#run.core.oversized;
+  }
+
+  noNodeFits({ index }: JobToPlace): void {
+    this.#run.core.job(index)?.send({ type: 'NODES_CHANGED' });
+  }
+
+  changed(): void {
+    this.#run.changed();
+  }
+
   refill(): void {
     this.#run.refill();
   }
@@ -145,7 +164,7 @@ export class Dispatcher implements QueuedRun, TicketHolder {
     }
     if (rules.stealable && remote.steals) kind.tellThieves(remote);
     balancer.noteUsed(remote.node);
-    const attempt = remote.tickets.issue(this, index, job.underWay.nextNumber, admission);
+    const attempt = remote.tickets.issue(this, index, job.underWay.nextNumber, admission.booking);
     const headers = trace?.attemptStarted(index, attempt);
     if (!journal || journal.isReadyFor(attempt)) remote.sendJob(attempt, job, task, rules, admission.isAhead, headers);
     else this.#sendOnceJournalled(journal, remote, attempt, job, admission.isAhead, headers);
@@ -156,8 +175,8 @@ export class Dispatcher implements QueuedRun, TicketHolder {
   /** Carries on attempts that an earlier owner started. They are not new starts, so they pass no gate. */
   resume(remote: RemoteNode, attempts: readonly OfferedAttempt[]): void {
     const { core, kind, rules, trace, balancer } = this.#run;
-    const booking = { cost: kind.capacity.cost.of(0), isQueued: false };
-    const tickets = attempts.map(({ index, number }) => remote.tickets.issue(this, index, number, booking));
+    const bookingOf = (needs: Needs | undefined) => (kind.lanes.of(needs) ?? kind.capacity).bookingFor({ argBytes: 0, needs }, remote, false);
+    const tickets = attempts.map(({ index, number }) => remote.tickets.issue(this, index, number, bookingOf(core.job(index)?.needs)));
     const positions = attempts.map(({ position }) => position);
     remote.send({ type: 'resume', task: core.settings.id, rules, positions, ticket: tickets[0]?.id ?? 0 });
     this.#origin.jobSent();
@@ -174,14 +193,18 @@ export class Dispatcher implements QueuedRun, TicketHolder {
     this.#return(index, this.#unsentAttempt(index, node));
   }
 
-  mappedNodeIsMissing({ index }: JobToPlace, node: GridNode): void {
+  mappedNodeIsMissing({ index, needs }: JobToPlace, node: GridNode): void {
     const { core } = this.#run;
-    if (core.grid.standingOf(node.id) === 'gone') this.#lose(index, this.#unsentAttempt(index, node));
+    const standing = core.grid.standingOf(node.id);
+    if (standing === 'gone') this.#lose(index, this.#unsentAttempt(index, node));
     else {
+      const why =
+        standing === 'live'
+          ? `does not have ${needs}. Choose a larger node.`
+          : 'may not run it. Use the nodes that map() is given.';
       throw new GridError(
         'UNKNOWN_NODE',
-        `map() of task "${core.settings.name}" placed job ${index} on "${node.name}", which may not run it. ` +
-          'Use the nodes that map() is given.',
+        `map() of task "${core.settings.name}" placed job ${index} on "${node.name}", which ${why}`,
       );
     }
   }

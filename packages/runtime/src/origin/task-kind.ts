@@ -5,6 +5,8 @@ import { OtherVersions } from '../peer/other-versions.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import type { Balancing } from '../placement/balancer.js';
 import { Capacity } from '../placement/capacity.js';
+import { Lanes } from '../placement/lanes.js';
+import { RestingNodes } from '../placement/resting-nodes.js';
 import { type EligibleNodes, Topology } from '../placement/topology.js';
 import type { SelectedSpis } from './spi-registry.js';
 
@@ -17,6 +19,7 @@ export class TaskKind implements Balancing {
   readonly spis: SelectedSpis;
   readonly topology: Topology;
   readonly capacity: Capacity;
+  readonly lanes: Lanes;
   readonly balancer: Named<LoadBalancingSpi>;
   readonly random: Random;
   readonly otherVersions: OtherVersions;
@@ -36,7 +39,8 @@ export class TaskKind implements Balancing {
     this.definition = definition;
     this.spis = spis;
     this.topology = new Topology(definition, spis.topology.spi, roster, log);
-    this.capacity = new Capacity(this.topology, clock);
+    this.capacity = new Capacity(this.topology, new RestingNodes(clock));
+    this.lanes = new Lanes(this.capacity, id);
     this.balancer = spis.balancer;
     this.random = random;
     this.otherVersions = OtherVersions.of({ clock, log, transport });

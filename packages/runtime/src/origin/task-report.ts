@@ -8,7 +8,7 @@ const NONE = Object.freeze([]);
 export interface ReportedRun {
   readonly serial: number;
   readonly core: Run;
-  readonly kind: { readonly topology: { explainNoNodes(): string } };
+  readonly view: { explainLack(): string };
   readonly startedAt: number;
   readonly journal: object | undefined;
 }
@@ -52,7 +52,7 @@ export function reportOf(run: ReportedRun, origin: Reporting, isInFull: boolean)
     durable: journal !== undefined,
     state,
     condition: conditionOf(state, failed.length),
-    waitsFor: state === 'waitingForNodes' ? run.kind.topology.explainNoNodes() : undefined,
+    waitsFor: core.unmetNeed ?? (state === 'waitingForNodes' ? run.view.explainLack() : undefined),
     origin,
     policy: policy.name,
     startedAt,

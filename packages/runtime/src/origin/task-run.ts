@@ -21,8 +21,10 @@ import { type JobRules, seal, sizeOf } from '@rekindle/protocol';
 import type { Roster } from '../membership/roster.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Balancer } from '../placement/balancer.js';
+import type { Capacity } from '../placement/capacity.js';
 import { SLOT_COST } from '../placement/job-cost.js';
-import { RunQueue } from '../placement/run-queue.js';
+import { LaneQueues } from '../placement/lane-queues.js';
+import { type JobQueues, RunQueue } from '../placement/run-queue.js';
 import type { Scheduler } from '../placement/scheduler.js';
 import { Alarm, isThenable } from '../support/waiting.js';
 import { type DispatchedRun, Dispatcher, type DispatchingOrigin } from './dispatcher.js';
@@ -33,6 +35,7 @@ import { JobSource, type SealedJob } from './job-source.js';
 import { logMove } from './move-logging.js';
 import { ResultStream, type StreamedResult } from './result-stream.js';
 import { RunCheckpoints } from './run-checkpoints.js';
+import { needsFor } from './run-needs.js';
 import type { JournalledRun, RunJournal, RunPlan } from './run-plan.js';
 import { limitTime, watchForOverdueJobs } from './run-timers.js';
 import type { TaskKind } from './task-kind.js';
@@ -72,7 +75,8 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   readonly core: Run;
   readonly outlet: TaskOutlet;
   readonly balancer: Balancer;
-  readonly queue: RunQueue;
+  readonly view: RunGridView;
+  readonly queue: JobQueues;
   readonly dispatcher: Dispatcher;
   readonly feed: Feed;
   readonly trace: RunTrace | undefined;
@@ -103,11 +107,14 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     this.journal = plan.journal;
     this.code = new UserCode(kind.definition, plan.input, options.shortcut);
     this.balancer = new Balancer(kind, { id, name }, serial);
-    const settings = { id, name, options, policy, policyTimeout, topologyWait };
-    this.core = new Run(settings, this.code, new RunGridView(kind, host, this.balancer), this);
+    const needs = needsFor(plan);
+    this.view = new RunGridView(kind, host, this.balancer, typeof needs === 'function' ? undefined : needs);
+    this.core = new Run({ id, name, options, policy, needs, policyTimeout, topologyWait }, this.code, this.view, this);
     this.outlet = new TaskOutlet(id, this.core.task, plan.events ?? host.events);
     this.dispatcher = new Dispatcher(this, host);
-    this.queue = new RunQueue(this.dispatcher, kind.capacity, this.balancer, host.scheduler, this.rules.priority);
+    this.queue = needs
+      ? new LaneQueues(this.dispatcher, kind.capacity, kind.lanes, (lane) => this.#queueFor(lane))
+      : this.#queueFor(kind.capacity);
     this.feed = new Feed(this);
     this.trace = RunTrace.start(id, name);
     if (options.timeout !== undefined)
@@ -175,8 +182,12 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   }
 
   nodesChanged(): void {
-    this.queue.reconsider();
-    this.core.nodesChanged();
+    try {
+      this.queue.reconsider();
+      this.core.nodesChanged();
+    } catch (error) {
+      this.core.fail(error);
+    }
     this.changed();
   }
 
@@ -224,7 +235,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
 
   addJob({ arg, node }: SealedJob): void {
     // A new owner has the nodes that the first one gave `map`. That some have gone since is no failure.
-    const isStale = node && this.rules.term > 1 && !this.kind.topology.current.mappable.has(node.id);
+    const isStale = node && this.rules.term > 1 && !this.view.eligible.mappable.has(node.id);
     const job = this.core.addJob(arg, sizeOf(arg), isStale ? undefined : node);
     if (this.#host.inspects) job.wake();
   }
@@ -309,6 +320,10 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     return this.#host.interpreterOptions(actorId);
   }
 
+  #queueFor(capacity: Capacity): RunQueue {
+    return new RunQueue(this.dispatcher, capacity, this.balancer, this.#host.scheduler, this.rules.priority);
+  }
+
   #prepare(): void {
     const { core, journal, code } = this;
     const { backupAfter } = core.settings.options;
@@ -332,7 +347,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
 
   /** `map` and a broadcast need nodes to choose from, so they wait for the first. */
   #openFeed(): void {
-    const { nodes, mappable } = this.kind.topology.current;
+    const { nodes, mappable } = this.view.eligible;
     if ((this.everyNode || this.code.maps) && nodes.length === 0) return;
     if (this.everyNode) {
       const jobs = nodes.map((node) => ({ arg: this.#broadcastArg, node }));

@@ -13,6 +13,7 @@ import {
 import type { RemoteNode } from '../membership/remote-node.js';
 import type { Capacity } from './capacity.js';
 import { SLOT_COST } from './job-cost.js';
+import type { Lanes } from './lanes.js';
 
 /** After these, tiny jobs share a turn. Dealt singly to hundreds of nodes, each would need its own message. */
 const JOBS_DEALT_SINGLY = 1024;
@@ -22,6 +23,7 @@ const COST_PER_TURN = SLOT_COST / 16;
 export interface Balancing {
   readonly balancer: Named<LoadBalancingSpi>;
   readonly capacity: Capacity;
+  readonly lanes: Pick<Lanes, 'of'>;
   readonly random: Random;
   readonly loadOf: (node: GridNode) => NodeLoad;
 }
@@ -44,9 +46,9 @@ export class Balancer {
     this.usedNodes.add(node.id);
   }
 
-  /** Chooses from the task's whole topology. */
+  /** Chooses from all the nodes that could run the job. */
   choose(job: JobToPlace, free: readonly GridNode[]): RemoteNode {
-    const { nodes, byId } = this.#balancing.capacity.eligible;
+    const { nodes, byId } = this.#capacityFor(job).eligible;
     const chosen = this.#ask(job, nodes, free);
     return byId.get(chosen?.id) ?? this.#refuse(chosen);
   }
@@ -54,14 +56,22 @@ export class Balancer {
   /** Chooses for a failover policy. */
   chooseAmong(nodes: readonly GridNode[], job: JobToPlace): GridNode | null {
     if (nodes.length === 0) return null;
-    const { capacity } = this.#balancing;
+    const capacity = this.#capacityFor(job);
     const remotes = nodes.flatMap(({ id }) => capacity.eligible.byId.get(id) ?? []);
     const awake = remotes.map(({ node }) => node).filter((node) => !capacity.isResting(node));
-    const chosen = this.#ask(job, nodes, [capacity.freeAmong(remotes), awake].find((some) => some.length > 0) ?? nodes);
+    const chosen = this.#ask(
+      job,
+      nodes,
+      [capacity.freeAmong(remotes, job.needs), awake].find((some) => some.length > 0) ?? nodes,
+    );
     if (!nodes.some(({ id }) => id === chosen?.id)) this.#refuse(chosen);
     // Jobs that fail together are all asked about before any is sent, and must not all find one node unused.
     this.noteUsed(chosen);
     return chosen;
+  }
+
+  #capacityFor({ needs }: JobToPlace): Capacity {
+    return this.#balancing.lanes.of(needs) ?? this.#balancing.capacity;
   }
 
   #ask(job: JobToPlace, nodes: readonly GridNode[], free: readonly GridNode[]): GridNode {

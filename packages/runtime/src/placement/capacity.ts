@@ -1,29 +1,14 @@
-import type { Clock, GridNode } from '@rekindle/core';
+import type { GridNode, JobToPlace, Needs } from '@rekindle/core';
 import type { RemoteNode } from '../membership/remote-node.js';
+import type { Booking } from '../membership/tickets.js';
 import { JobCost, SLOT_COST } from './job-cost.js';
-import { RestingNodes } from './resting-nodes.js';
+import type { RestingNodes } from './resting-nodes.js';
 import type { EligibleNodes, Topology } from './topology.js';
 
 /** The most jobs that one origin leaves with one node, however tiny they are. */
 const MOST_JOBS_ON_A_NODE = 8192;
 /** How many slots' worth of jobs `map` may put in a node's waiting list. The rest wait on the origin. */
-const QUEUE_DEPTH = 256;
-
-/** Whether the node has a slot that this origin has not dealt out. */
-export function hasUndealtSlot({ tickets, report }: RemoteNode): boolean {
-  return tickets.pacedJobs < report.slots;
-}
-
-/** Whether a job that is meant for this very node may join its waiting list. */
-export function hasRoomInQueue({ tickets, report }: RemoteNode): boolean {
-  const slots = Math.max(1, report.slots);
-  return tickets.queuedCost < slots * SLOT_COST * QUEUE_DEPTH && tickets.size < Math.max(MOST_JOBS_ON_A_NODE, slots);
-}
-
-/** Whether a job sent now would have to wait behind work that this origin does not pace. */
-export function isCrowded(remote: RemoteNode): boolean {
-  return (remote.foreignJobs > 0 || remote.tickets.queuedCost > 0) && !remote.hasIdleSlot;
-}
+export const QUEUE_DEPTH = 256;
 
 function hasRoomAhead({ tickets, report, stalled, link }: RemoteNode): boolean {
   // Jobs that waited for a slow link could not be recalled for an idle node.
@@ -31,29 +16,59 @@ function hasRoomAhead({ tickets, report, stalled, link }: RemoteNode): boolean {
   return tickets.pacedCost < report.slots * SLOT_COST && tickets.pacedJobs < MOST_JOBS_ON_A_NODE;
 }
 
-/** Which nodes have room for the jobs of one task class. All of its runs share this. */
+/**
+ * Which nodes have room for the one-slot jobs of one task class. All of its runs share this. Jobs with `needs` have a
+ * lane instead, which answers the same questions.
+ */
 export class Capacity {
-  readonly cost = new JobCost();
+  readonly hasNeeds: boolean = false;
+  readonly cost: JobCost;
   readonly resting: RestingNodes;
   readonly #topology: Pick<Topology, 'current'>;
 
-  constructor(topology: Pick<Topology, 'current'>, clock: Pick<Clock, 'now'>) {
+  constructor(topology: Pick<Topology, 'current'>, resting: RestingNodes, cost = new JobCost()) {
     this.#topology = topology;
-    this.resting = new RestingNodes(clock);
+    this.resting = resting;
+    this.cost = cost;
   }
 
   get eligible(): EligibleNodes {
     return this.#topology.current;
   }
 
-  get isFull(): boolean {
-    return !this.eligible.remotes.some((remote) => this.hasRoomOn(remote));
+  isFull(needs: Needs | undefined): boolean {
+    return !this.eligible.remotes.some((remote) => this.hasRoomOn(remote, needs));
   }
 
-  hasRoomOn(remote: RemoteNode): boolean {
-    if (remote.state !== 'alive') return false;
-    if (!this.resting.isFailing(remote.node)) return hasUndealtSlot(remote) || hasRoomAhead(remote);
-    return hasUndealtSlot(remote) && !this.isResting(remote.node);
+  hasRoomOn(remote: RemoteNode, needs?: Needs): boolean {
+    // Each job that a crowded node rejected would make room for another, until all of `split` was failing over.
+    if (remote.state !== 'alive' || (remote.refuses && this.isCrowded(remote, needs))) return false;
+    if (this.resting.isFailing(remote.node)) return this.hasUndealtRoom(remote, needs) && !this.isResting(remote.node);
+    return this.hasUndealtRoom(remote, needs) || (!this.hasNeeds && hasRoomAhead(remote));
+  }
+
+  /** Whether the node has room that this origin has not dealt out. */
+  hasUndealtRoom({ tickets, report }: RemoteNode, _needs?: Needs): boolean {
+    return tickets.pacedJobs < report.slots;
+  }
+
+  /** Whether a job that is meant for this very node may join its waiting list. */
+  hasRoomInQueue({ tickets, report }: RemoteNode, _needs?: Needs): boolean {
+    const slots = Math.max(1, report.slots);
+    return (
+      tickets.queuedCost < slots * SLOT_COST * QUEUE_DEPTH && tickets.plainJobs < Math.max(MOST_JOBS_ON_A_NODE, slots)
+    );
+  }
+
+  /** Whether a job sent now would start at once. */
+  isIdle(remote: RemoteNode, _needs?: Needs): boolean {
+    return remote.hasIdleSlot;
+  }
+
+  /** Whether a job sent now would have to wait behind work that this origin does not pace with it. */
+  isCrowded(remote: RemoteNode, _needs?: Needs): boolean {
+    const { foreignSlots, tickets } = remote;
+    return (foreignSlots > 0 || tickets.queuedCost > 0 || tickets.lanedSlots > 0) && !remote.hasIdleSlot;
   }
 
   isResting(node: GridNode): boolean {
@@ -61,14 +76,18 @@ export class Capacity {
   }
 
   /** Those of `remotes` with room, and of those the ones where a job would not queue behind others' work. */
-  freeAmong(remotes: readonly RemoteNode[]): GridNode[] {
-    const free = remotes.filter((remote) => this.hasRoomOn(remote));
-    const uncrowded = free.filter((remote) => !isCrowded(remote));
+  freeAmong(remotes: readonly RemoteNode[], needs: Needs | undefined): GridNode[] {
+    const free = remotes.filter((remote) => this.hasRoomOn(remote, needs));
+    const uncrowded = free.filter((remote) => !this.isCrowded(remote, needs));
     return (uncrowded.length > 0 ? uncrowded : free).map(({ node }) => node);
   }
 
   /** The eligible nodes on which a job would start at once. */
-  idle(): RemoteNode[] {
-    return this.eligible.remotes.filter((remote) => remote.hasIdleSlot && this.hasRoomOn(remote));
+  idle(needs: Needs | undefined): RemoteNode[] {
+    return this.eligible.remotes.filter((remote) => this.isIdle(remote, needs) && this.hasRoomOn(remote, needs));
+  }
+
+  bookingFor({ argBytes }: Pick<JobToPlace, 'argBytes' | 'needs'>, remote: RemoteNode, isQueued: boolean): Booking {
+    return { cost: this.cost.of(argBytes, remote.roundTripMs), isQueued, laned: undefined };
   }
 }

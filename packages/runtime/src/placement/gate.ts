@@ -1,12 +1,13 @@
 import type { JobToPlace } from '@rekindle/core';
 import type { RemoteNode } from '../membership/remote-node.js';
 import type { Booking } from '../membership/tickets.js';
-import { type Capacity, hasRoomInQueue, hasUndealtSlot } from './capacity.js';
+import type { Capacity } from './capacity.js';
 
 /** Who chose the node. A stolen job's node is chosen by its policy. */
 export type Chooser = JobToPlace['chooser'] | 'backup';
 
-export interface Admission extends Booking {
+export interface Admission {
+  readonly booking: Booking;
   /** The node's slots are taken, and the job is sent only to hide the round trip. */
   readonly isAhead: boolean;
 }
@@ -28,17 +29,18 @@ export class Gate {
     this.#run = run;
   }
 
-  hasRoom(job: JobToPlace, remote: RemoteNode, chooser: Chooser): boolean {
+  hasRoom({ needs, wasTurnedAway }: JobToPlace, remote: RemoteNode, chooser: Chooser): boolean {
+    const capacity = this.#capacity;
     switch (chooser) {
       case 'balancer':
-        return this.#capacity.hasRoomOn(remote);
+        return capacity.hasRoomOn(remote, needs);
       case 'map':
-        return hasRoomInQueue(remote);
+        return capacity.hasRoomInQueue(remote, needs);
       case 'policy':
         // Jobs that were rejected together would come back together, and be rejected again.
-        return job.wasTurnedAway ? hasUndealtSlot(remote) : hasRoomInQueue(remote);
+        return wasTurnedAway ? capacity.hasUndealtRoom(remote, needs) : capacity.hasRoomInQueue(remote, needs);
       case 'backup':
-        return remote.hasIdleSlot && this.#capacity.hasRoomOn(remote);
+        return capacity.isIdle(remote, needs) && capacity.hasRoomOn(remote, needs);
     }
   }
 
@@ -47,9 +49,8 @@ export class Gate {
     // A job that fails over has kept its place under the cap.
     if ((chooser !== 'policy' && !this.#run.isUnderCap) || !this.hasRoom(job, remote, chooser)) return false;
     this.#run.start(job, remote, {
-      cost: this.#capacity.cost.of(job.argBytes, remote.roundTripMs),
-      isQueued: chooser === 'map',
-      isAhead: chooser === 'balancer' && !hasUndealtSlot(remote),
+      booking: this.#capacity.bookingFor(job, remote, chooser === 'map'),
+      isAhead: chooser === 'balancer' && !this.#capacity.hasUndealtRoom(remote, job.needs),
     });
     return true;
   }

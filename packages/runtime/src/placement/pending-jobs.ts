@@ -29,6 +29,13 @@ export class PendingJobs {
     return this.#returned.at(-1) ?? this.#fresh.at(0);
   }
 
+  takeAll(): JobToPlace[] {
+    return [
+      ...this.#returned.splice(0),
+      ...Array.from({ length: this.#fresh.size }, () => this.#fresh.shift() as JobToPlace),
+    ];
+  }
+
   /** Removes the job that `peek` gave. */
   advance(): void {
     if (!this.#returned.pop()) this.#fresh.shift();

@@ -1,5 +1,6 @@
 import type { GridNode, JobToPlace } from '@rekindle/core';
 import type { RemoteNode } from '../membership/remote-node.js';
+import type { Ticket } from '../membership/tickets.js';
 import type { Balancer } from './balancer.js';
 
 /**
@@ -7,11 +8,13 @@ import type { Balancer } from './balancer.js';
  * tiny. While some node is idle, this asks the busy ones for the jobs whose runs want them back.
  */
 export function recallStuckJobs(live: readonly RemoteNode[]): void {
-  const idle = live.filter((remote) => remote.hasIdleSlot).map(({ node }) => node);
+  const idle = live.filter((remote) => remote.freeSlots > 0).map(({ node }) => node);
   if (idle.length === 0) return;
   for (const remote of live) {
-    if (remote.hasIdleSlot || remote.report.waiting === 0) continue;
-    const wanted = remote.tickets.all().filter((ticket) => !ticket.isQueued && ticket.holder.wantsBack(ticket, idle));
+    // Beside an idle slot, only a job that needs more than that can be left waiting.
+    if (remote.report.waiting === 0 || (remote.hasIdleSlot && remote.tickets.lanedSlots === 0)) continue;
+    const mayWait = ({ isQueued, laned }: Ticket): boolean => !isQueued && (laned !== undefined || !remote.hasIdleSlot);
+    const wanted = remote.tickets.all().filter((ticket) => mayWait(ticket) && ticket.holder.wantsBack(ticket, idle));
     if (wanted.length > 0) remote.send({ type: 'recall', tickets: wanted.map(({ id }) => id) });
   }
 }

@@ -3,6 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { RemoteNode } from '../membership/remote-node.js';
 import { Balancer } from './balancer.js';
 import { Capacity } from './capacity.js';
+import { Lanes } from './lanes.js';
+import { RestingNodes } from './resting-nodes.js';
 import { RunQueue } from './run-queue.js';
 import { Scheduler } from './scheduler.js';
 import { Topology } from './topology.js';
@@ -16,7 +18,10 @@ function scene(spi: any = roundRobinBalancing()) {
   ) as [RemoteNode, RemoteNode];
   const roster = { version: 0, live: [A, B] };
   const clock = { now: () => 0, defer() {} };
-  const capacity = new Capacity(new Topology({ name: 'T' }, { includes: () => true }, roster, console as any), clock);
+  const capacity = new Capacity(
+    new Topology({ name: 'T' }, { includes: () => true }, roster, console as any),
+    new RestingNodes(clock),
+  );
   let work: (() => void) | undefined;
   const scheduler = new Scheduler(clock, (callback) => {
     work = callback;
@@ -24,7 +29,13 @@ function scene(spi: any = roundRobinBalancing()) {
   const queues: RunQueue[] = [];
 
   function newRun(name = 'job', cap = Number.POSITIVE_INFINITY) {
-    const balancing = { balancer: { name: 'b', spi }, capacity, random: () => 0, loadOf: () => A.load };
+    const balancing = {
+      balancer: { name: 'b', spi },
+      capacity,
+      lanes: new Lanes(capacity, 1),
+      random: () => 0,
+      loadOf: () => A.load,
+    };
     const tickets: any[] = [];
     const run = {
       isOver: false,
@@ -32,7 +43,7 @@ function scene(spi: any = roundRobinBalancing()) {
         return tickets.length < cap;
       },
       start(job: any, remote: RemoteNode, admission: any) {
-        tickets.push(remote.tickets.issue({} as any, job.index, 1, admission));
+        tickets.push(remote.tickets.issue({} as any, job.index, 1, admission.booking));
         out.push(`${name} ${job.index} on ${remote.node.id}`);
       },
       handBack(job: any, node: any) {

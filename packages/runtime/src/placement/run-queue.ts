@@ -1,7 +1,7 @@
 import type { GridNode, JobToPlace } from '@rekindle/core';
 import type { RemoteNode } from '../membership/remote-node.js';
 import type { Balancer } from './balancer.js';
-import { type Capacity, isCrowded } from './capacity.js';
+import type { Capacity } from './capacity.js';
 import { Gate, type GatedRun } from './gate.js';
 import { HeldJobs } from './held-jobs.js';
 import { SLOT_COST } from './job-cost.js';
@@ -26,7 +26,21 @@ export interface QueuedRun extends GatedRun {
   fail(error: unknown): void;
 }
 
-/** One run's jobs that wait on the origin. It takes them to the gate as late as it can. */
+/** What a run needs of the one queue, or the several, in which its jobs wait. */
+export type JobQueues = Pick<
+  RunQueue,
+  | 'unassigned'
+  | 'holdsRerouted'
+  | 'add'
+  | 'placeRerouted'
+  | 'requestTurn'
+  | 'addBackup'
+  | 'wantsBack'
+  | 'policyReconsiders'
+  | 'reconsider'
+>;
+
+/** One run's jobs that wait on the origin, or those of them in one lane. It takes them to the gate as late as it can. */
 export class RunQueue implements TurnTaker {
   readonly capacity: Capacity;
   readonly priority: number;
@@ -62,6 +76,17 @@ export class RunQueue implements TurnTaker {
     return this.#pending.size;
   }
 
+  /** The index of the next of them. Jobs that already have a node come before all. */
+  get firstIndex(): number {
+    return this.#held?.size ? -1 : (this.#pending.peek()?.index ?? -1);
+  }
+
+  /** Call `reconsider` first. */
+  takeAll(): JobToPlace[] {
+    const held = this.#held?.remotes().flatMap((remote) => this.#held?.takeAll(remote) ?? []) ?? [];
+    return [...(this.#justRerouted?.splice(0) ?? []), ...held, ...this.#pending.takeAll()];
+  }
+
   add(job: JobToPlace): void {
     if (job.chooser !== 'policy') this.#pending.add(job);
     else if (!this.#justRerouted?.push(job)) this.#justRerouted = [job];
@@ -87,15 +112,18 @@ export class RunQueue implements TurnTaker {
 
   /** Whether a job that waits on `busy` should be asked back from it. */
   wantsBack(job: JobToPlace, busy: GridNode, idle: readonly GridNode[]): boolean {
-    const { byId } = this.capacity.eligible;
-    const usable = idle.filter((node) => byId.has(node.id) && !this.capacity.isResting(node));
+    const { capacity } = this;
+    const usable = idle.filter((node) => {
+      const remote = node === busy ? undefined : capacity.eligible.byId.get(node.id);
+      return remote && capacity.isIdle(remote, job.needs) && !capacity.isResting(node);
+    });
     this.#rebalancer ??= new Rebalancer(this.#balancer);
     return this.#rebalancer.wantsBack(job, busy, usable);
   }
 
   /** Call it as a job that a policy placed goes back to that policy. */
   policyReconsiders(job: JobToPlace, busy: GridNode): void {
-    this.#rebalancer?.policyReconsiders(job, busy, this.#idleNodes());
+    this.#rebalancer?.policyReconsiders(job, busy, this.#idleNodes(job));
   }
 
   /** Frees the held jobs whose node has left, and those of a policy that could start elsewhere. */
@@ -117,8 +145,8 @@ export class RunQueue implements TurnTaker {
   /* For the scheduler. */
 
   get isShutOut(): boolean {
-    const needsBalancer = this.#pending.peek()?.chooser === 'balancer' && !this.holdsRerouted;
-    return needsBalancer && this.wantsTurn && this.capacity.isFull;
+    const job = this.#pending.peek();
+    return job?.chooser === 'balancer' && !this.holdsRerouted && this.wantsTurn && this.capacity.isFull(job.needs);
   }
 
   get awaitedNodes(): readonly RemoteNode[] {
@@ -131,7 +159,9 @@ export class RunQueue implements TurnTaker {
   isWaitingFor(remote: RemoteNode): boolean {
     if (this.#run.isOver || !this.#isEligible(remote)) return false;
     const job = this.#rerouted?.first(remote) ?? this.#held?.first(remote);
-    return !(job ? this.#gate.hasRoom(job, remote, job.chooser) : this.capacity.hasRoomOn(remote));
+    return !(job
+      ? this.#gate.hasRoom(job, remote, job.chooser)
+      : this.capacity.hasRoomOn(remote, this.#pending.peek()?.needs));
   }
 
   takeTurn(): 'more' | 'blocked' | 'done' {
@@ -154,17 +184,19 @@ export class RunQueue implements TurnTaker {
   /** Places about one slot's worth of jobs. Says whether it got anywhere. */
   #placeSome(): boolean {
     const { capacity } = this;
-    let free = capacity.freeAmong(capacity.eligible.remotes);
+    let free = this.#freeNodes();
     let cost = 0;
     let handled = 0;
     while (cost < SLOT_COST && handled < MOST_JOBS_PER_TURN && this.wantsTurn) {
+      const needs = capacity.hasNeeds ? this.#pending.peek()?.needs : undefined;
       const remote = this.#placeHeld(this.#rerouted) ?? this.#placeHeld(this.#held) ?? this.#placeNext(free);
       if (remote === 'blocked') break;
-      if (remote !== 'set-aside') {
-        cost += capacity.cost.of(0);
-        if (isCrowded(remote) || !capacity.hasRoomOn(remote)) free = capacity.freeAmong(capacity.eligible.remotes);
-      }
+      if (remote !== 'set-aside') cost += needs ? needs.slots * SLOT_COST : capacity.cost.of(0);
       if (this.#pending.size === 0) this.#run.refill();
+      // In a lane, which nodes are free depends on the job.
+      const isStale =
+        capacity.hasNeeds || (remote !== 'set-aside' && (capacity.isCrowded(remote) || !capacity.hasRoomOn(remote)));
+      if (isStale) free = this.#freeNodes();
       if (++handled % JOBS_PER_CLOCK_READING === 0 && this.#scheduler.isPastDeadline()) break;
     }
     return handled > 0;
@@ -208,7 +240,10 @@ export class RunQueue implements TurnTaker {
     if (!job.needsNode) return;
     const node = job.chosenNode as GridNode;
     const remote = this.capacity.eligible.byId.get(node.id);
-    if (!remote || (job.wasTurnedAway && !remote.hasIdleSlot && this.wantsBack(job, node, this.#idleNodes()))) {
+    if (
+      !remote ||
+      (job.wasTurnedAway && !this.capacity.isIdle(remote, job.needs) && this.wantsBack(job, node, this.#idleNodes(job)))
+    ) {
       this.#run.handBack(job, remote?.node ?? node);
     } else if (this.#rerouted?.first(remote) || !this.#gate.admit(job, remote, 'policy')) {
       this.#rerouted ??= new HeldJobs();
@@ -216,8 +251,12 @@ export class RunQueue implements TurnTaker {
     }
   }
 
-  #idleNodes(): GridNode[] {
-    return this.capacity.idle().map(({ node }) => node);
+  #freeNodes(): GridNode[] {
+    return this.capacity.freeAmong(this.capacity.eligible.remotes, this.#pending.peek()?.needs);
+  }
+
+  #idleNodes({ needs }: JobToPlace): GridNode[] {
+    return this.capacity.idle(needs).map(({ node }) => node);
   }
 
   #isEligible(remote: RemoteNode): boolean {

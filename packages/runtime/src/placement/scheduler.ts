@@ -7,7 +7,7 @@ const TIME_SLICE = 5;
 
 /** A run with jobs to place. */
 export interface TurnTaker {
-  /** The same object for all runs of a task class, which share their nodes. */
+  /** The same object for all runs of a task class, or of one of its lanes, which share their nodes. */
   readonly capacity: object;
   readonly priority: number;
   readonly wantsTurn: boolean;

@@ -12,6 +12,13 @@ export interface EligibleNodes {
   readonly mappable: ReadonlyMap<string, RemoteNode>;
 }
 
+export function eligibleAmong(included: readonly RemoteNode[]): EligibleNodes {
+  const remotes = included.filter(({ report }) => report.slots > 0);
+  const byId = (some: readonly RemoteNode[]) => new Map(some.map((remote) => [remote.node.id, remote]));
+  const nodes = Object.freeze(remotes.map(({ node }) => node));
+  return { remotes, nodes, byId: byId(remotes), mappable: byId(included) };
+}
+
 /** Finds the live nodes that serve a task's version and that its topology SPI includes. */
 export class Topology {
   readonly #task: ServedTask;
@@ -34,12 +41,8 @@ export class Topology {
   get current(): EligibleNodes {
     const { version, live } = this.#roster;
     if (this.#current && this.#version === version) return this.#current;
-    const included = live.filter((remote) => this.#includes(remote));
-    const remotes = included.filter(({ report }) => report.slots > 0);
-    const byId = (some: RemoteNode[]) => new Map(some.map((remote) => [remote.node.id, remote]));
-    const nodes = Object.freeze(remotes.map(({ node }) => node));
     this.#version = version;
-    this.#current = { remotes, nodes, byId: byId(remotes), mappable: byId(included) };
+    this.#current = eligibleAmong(live.filter((remote) => this.#includes(remote)));
     return this.#current;
   }
 

@@ -7,6 +7,7 @@ export interface MachineLimits {
   readonly cores: number;
   /** The limit of the container or service, if it is below the machine's memory. */
   readonly memoryMiB: number | undefined;
+  readonly machineMiB: number;
 }
 
 /** What this process and its children may use together. */
@@ -15,6 +16,7 @@ export function machineLimits(): MachineLimits {
   return {
     cores: Math.min(availableParallelism(), cpuQuota('/')),
     memoryMiB: memory > 0 && memory < totalmem() ? Math.floor(memory / 2 ** 20) : undefined,
+    machineMiB: Math.floor(totalmem() / 2 ** 20),
   };
 }
 

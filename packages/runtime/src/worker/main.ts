@@ -14,10 +14,12 @@ import { withinRelease } from '../loading/release-guard.js';
 import { systemClock, systemRandom } from '../support/system.js';
 import { ignore } from '../support/waiting.js';
 import { blockWhileOutputIsFull } from './blocking-output.js';
+import { createBudgetCells, meterMemory } from './memory-budget.js';
 import { guardProcessState } from './process-state.js';
 import { FROM_WORKER_FD, type Launch, OUT_OF_MEMORY, TO_WORKER_FD, WATCHDOG_FD } from './process-worker.js';
 import { trackSubprocesses } from './subprocesses.js';
 import { trackThreadHolder } from './thread-holder.js';
+import { watchForWaiting } from './waiting-watch.js';
 import type { WatchdogData } from './watchdog.js';
 
 /* The entry point of a worker process. */
@@ -69,12 +71,14 @@ async function launch({ role, code, directory, localSpis, memoryMiB }: Launch): 
   const gates = createStartGates();
   const threadHolder = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const outcomes = createOutcomeMemory();
+  const budget = role.isMetered ? createBudgetCells() : undefined;
   const workerData: WatchdogData = {
     fd: WATCHDOG_FD,
     gates,
     threadHolder,
     outcomes,
     memoryMiB,
+    budget,
     lastWords: OUT_OF_MEMORY,
   };
   // With no flags and no NODE_OPTIONS, so that the application's preloads do not run in it.
@@ -97,6 +101,8 @@ async function launch({ role, code, directory, localSpis, memoryMiB }: Launch): 
     soon: setImmediate,
     within: role.coordinator ? (_, body) => body() : trackThreadHolder(currentJob, threadHolder),
     subprocesses: trackSubprocesses(currentJob),
+    meter: budget && meterMemory(budget),
+    hasOnlyWaited: watchForWaiting(),
     exit: () => send({ type: 'stopped' }, () => process.exit(0)),
   };
   // Executors start faster without the origin's code.

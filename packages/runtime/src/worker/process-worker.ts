@@ -5,9 +5,10 @@ import type { Duplex } from 'node:stream';
 import type { GridSpis } from '@rekindle/core';
 import { channelReader, channelWriter } from '@rekindle/protocol';
 import type { WatchdogAnswer } from '../ipc/watchdog-messages.js';
-import type { SpawnWorker } from '../ipc/worker.js';
+import type { MemoryEnd, SpawnWorker } from '../ipc/worker.js';
 import type { FromWorker, ToWorker, WorkerRole } from '../ipc/worker-messages.js';
 import { ignore } from '../support/waiting.js';
+import type { SharedLimit } from './shared-limit.js';
 import type { WorkerCode } from './worker-code.js';
 
 export interface ProcessSettings {
@@ -30,12 +31,20 @@ export const TO_WORKER_FD = 3;
 export const FROM_WORKER_FD = 4;
 export const WATCHDOG_FD = 5;
 
-/** What the watchdog thread writes before it ends a process that has outgrown its cap. */
+/** What the watchdog thread writes before it ends a process that has outgrown its cap. An `Overrun` may follow. */
 export const OUT_OF_MEMORY = 'out-of-memory';
 
-export function processWorkers(settings: ProcessSettings): SpawnWorker {
-  const { args, startIn, startEnv } = settings.code;
+export interface MemoryRules {
+  /** A metered executor's heap limit, which is beyond what any job can declare. */
+  readonly meteredMiB: number;
+  /** Set in a container. */
+  readonly shared: SharedLimit | undefined;
+}
+
+export function processWorkers(usual: ProcessSettings, { meteredMiB, shared }: MemoryRules): SpawnWorker {
+  const { args, startIn, startEnv } = usual.code;
   return (role, listener) => {
+    const settings = role.isMetered ? { ...usual, memoryMiB: meteredMiB } : usual;
     const flags = settings.memoryMiB ? [`--max-old-space-size=${settings.memoryMiB}`] : [];
     const child = spawn(process.execPath, [...flags, ...args], {
       cwd: startIn,
@@ -46,6 +55,7 @@ export function processWorkers(settings: ProcessSettings): SpawnWorker {
     });
     const askers: ((answer: WatchdogAnswer) => void)[] = [];
     let failure: string | undefined;
+    let memory: MemoryEnd | undefined;
     let groupEnded = false;
     const kill = (): void => {
       try {
@@ -55,14 +65,28 @@ export function processWorkers(settings: ProcessSettings): SpawnWorker {
       }
     };
 
+    const unwatch =
+      child.pid === undefined
+        ? undefined
+        : shared?.watch({
+            pid: child.pid,
+            role: role.coordinator ? 'coordinator' : role.isMetered ? 'metered' : 'ordinary',
+            end() {
+              memory = 'crowded';
+              failure = "was the largest when the node's processes together reached their memory limit";
+              kill();
+            },
+          });
+
     child.on('error', (error) => {
       failure ??= `could not be started (${error.message})`;
     });
     child.on('exit', () => {
       kill();
       groupEnded = true;
+      unwatch?.();
     });
-    child.on('close', (code, signal) => listener.exited(failure ?? describeExit(code, signal)));
+    child.on('close', (code, signal) => listener.exited(failure ?? describeExit(code, signal), memory));
 
     // A pipe that fails, or was never made, means that the process is ending, which `close` reports.
     const pipeAt = (fd: number): Duplex =>
@@ -73,7 +97,11 @@ export function processWorkers(settings: ProcessSettings): SpawnWorker {
       .on('line', (line) => {
         if (line === OUT_OF_MEMORY) failure = `ran out of memory (executorMemory is ${settings.memoryMiB} MiB)`;
         // A process that is killed may leave half a line.
-        else if (line.endsWith('}')) askers.shift()?.(JSON.parse(line));
+        if (!line.endsWith('}')) return;
+        if (line.startsWith(OUT_OF_MEMORY)) {
+          memory = JSON.parse(line.slice(OUT_OF_MEMORY.length));
+          failure = 'used more memory than its jobs had declared';
+        } else askers.shift()?.(JSON.parse(line));
       });
     pipeAt(FROM_WORKER_FD).on('data', channelReader<FromWorker>(listener.received));
     const send = channelWriter<ToWorker | Launch>(pipeAt(TO_WORKER_FD).resume());

@@ -4,6 +4,7 @@ import { subscribe } from 'node:diagnostics_channel';
 import { readdir, readFile } from 'node:fs/promises';
 import type { JobSubprocesses } from '../executor/program.js';
 import type { RunningJob } from '../executor/running-job.js';
+import { familyIn } from './process-family.js';
 
 /** A job's subprocesses inherit this variable, so they can be found even after their parent has gone. */
 const MARK = 'REKINDLE_JOB_MARK';
@@ -31,10 +32,9 @@ async function processGroup(): Promise<GroupMember[]> {
   const members: GroupMember[] = [];
   for (const pid of (await readdir('/proc').catch(() => [])).map(Number)) {
     if (!pid || pid === process.pid) continue;
-    const stat = await read(pid, 'stat');
-    const [, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    if (Number(group) !== process.pid) continue;
-    members.push({ pid, parent: Number(parent), environment: (await read(pid, 'environ')).split('\0') });
+    const { parent, group } = familyIn(await read(pid, 'stat'));
+    if (group !== process.pid) continue;
+    members.push({ pid, parent, environment: (await read(pid, 'environ')).split('\0') });
   }
   return members;
 }

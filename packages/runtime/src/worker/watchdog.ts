@@ -13,12 +13,14 @@ export interface WatchdogData {
   readonly threadHolder: Int32Array;
   readonly outcomes: SharedArrayBuffer;
   readonly memoryMiB: number | undefined;
+  /** Set in a metered executor. */
+  readonly budget: Float64Array | undefined;
   readonly lastWords: string;
 }
 
 const MEMORY_CHECK_INTERVAL = 100;
 
-const { fd, gates, threadHolder, outcomes, memoryMiB, lastWords } = workerData as WatchdogData;
+const { fd, gates, threadHolder, outcomes, memoryMiB, budget, lastWords } = workerData as WatchdogData;
 const memory = { gates, threadHolder, outcomeLog: new OutcomeLog(outcomes) };
 const node = new Socket({ fd });
 
@@ -34,6 +36,11 @@ createInterface(node)
     const answer = answerFrom(memory, JSON.parse(line) as WatchdogQuestion);
     node.write(`${JSON.stringify(answer)}\n`);
   });
+
+if (budget) {
+  const { awaitOverrun } = await import('./budget-watch.js');
+  void awaitOverrun(budget).then((overrun) => node.write(`${lastWords} ${JSON.stringify(overrun)}\n`, endProcessGroup));
+}
 
 // Buffers live outside the heap, so its limit alone would not stop them.
 if (memoryMiB !== undefined) {

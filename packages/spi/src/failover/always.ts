@@ -15,7 +15,7 @@ export function chooseAnotherNode(input: FailoverInput, allowances: Allowances):
     others,
     unspoilt,
     // While one node stands, no job is lost to something that was not its fault.
-    isJobsOwnFailure(jobResult) ? [] : topology,
+    isJobsOwnFailure(jobResult) && !input.asksForMore ? [] : topology,
   ];
   const tier = tiers.find((nodes) => nodes.length > 0);
   return tier ? input.getBalancedNode(tier) : null;
@@ -23,7 +23,7 @@ export function chooseAnotherNode(input: FailoverInput, allowances: Allowances):
 
 /**
  * The default policy. It picks among nodes that have had no job of this task, then among the rest,
- * and passes over nodes on which this job has failed.
+ * and passes over nodes on which this job has failed, unless it now asks for more resources.
  */
 export function alwaysFailover(allowances: Allowances = {}): FailoverSpi {
   checkAllowances('alwaysFailover()', allowances);

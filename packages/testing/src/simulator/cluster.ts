@@ -6,6 +6,7 @@ import { fifoCollision, jobStealingCollision, priorityCollision } from '@rekindl
 import type { Timeline } from '../timeline.js';
 import type { Dice } from './dice.js';
 import { Machine } from './machine.js';
+import { ResourceWatch } from './resources.js';
 import type { NodePlan, Scenario } from './scenario.js';
 import type { Story } from './story.js';
 import { Weather } from './weather.js';
@@ -14,8 +15,12 @@ import { type SimulatedWorker, simulatedWorkers } from './workers.js';
 const SUBJECTS = new Subjects('simulated');
 const RETENTION = 86_400_000;
 
-/** Wraps a machine's connection. */
-export type Tamper = (transport: Transport) => Transport;
+export interface Tampering {
+  /** Wraps a machine's connection. */
+  tamper?(transport: Transport): Transport;
+  /** Takes the place of each node's. */
+  readonly collision?: CollisionSpi;
+}
 
 export interface NodeSite {
   readonly machine: Machine;
@@ -40,6 +45,7 @@ export class Cluster {
   readonly scenario: Scenario;
   readonly story: Story;
   readonly weather: Weather;
+  readonly resources: ResourceWatch;
   /** The store itself, which is always at hand. */
   readonly store: MemoryStore;
   readonly machines: Machine[] = [];
@@ -49,17 +55,28 @@ export class Cluster {
   /** What nodes serve. */
   readonly tasks: TaskDefinition[] = [];
   readonly #observer: RunObserver;
-  readonly #tamper: Tamper | undefined;
+  readonly #tampering: Tampering;
   readonly #network: MemoryNetwork;
 
-  constructor(clock: Timeline, dice: Dice, scenario: Scenario, story: Story, observer: RunObserver, tamper?: Tamper) {
+  constructor(
+    clock: Timeline,
+    dice: Dice,
+    scenario: Scenario,
+    story: Story,
+    observer: RunObserver,
+    tampering: Tampering,
+  ) {
     this.#observer = observer;
-    this.#tamper = tamper;
+    this.#tampering = tampering;
     this.clock = clock;
     this.dice = dice;
     this.scenario = scenario;
     this.story = story;
     this.weather = new Weather(dice, scenario.latency);
+    this.resources = new ResourceWatch(story, (machine) => {
+      const { plan } = this.nodes.find((site) => site.machine === machine) as NodeSite;
+      return { ...plan.resources, slots: plan.concurrency };
+    });
     this.store = new MemoryStore({ clock, retention: RETENTION });
     this.#network = new MemoryNetwork({ clock, maxPayload: scenario.maxPayload });
     this.#network.route = this.weather.route;
@@ -80,8 +97,9 @@ export class Cluster {
       attributes: {},
       executors: plan.executors,
       concurrency: plan.concurrency,
+      resources: plan.resources ?? {},
       recycleAfter: plan.recycleAfter ?? Number.POSITIVE_INFINITY,
-      collision: collisionFor(plan),
+      collision: this.#tampering.collision ?? collisionFor(plan),
       spawn: simulatedWorkers({
         machine,
         tasks: this.tasks,
@@ -101,7 +119,7 @@ export class Cluster {
     const machine = new Machine(clock, connection, this.weather.expose(this.store, clock));
     this.machines.push(machine);
     const log = story.loggerFor(name);
-    const transport = this.#tamper?.(machine.ports.transport) ?? machine.ports.transport;
+    const transport = this.#tampering.tamper?.(machine.ports.transport) ?? machine.ports.transport;
     return {
       machine,
       world: { ...machine.ports, transport, random: dice.random, log, subjects: SUBJECTS, timing: scenario.timing },

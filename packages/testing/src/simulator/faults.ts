@@ -1,5 +1,6 @@
 import type { Cluster } from './cluster.js';
 import type { Machine } from './machine.js';
+import { enlarged, isLarge } from './resources.js';
 import { drawNode, type Fault } from './scenario.js';
 
 /** Clients do not all find a restarted broker at the same moment. */
@@ -29,14 +30,17 @@ export class Faults {
     if (fault) this.#after(fault.at, () => this.#strike(fault, (other) => other === machine));
   }
 
-  /** No promise holds without a node, so once the faults are over there is always one. */
+  /** No promise holds without a node, so once the faults are over there is always one that can run any job. */
   ensureNode(): void {
-    if (this.areOver && this.#cluster.nodes.every(({ machine }) => machine.isGoing)) this.addNode();
+    const { nodes, scenario } = this.#cluster;
+    const willDo = nodes.some(({ machine, plan }) => !machine.isGoing && (!scenario.hasResources || isLarge(plan)));
+    if (this.areOver && !willDo) this.addNode();
   }
 
   addNode(): void {
     const cluster = this.#cluster;
-    cluster.addNode(drawNode(cluster.dice, cluster.scenario.nodes[0]?.collision === 'stealing'));
+    const plan = drawNode(cluster.dice, cluster.scenario.nodes[0]?.collision === 'stealing');
+    cluster.addNode(cluster.scenario.hasResources ? enlarged(plan) : plan);
   }
 
   #strike(fault: Fault, isMeant: (machine: Machine) => boolean = () => true): void {

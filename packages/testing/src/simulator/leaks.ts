@@ -6,9 +6,12 @@ export async function leftoversOfTasks({ nodes, origins, store }: Cluster): Prom
   const leftovers: string[] = [];
   for (const { machine, node } of nodes) {
     if (!machine.isAlive) continue;
-    const { running, waiting } = node.report();
+    const { running, waiting, resourcesInUse } = node.report();
     if (running + waiting !== 0)
       leftovers.push(`${machine.name} has ${running} slots in use and ${waiting} jobs waiting`);
+    for (const [name, amount] of Object.entries(resourcesInUse)) {
+      if (amount !== 0) leftovers.push(`${machine.name} has ${amount} ${name} in use`);
+    }
     if (machine.isGoing && node.state !== 'stopped') leftovers.push(`${machine.name} is still ${node.state}`);
   }
   for (const { machine, client } of origins) {

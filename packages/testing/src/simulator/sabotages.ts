@@ -1,12 +1,14 @@
+import type { WaitingJob } from '@rekindle/core';
 import { decodeFrame, encodeFrame, partsOf } from '@rekindle/protocol';
-import type { Tamper } from './cluster.js';
+import type { Tampering } from './cluster.js';
 import type { Ledger } from './ledger.js';
 
 /** Undoes one safeguard from outside, to show that the simulator notices. */
-export interface Sabotage {
-  readonly tamper?: Tamper;
+export interface Sabotage extends Tampering {
   meddle?(ledger: Ledger): void;
 }
+
+const isSmall = ({ task }: WaitingJob): boolean => task.name === 'Small';
 
 export const SABOTAGES = {
   /** The value of an attempt that was given up is taken for that of the next attempt. */
@@ -31,6 +33,25 @@ export const SABOTAGES = {
         transport.publish(subject, frame?.kind === 'resend' ? encodeFrame({ ...frame, kind: 'ack' }) : data);
       },
     }),
+  },
+  /** Nodes are not told what jobs need, so only the origins keep count. */
+  accounting: {
+    meddle(ledger) {
+      const runStarted = ledger.runStarted.bind(ledger);
+      ledger.runStarted = (owner) => {
+        runStarted(owner);
+        owner.run.outlet.events.on('job.dispatched', () => {
+          for (const remote of owner.origin.roster.all()) {
+            const { send } = Object.getPrototypeOf(remote);
+            remote.send = (message, bytes) => send.call(remote, { ...message, needs: undefined }, bytes);
+          }
+        });
+      };
+    },
+  },
+  /** The stream's jobs are always put before a job that waits, so nothing is ever kept for that one. */
+  reservation: {
+    collision: { order: (waiting) => void waiting.sort((a, b) => Number(isSmall(b)) - Number(isSmall(a))) },
   },
 } satisfies Record<string, Sabotage>;
 

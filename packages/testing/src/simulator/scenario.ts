@@ -1,4 +1,4 @@
-import type { TaskOptions } from '@rekindle/core';
+import type { Amounts, Resources, TaskOptions } from '@rekindle/core';
 import type { LinkSpeed } from '@rekindle/memory';
 import type { Timing } from '@rekindle/runtime';
 import type { Dice } from './dice.js';
@@ -25,6 +25,8 @@ export interface JobPlan {
   readonly awaitsSubtask: boolean;
   /** `result()` drops its value. */
   readonly isSkipped: boolean;
+  /** What its first attempt holds. */
+  readonly needs?: Resources;
 }
 
 /** What a task's class decides. */
@@ -59,6 +61,7 @@ export interface NodePlan {
   readonly collision: 'fifo' | 'priority' | 'stealing';
   readonly maxWaitingJobs: number | undefined;
   readonly recycleAfter: number | undefined;
+  readonly resources?: Amounts;
 }
 
 export const FAULT_TYPES = [
@@ -106,6 +109,9 @@ export interface Scenario {
   readonly faults: readonly Fault[];
   /** Each strikes the next node that adopts a task, `at` ms after it does. */
   readonly adopterFaults: readonly Fault[];
+  readonly hasResources?: boolean;
+  /** What each job needs, in a stream of small ones that goes on until the tasks have ended. */
+  readonly stream?: Resources | undefined;
 }
 
 export function drawScenario(dice: Dice): Scenario {

@@ -8,9 +8,11 @@ import { Faults } from './faults.js';
 import { leftoversOfProcesses, leftoversOfTasks } from './leaks.js';
 import { Ledger } from './ledger.js';
 import { machineOf } from './machine.js';
+import { withResources } from './resources.js';
 import type { Sabotage } from './sabotages.js';
 import { drawScenario, type Scenario } from './scenario.js';
 import { Story } from './story.js';
+import { Stream } from './stream.js';
 import { SUBTASK } from './subtask.js';
 import { defineSimulatedTask } from './tasks.js';
 
@@ -21,6 +23,7 @@ const TIME_TO_STOP = 4000;
 /** A retry that was waiting when its grid stopped may run out. */
 const TIME_TO_FALL_SILENT = 250;
 const LOOK_EVERY = 10;
+const SHARE_WITH_RESOURCES = 0.3;
 const SETTLED = Promise.resolve();
 /** Far more than any run takes. Past it, the grid is spinning. */
 const MOST_STEPS = 500_000;
@@ -38,7 +41,10 @@ export class Simulation {
 
   constructor(seed: number, sabotage: Sabotage = {}) {
     const dice = new Dice(seed);
-    this.scenario = drawScenario(dice);
+    const plain = drawScenario(dice);
+    // Dice of their own, so that a seed without resources stands for the same run whatever is drawn here.
+    const resourceDice = new Dice(~seed);
+    this.scenario = resourceDice.chance(SHARE_WITH_RESOURCES) ? withResources(plain, resourceDice) : plain;
     this.story = new Story(this.#clock);
     this.#cluster = new Cluster(
       this.#clock,
@@ -46,7 +52,7 @@ export class Simulation {
       this.scenario,
       this.story,
       (run, origin) => this.#runStarted(run, origin),
-      sabotage.tamper,
+      sabotage,
     );
     this.#faults = new Faults(this.#cluster);
     this.#ledgers = new Map(this.scenario.tasks.map((plan) => [plan.id, new Ledger(plan, this.#cluster)]));
@@ -64,8 +70,11 @@ export class Simulation {
     const cluster = this.#cluster;
     const { scenario, story } = this;
     cluster.tasks.push(...scenario.shapes.map((shape) => defineSimulatedTask(shape, cluster, this.#ledgers)), SUBTASK);
+    const stream = scenario.stream && new Stream(cluster, scenario.stream);
+    if (stream) cluster.tasks.push(stream.definition);
     for (const plan of scenario.nodes) cluster.addNode(plan);
     while (cluster.origins.length < scenario.origins) cluster.addOrigin();
+    stream?.start();
     const callers = [...this.#ledgers.values()].map(
       (ledger) =>
         new Caller(cluster, ledger, cluster.tasks[scenario.shapes.indexOf(ledger.plan.shape)] as TaskDefinition),
@@ -73,7 +82,7 @@ export class Simulation {
 
     await this.#waitFor(Number.POSITIVE_INFINITY, () => this.#faultsUnderWay());
     story.note('calm', 'only an adoption brings more faults');
-    await this.#awaitAnswers(callers);
+    await (stream ? this.#awaitAnswersBeside(stream, callers) : this.#awaitAnswers(callers));
     await this.#awaitTidiness();
     const repeaters = callers.filter(({ hasStoredAnswer }) => hasStoredAnswer);
     for (const caller of repeaters) caller.attachFrom(this.#anyOrigin());
@@ -88,11 +97,22 @@ export class Simulation {
   }
 
   #awaitAnswers(callers: readonly Caller[]): Promise<void> {
-    return this.#expect('task-ends', TIME_TO_END, () => {
-      this.#faults.ensureNode();
-      for (const caller of callers) if (caller.needsAnotherOrigin) caller.attachFrom(this.#anyOrigin());
-      return callers.filter(({ isAnswered }) => !isAnswered).map(({ ledger }) => `${ledger.plan.id} has not ended`);
-    });
+    return this.#expect('task-ends', TIME_TO_END, () => this.#unanswered(callers));
+  }
+
+  /** A task that ends only once the stream has dried up was starved by it. */
+  async #awaitAnswersBeside(stream: Stream, callers: readonly Caller[]): Promise<void> {
+    const late = await this.#waitFor(TIME_TO_END, () => this.#unanswered(callers));
+    stream.isFlowing = false;
+    await this.#awaitAnswers(callers);
+    if (this.story.violations.length > 0) return;
+    for (const complaint of late) this.story.violated('no-starvation', `${complaint} beside a stream of small jobs`);
+  }
+
+  #unanswered(callers: readonly Caller[]): string[] {
+    this.#faults.ensureNode();
+    for (const caller of callers) if (caller.needsAnotherOrigin) caller.attachFrom(this.#anyOrigin());
+    return callers.filter(({ isAnswered }) => !isAnswered).map(({ ledger }) => `${ledger.plan.id} has not ended`);
   }
 
   async #awaitTidiness(): Promise<void> {

@@ -10,6 +10,8 @@ export type Rule =
   | 'started-once'
   | 'checkpoint-order'
   | 'job-cap'
+  | 'resource-limit'
+  | 'no-starvation'
   | 'no-leak'
   | 'no-error';
 

@@ -1,4 +1,4 @@
-import { defineTask, GridTask, type JobContext, JobFailoverError, messageOf } from '@rekindle/core';
+import { defineTask, GridTask, type JobContext, JobFailoverError, messageOf, type Resources } from '@rekindle/core';
 import { delay } from '@rekindle/runtime';
 import type { Story } from './story.js';
 import type { SimulatedWorker } from './workers.js';
@@ -18,9 +18,9 @@ class Doubles extends GridTask {
 
 export const SUBTASK = defineTask(Doubles);
 
-/** Runs a small task from within a job. If that fails, the job asks to be moved. */
-export async function runSubtask(job: JobContext, story: Story): Promise<void> {
-  const doubled = await job.execute(Doubles, [3, 8]).catch((error) => {
+/** Runs a small task from within a job, which needs what the job holds. If that fails, the job asks to be moved. */
+export async function runSubtask(job: JobContext, story: Story, resources: Resources): Promise<void> {
+  const doubled = await job.execute(Doubles, [3, 8], { resources }).catch((error) => {
     throw Object.assign(new JobFailoverError(`Its subtask failed: ${messageOf(error)}`), { code: 'SUBTASK' });
   });
   story.count('subtask');

@@ -6,6 +6,7 @@ import {
   GridTask,
   GridTaskDurable,
   GridTaskName,
+  GridTaskOptions,
   GridTaskSpis,
   type JobContext,
   JobFailoverError,
@@ -13,12 +14,12 @@ import {
   type JobResult,
   type TaskDefinition,
 } from '@rekindle/core';
-import { delay } from '@rekindle/runtime';
+import { delay, ignore } from '@rekindle/runtime';
 import { alwaysFailover, backoffFailover, jobStealingFailover, neverFailover } from '@rekindle/spi';
 import type { Cluster } from './cluster.js';
 import type { Ledger } from './ledger.js';
+import { needsOf } from './resources.js';
 import type { TaskPlan, TaskShape } from './scenario.js';
-import type { Story } from './story.js';
 import { runSubtask } from './subtask.js';
 import type { Execution } from './task-record.js';
 import type { SimulatedWorker } from './workers.js';
@@ -71,13 +72,16 @@ function overheard(policy: FailoverSpi): FailoverSpi {
 }
 
 /** A job's body, which does as its plan says. */
-function runJob(story: Story, ledger: Ledger, worker: SimulatedWorker, arg: string, job: JobContext) {
+function runJob({ story, resources }: Cluster, ledger: Ledger, worker: SimulatedWorker, arg: string, job: JobContext) {
   const { ms, checkpoints, heedsSignal, awaitsSubtask, isSkipped, troubledAttempts, ...plan } = ledger.jobPlan(
     job.index,
   );
   const trouble = job.attempt <= troubledAttempts ? plan.trouble : undefined;
   const execution: Execution = ledger.bodyStarted(job, worker.machine);
   const answer = answerFor(arg, job.shared);
+  const { needs = {} } = plan;
+  const hold = () => resources.started({ worker, needs, signal: job.signal });
+  let release = hold();
 
   const work = (time: number): Promise<void> =>
     new Promise((resolve, reject) => {
@@ -102,21 +106,29 @@ function runJob(story: Story, ledger: Ledger, worker: SimulatedWorker, arg: stri
     return value;
   };
 
-  if (ms === 0 && trouble !== 'hang') return finish();
+  if (ms === 0 && trouble !== 'hang') {
+    release();
+    return finish();
+  }
   if (!heedsSignal || checkpoints > 0 || awaitsSubtask) {
     job.signal.addEventListener('abort', () => {
       worker.machine.hadStubbornJob = true;
     });
   }
   return (async () => {
-    if (awaitsSubtask) await runSubtask(job, story);
+    if (awaitsSubtask) {
+      release();
+      await runSubtask(job, story, needs);
+      // A job that needs only its one slot takes that back at once, whether or not one is free.
+      release = Object.keys(needs).length > 0 && !job.signal.aborted ? hold() : ignore;
+    }
     if (checkpoints === 0) await work(ms);
     for (let step = checkpoints && (await ledger.load(job)); step < checkpoints; step++) {
       await work(ms);
       await ledger.save(job, execution, step + 1);
     }
     return finish();
-  })();
+  })().finally(() => release());
 }
 
 /** A task class of the given shape. Its input is the id of a task in the scenario. */
@@ -162,7 +174,7 @@ export function defineSimulatedTask(
     declare readonly worker: SimulatedWorker;
 
     execute(arg: string, job: JobContext) {
-      return runJob(cluster.story, ledgers.get(job.taskId) as Ledger, this.worker, arg, job);
+      return runJob(cluster, ledgers.get(job.taskId) as Ledger, this.worker, arg, job);
     }
   }
   Object.assign(
@@ -176,6 +188,13 @@ export function defineSimulatedTask(
     },
   );
   GridTaskName(shape.name)(SimulatedTask);
+  if (cluster.scenario.hasResources) {
+    const resources = (arg: string, attempt: number) => {
+      const [id = '', index] = arg.trimEnd().split('/');
+      return needsOf((ledgers.get(id) as Ledger).jobPlan(Number(index)), attempt);
+    };
+    GridTaskOptions({ resources })(SimulatedTask);
+  }
   GridTaskDurable(shape.durable)(SimulatedTask);
   GridTaskSpis({ failoverSpi: policyFor(shape), loadBalancingSpi: shape.balancer })(SimulatedTask);
   return defineTask(SimulatedTask);
