@@ -227,8 +227,8 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
         },
         reviewed: () => {
           const state = this.run?.core.task.state as OpenState;
-          if (state === status.current.state) return;
-          publish({ state, waitsFor: state === 'waitingForNodes' ? kind.topology.explainNoNodes() : undefined });
+          const waitsFor = state === 'waitingForNodes' ? this.run?.waitsFor : undefined;
+          if (state !== status.current.state || waitsFor !== status.current.waitsFor) publish({ state, waitsFor });
         },
         subtaskStarted: (subtask) => status.listSubtask(subtask),
         fenced: () => this.send({ type: 'FENCED' }),

@@ -175,8 +175,11 @@ export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
   /** Carries on attempts that an earlier owner started. They are not new starts, so they pass no gate. */
   resume(remote: RemoteNode, attempts: readonly OfferedAttempt[]): void {
     const { core, kind, rules, trace, balancer } = this.#run;
-    const bookingOf = (needs: Needs | undefined) => (kind.lanes.of(needs) ?? kind.capacity).bookingFor({ argBytes: 0, needs }, remote, false);
-    const tickets = attempts.map(({ index, number }) => remote.tickets.issue(this, index, number, bookingOf(core.job(index)?.needs)));
+    const bookingOf = (needs: Needs | undefined) =>
+      (kind.lanes.of(needs) ?? kind.capacity).bookingFor({ argBytes: 0, needs }, remote, false);
+    const tickets = attempts.map(({ index, number }) =>
+      remote.tickets.issue(this, index, number, bookingOf(core.job(index)?.needs)),
+    );
     const positions = attempts.map(({ position }) => position);
     remote.send({ type: 'resume', task: core.settings.id, rules, positions, ticket: tickets[0]?.id ?? 0 });
     this.#origin.jobSent();

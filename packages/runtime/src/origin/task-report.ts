@@ -8,7 +8,7 @@ const NONE = Object.freeze([]);
 export interface ReportedRun {
   readonly serial: number;
   readonly core: Run;
-  readonly view: { explainLack(): string };
+  readonly waitsFor: string | undefined;
   readonly startedAt: number;
   readonly journal: object | undefined;
 }
@@ -52,7 +52,7 @@ export function reportOf(run: ReportedRun, origin: Reporting, isInFull: boolean)
     durable: journal !== undefined,
     state,
     condition: conditionOf(state, failed.length),
-    waitsFor: core.unmetNeed ?? (state === 'waitingForNodes' ? run.view.explainLack() : undefined),
+    waitsFor: run.waitsFor,
     origin,
     policy: policy.name,
     startedAt,

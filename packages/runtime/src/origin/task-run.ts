@@ -75,13 +75,13 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   readonly core: Run;
   readonly outlet: TaskOutlet;
   readonly balancer: Balancer;
-  readonly view: RunGridView;
   readonly queue: JobQueues;
   readonly dispatcher: Dispatcher;
   readonly feed: Feed;
   readonly trace: RunTrace | undefined;
 
   readonly #host: RunHost;
+  readonly #view: RunGridView;
   readonly #broadcastArg: unknown;
   #checkpoints: RunCheckpoints | undefined = undefined;
   #stream: ResultStream | undefined = undefined;
@@ -108,8 +108,8 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     this.code = new UserCode(kind.definition, plan.input, options.shortcut);
     this.balancer = new Balancer(kind, { id, name }, serial);
     const needs = needsFor(plan);
-    this.view = new RunGridView(kind, host, this.balancer, typeof needs === 'function' ? undefined : needs);
-    this.core = new Run({ id, name, options, policy, needs, policyTimeout, topologyWait }, this.code, this.view, this);
+    this.#view = new RunGridView(kind, host, this.balancer, typeof needs === 'function' ? undefined : needs);
+    this.core = new Run({ id, name, options, policy, needs, policyTimeout, topologyWait }, this.code, this.#view, this);
     this.outlet = new TaskOutlet(id, this.core.task, plan.events ?? host.events);
     this.dispatcher = new Dispatcher(this, host);
     this.queue = needs
@@ -158,6 +158,12 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   }
 
   /* For the origin. */
+
+  /** What it, or one of its jobs, needs that no node offers. */
+  get waitsFor(): string | undefined {
+    const { unmetNeed, task } = this.core;
+    return unmetNeed ?? (task.state === 'waitingForNodes' ? this.#view.explainLack() : undefined);
+  }
 
   /** Takes stock, once in each turn in which something has changed. */
   review(): void {
@@ -235,7 +241,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
 
   addJob({ arg, node }: SealedJob): void {
     // A new owner has the nodes that the first one gave `map`. That some have gone since is no failure.
-    const isStale = node && this.rules.term > 1 && !this.view.eligible.mappable.has(node.id);
+    const isStale = node && this.rules.term > 1 && !this.#view.eligible.mappable.has(node.id);
     const job = this.core.addJob(arg, sizeOf(arg), isStale ? undefined : node);
     if (this.#host.inspects) job.wake();
   }
@@ -347,7 +353,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
 
   /** `map` and a broadcast need nodes to choose from, so they wait for the first. */
   #openFeed(): void {
-    const { nodes, mappable } = this.view.eligible;
+    const { nodes, mappable } = this.#view.eligible;
     if ((this.everyNode || this.code.maps) && nodes.length === 0) return;
     if (this.everyNode) {
       const jobs = nodes.map((node) => ({ arg: this.#broadcastArg, node }));
