@@ -46,9 +46,9 @@ test('attempts that wait for subtasks take up no room, up to a limit', () => {
   const { tickets, issue, done } = scene();
   const ids = [issue(0), issue(1), issue(2)].map(({ id }) => id);
   for (const id of ids) tickets.suspend(id, true, 2);
-  expect(tickets).toMatchObject({ active: 1, pacedJobs: 1 });
+  expect(tickets).toMatchObject({ plainJobs: 1, pacedJobs: 1 });
   tickets.suspend(ids[0]!, false, 2);
-  expect(tickets).toMatchObject({ active: 2, pacedJobs: 2 });
+  expect(tickets).toMatchObject({ plainJobs: 2, pacedJobs: 2 });
   done(...ids);
-  expect(tickets).toMatchObject({ active: 0, pacedJobs: 0, pacedCost: 0 });
+  expect(tickets).toMatchObject({ plainJobs: 0, pacedJobs: 0, pacedCost: 0 });
 });
