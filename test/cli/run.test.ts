@@ -80,7 +80,7 @@ test('reads input from a file saved on Windows, and from stdin', async () => {
 
 test('says so when the output leaves out failed jobs', async () => {
   const run = await runCli(['run', TASKS, 'partial', ...INLINE]);
-  expect(run).toMatchObject({ code: 0, stdout: '[1,3]\n' });
+  expect(run).toMatchObject({ code: 3, stdout: '[1,3]\n' });
   expect(run.stderr).toMatch(/leaves out 1 failed job.*two is wrong/);
 });
 

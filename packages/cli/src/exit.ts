@@ -1,4 +1,4 @@
-export const EXIT = { ok: 0, failed: 1, usage: 2, SIGINT: 130, SIGTERM: 143 } as const;
+export const EXIT = { ok: 0, failed: 1, usage: 2, partial: 3, SIGINT: 130, SIGTERM: 143 } as const;
 
 /** A failure whose message says all, so that no stack is shown. */
 export class CommandError extends Error {

@@ -14,8 +14,9 @@ export async function follow(grid: Grid, task: TaskHandle): Promise<StopSignal |
     hideProgress();
     await printJson(output);
     const [first] = task.failures;
-    if (first)
-      say(`The output leaves out ${counted(task.failures.length, 'failed job')}. The first: ${first.error.message}`);
+    if (!first) return undefined;
+    say(`The output leaves out ${counted(task.failures.length, 'failed job')}. The first: ${first.error.message}`);
+    process.exitCode = EXIT.partial;
     return undefined;
   });
   const signal = await Promise.race([printed, signalled]).finally(hideProgress);

@@ -87,6 +87,24 @@ function recognise(base: object, matches: (error: Error) => boolean): void {
   });
 }
 
+/** The error, its `cause`, and so on. */
+export function causesOf(error: unknown): object[] {
+  const seen = new Set<object>();
+  for (let link = error; typeof link === 'object' && link && !seen.has(link); link = (link as Error).cause) {
+    seen.add(link);
+  }
+  return [...seen];
+}
+
+/** About 12 days, so that a timer can hold it and a timeout on top. */
+const LONGEST_RETRY_AFTER = 2 ** 30;
+
+/** The `retryAfter` of the error or of a cause, in ms, or 0. */
+export function retryAfterOf(error: unknown): number {
+  const waits = causesOf(error).map((link) => Reflect.get(link, 'retryAfter'));
+  return Math.min(LONGEST_RETRY_AFTER, waits.find((ms) => typeof ms === 'number' && ms > 0) ?? 0);
+}
+
 export function hasCode(error: unknown, code: GridErrorCode): boolean {
   return error instanceof GridError && error.code === code;
 }

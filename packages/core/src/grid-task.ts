@@ -1,4 +1,4 @@
-import { JobFailoverError } from './errors.js';
+import { causesOf, JobFailoverError } from './errors.js';
 import type { JobResult, JobResultPolicy } from './job-result.js';
 
 /**
@@ -17,10 +17,11 @@ import type { JobResult, JobResultPolicy } from './job-result.js';
  * - `setup()` runs before the first job and `teardown()` when the executor stops.
  */
 export abstract class GridTask {
-  /** By default, fails over a job that its node let down or that threw `JobFailoverError`. */
+  /** By default, fails over a job that its node let down or that threw `JobFailoverError`, and leaves other errors to the policy. */
   // biome-ignore lint/suspicious/noConfusingVoidType: an override may fall off its end to get the default
   result(res: JobResult, _received?: readonly JobResult[]): JobResultPolicy | undefined | void {
-    return failsOverByDefault(res) ? 'FAILOVER' : 'WAIT';
+    if (failsOverByDefault(res)) return 'FAILOVER';
+    return res.cause ? undefined : 'WAIT';
   }
 }
 
@@ -34,9 +35,5 @@ export function hasOwnResult(task: GridTask): boolean {
 
 export function failsOverByDefault({ cause, error }: JobResult): boolean {
   if (cause !== 'exception') return cause !== undefined;
-  const seen = new Set<unknown>();
-  for (let link: unknown = error; link instanceof Error && !seen.has(link); link = link.cause) {
-    seen.add(link);
-  }
-  return [...seen].some((link) => link instanceof JobFailoverError);
+  return causesOf(error).some((link) => link instanceof JobFailoverError);
 }

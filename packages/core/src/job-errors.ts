@@ -29,6 +29,11 @@ export function jobFailed(job: JobStory): GridError {
   return new GridError('JOB_FAILED', lastFailure(job), details(job));
 }
 
+export function tooManyFailures(job: JobStory, maxFailedJobs: number, last: GridError): GridError {
+  const message = `More jobs of task "${job.taskName}" have failed than its maxFailedJobs, ${maxFailedJobs}. The last: ${last.message}`;
+  return new GridError('JOB_FAILED', message, details(job));
+}
+
 /** A policy gives no reason, but these are the ones that the built-in policies have. */
 function likelyReason({ attempts, neverMoves, nodes }: JobStory): string {
   if (neverMoves) return 'It never runs a job twice. If this job may be repeated, choose another with @GridTaskSpis.';

@@ -1,6 +1,6 @@
 import type { ActorLogic, AnyEventObject, Snapshot } from 'xstate';
 import type { Random } from './environment.js';
-import type { FailedJobResult, GridNode, JobAttempt } from './job-result.js';
+import type { FailedJobResult, GridNode, JobAttempt, RemoteError } from './job-result.js';
 
 export interface TaskIdentity {
   readonly id: string;
@@ -34,6 +34,10 @@ export interface FailoverTraits {
   readonly routesSteals?: boolean;
   /** How long, in ms, it may wait on purpose. That does not count against `policyTimeout`. */
   readonly waitsUpTo?: number;
+  /** Whether a job that threw this fails over, where `result()` leaves that open. Default: only for `JobFailoverError`. */
+  readonly retries?: (error: RemoteError) => boolean;
+  /** What moves and errors call it, unless it was configured under a name. */
+  readonly name?: string;
 }
 
 /** Any XState logic that takes a `FailoverInput` and outputs a node, or `null` to refuse. */
@@ -141,6 +145,11 @@ export interface GridSpis {
   readonly loadBalancingSpi?: OneOrNamed<LoadBalancingSpi>;
   readonly checkpointSpi?: OneOrNamed<CheckpointSpi>;
   readonly topologySpi?: OneOrNamed<TopologySpi>;
+}
+
+/** `default` and `custom` stand for a policy that a grid or a task was given with no name. */
+export function nameOfPolicy({ name, spi }: { readonly name: string; readonly spi: FailoverSpi }): string {
+  return name === 'default' || name === 'custom' ? (spi.traits?.name ?? name) : name;
 }
 
 /** Declares what the grid may assume of `policy`. */

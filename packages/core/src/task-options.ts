@@ -13,6 +13,8 @@ export interface TaskOptions {
   readonly partialResults?: boolean;
   /** What each job holds on its node while it runs. Default: one slot. */
   readonly resources?: Resources;
+  /** Under `partialResults`, fails the task once more jobs than this have failed for good. */
+  readonly maxFailedJobs?: number;
   /** The most jobs of one run that may be under way across the whole grid. */
   readonly maxConcurrentJobs?: number;
   /** How many jobs `split` may be ahead of the results that have been consumed. Default: 65,536. */
@@ -49,6 +51,7 @@ const TASK_OPTION_RULES = {
   setupTimeout: setting.milliseconds(1),
   partialResults: setting.flag,
   resources: resourcesRule,
+  maxFailedJobs: setting.count(0),
   maxConcurrentJobs: setting.count(1),
   window: setting.count(1),
   order: setting.oneOf('split', 'arrival'),

@@ -1,12 +1,12 @@
 import type { StateValueFrom } from 'xstate';
 import { Chart } from '../charts/chart.js';
 import { type InterpreterOptions, VirtualActor } from '../charts/virtual-actor.js';
-import { GridError, userCodeError } from '../errors.js';
+import { GridError, retryAfterOf, userCodeError } from '../errors.js';
 import { jobFailed } from '../job-errors.js';
 import type { FailedJobResult, GridNode, JobAttempt, JobResult } from '../job-result.js';
 import { Needs } from '../resources.js';
 import { LONGEST_DELAY } from '../settings.js';
-import type { FailoverInput, FailoverLogic, FailoverSpi } from '../spi.js';
+import { type FailoverInput, type FailoverLogic, type FailoverSpi, nameOfPolicy } from '../spi.js';
 import { Attempts, NO_FAILURES, withFailure } from './attempts.js';
 import type { DropEvent, Encoded, FailureEvent, ReturnEvent, SentAttempt, ValueEvent, Verdict } from './job-events.js';
 import {
@@ -143,7 +143,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   }
 
   get policyName(): string {
-    return this.#host.settings.policy.name;
+    return nameOfPolicy(this.#host.settings.policy);
   }
 
   get neverMoves(): boolean {
@@ -152,7 +152,8 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
 
   get policyTimeout(): number {
     const { policyTimeout, policy } = this.#host.settings;
-    return Math.min(LONGEST_DELAY, policyTimeout + (policy.spi.traits?.waitsUpTo ?? 0));
+    const onPurpose = Math.max(policy.spi.traits?.waitsUpTo ?? 0, retryAfterOf(this.#question?.jobResult.error));
+    return Math.min(LONGEST_DELAY, policyTimeout + onPurpose);
   }
 
   get nodes(): readonly GridNode[] {

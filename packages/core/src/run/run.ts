@@ -1,7 +1,8 @@
 import type { InterpreterOptions } from '../charts/virtual-actor.js';
 import { isUnsendableValue, messageOf } from '../errors.js';
 import type { TaskProgress } from '../events.js';
-import type { GridNode, JobResult } from '../job-result.js';
+import { tooManyFailures } from '../job-errors.js';
+import type { GridNode, JobResult, RemoteError } from '../job-result.js';
 import { SerialMap } from '../serial-map.js';
 import { Job, type JobHost, type JobState } from './job.js';
 import type { Encoded, ValueEvent, Verdict } from './job-events.js';
@@ -258,7 +259,7 @@ export class Run implements TaskHost, JobHost {
     let verdict: Verdict | undefined;
     try {
       // It is asked even about a binding verdict, since it may keep count in the task's fields.
-      verdict = verdictOf(this.code, this.settings.name, result, this.#received);
+      verdict = verdictOf(this.code, this.settings.name, result, this.#received, (error) => this.#retries(error, recorded));
     } catch (error) {
       if (!isBinding) throw error;
     }
@@ -289,8 +290,16 @@ export class Run implements TaskHost, JobHost {
     if (wasRefused) this.#recordMove(job, null);
     const isJobsFailure = error.jobId !== undefined && error.code !== 'POLICY_FAILED';
     if (!this.settings.options.partialResults || !isJobsFailure || isUnsendableValue(error.cause)) throw error;
+    const { maxFailedJobs = Number.POSITIVE_INFINITY } = this.settings.options;
+    if (this.reducer.failures.length >= maxFailedJobs) throw tooManyFailures(job, maxFailedJobs, error);
     if (wasRefused) this.commands.recordDrop(index, error);
     this.reducer.drop(index, { index, arg: job.arg, error, attempts });
+  }
+
+  /** A replay does not ask the policy again. A value that cannot be sent would fail alike each time. */
+  #retries(error: RemoteError, recorded: Verdict | undefined): boolean {
+    if (recorded) return recorded === 'failover';
+    return !isUnsendableValue(error) && Boolean(this.settings.policy.spi.traits?.retries?.(error));
   }
 
   #recordMove(job: Job, answer: GridNode | null): void {

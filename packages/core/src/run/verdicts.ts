@@ -1,6 +1,6 @@
 import { GridError, messageOf } from '../errors.js';
 import { failsOverByDefault } from '../grid-task.js';
-import { type JobResult, JobResultPolicy } from '../job-result.js';
+import { type JobResult, JobResultPolicy, type RemoteError } from '../job-result.js';
 import { quoted } from '../settings.js';
 import type { Verdict } from './job-events.js';
 import type { TaskCode } from './ports.js';
@@ -11,6 +11,7 @@ export function verdictOf(
   taskName: string,
   result: JobResult,
   received: readonly JobResult[],
+  retries: (error: RemoteError) => boolean,
 ): Verdict {
   let answer: unknown;
   try {
@@ -31,7 +32,7 @@ export function verdictOf(
     );
   }
   if (!result.cause) return 'accept';
-  return failsOverByDefault(result) ? 'failover' : 'fail';
+  return failsOverByDefault(result) || (answer === undefined && retries(result.error)) ? 'failover' : 'fail';
 }
 
 export function notRepeatable(taskName: string, how: string): GridError {

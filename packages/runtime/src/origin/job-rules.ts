@@ -1,11 +1,16 @@
-import { type FailoverSpi, invalidOption, type Named, type TaskOptions } from '@rekindle/core';
+import { type FailoverSpi, invalidOption, type Named, nameOfPolicy, type TaskOptions } from '@rekindle/core';
 import type { JobRules } from '@rekindle/protocol';
 import type { RunPlan } from './run-plan.js';
 
 export function refuseContradictions(taskName: string, options: TaskOptions, policy: Named<FailoverSpi>): void {
+  if (options.maxFailedJobs !== undefined && options.partialResults === undefined) {
+    throw invalidOption(
+      `Task "${taskName}" has maxFailedJobs, but would end at its first failed job. Add partialResults.`,
+    );
+  }
   if (!policy.spi.traits?.neverMoves || options.backupAfter === undefined) return;
   throw invalidOption(
-    `Task "${taskName}" has backupAfter, but its policy "${policy.name}" never runs a job twice. Drop one of them.`,
+    `Task "${taskName}" has backupAfter, but its policy "${nameOfPolicy(policy)}" never runs a job twice. Drop one of them.`,
   );
 }
 

@@ -108,7 +108,12 @@ class Choices<TSpi> {
 }
 
 export const NEVER: Named<FailoverSpi> = { name: 'never', spi: neverFailover() };
-const BUILT_IN_POLICIES = { always: alwaysFailover(), never: NEVER.spi, jobStealing: jobStealingFailover() };
+const BUILT_IN_POLICIES = {
+  always: alwaysFailover(),
+  never: NEVER.spi,
+  jobStealing: jobStealingFailover(),
+  backoff: backoffFailover(),
+};
 
 function allNodes(): TopologySpi {
   return builtIn({ includes: () => true }, 'allNodes');

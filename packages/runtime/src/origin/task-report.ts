@@ -1,4 +1,4 @@
-import { conditionOf, type Run, type TaskReport } from '@rekindle/core';
+import { conditionOf, nameOfPolicy, type Run, type TaskReport } from '@rekindle/core';
 import { errorReportOf } from './error-report.js';
 import { type FailedJob, groupFailures } from './failure-report.js';
 
@@ -54,7 +54,7 @@ export function reportOf(run: ReportedRun, origin: Reporting, isInFull: boolean)
     condition: conditionOf(state, failed.length),
     waitsFor: run.waitsFor,
     origin,
-    policy: policy.name,
+    policy: nameOfPolicy(policy),
     startedAt,
     endedAt: hasEnded ? core.grid.now() : undefined,
     progress,

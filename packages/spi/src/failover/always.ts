@@ -1,4 +1,11 @@
-import { type FailoverInput, type FailoverSpi, type GridNode, isJobsOwnFailure, settingsCheck } from '@rekindle/core';
+import {
+  type FailoverInput,
+  type FailoverSpi,
+  type GridNode,
+  isJobsOwnFailure,
+  settingsCheck,
+  withTraits,
+} from '@rekindle/core';
 import { fromPromise } from 'xstate';
 import { builtIn } from '../built-in.js';
 import { ALLOWANCE_RULES, type Allowances, isSpent, nodesNotFailedOn } from './allowances.js';
@@ -28,5 +35,5 @@ export function chooseAnotherNode(input: FailoverInput, allowances: Allowances):
 export function alwaysFailover(allowances: Allowances = {}): FailoverSpi {
   checkAllowances('alwaysFailover()', allowances);
   const policy = fromPromise<GridNode | null, FailoverInput>(async ({ input }) => chooseAnotherNode(input, allowances));
-  return builtIn(policy, 'alwaysFailover', allowances);
+  return builtIn(withTraits(policy, { name: 'always' }), 'alwaysFailover', allowances);
 }

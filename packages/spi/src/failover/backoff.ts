@@ -1,7 +1,11 @@
 import {
   type FailoverInput,
   type FailoverSpi,
+  GridError,
   isJobsOwnFailure,
+  messageOf,
+  type RemoteError,
+  retryAfterOf,
   setting,
   settingsCheck,
   withTraits,
@@ -19,6 +23,8 @@ export interface BackoffOptions extends Allowances {
   readonly factor?: number;
   /** The share of each wait that chance may take off, from 0 to 1. Default: 0.5. */
   readonly jitter?: number;
+  /** Whether an error that a job threw is worth a retry. Default: every one is. */
+  readonly retryOn?: (error: RemoteError) => boolean;
 }
 
 const checkOptions = settingsCheck({
@@ -27,9 +33,30 @@ const checkOptions = settingsCheck({
   maximumDelay: setting.milliseconds(0),
   factor: setting.number(1, 100),
   jitter: setting.number(0, 1),
+  retryOn: setting.callback,
 });
 
-/** Waits longer after each failure of the job's own, then retries: on a new node if there is one, else on any. */
+/** Node's timers can fire this much early. */
+const TIMER_LEAD = 1;
+
+function retriesBy(retryOn: BackoffOptions['retryOn'], error: RemoteError): boolean {
+  let answer: unknown;
+  try {
+    answer = retryOn ? retryOn(error) : true;
+  } catch (thrown) {
+    throw new GridError('POLICY_FAILED', `The retryOn of backoffFailover() threw: ${messageOf(thrown)}`, {
+      cause: thrown,
+    });
+  }
+  if (!(answer instanceof Promise)) return Boolean(answer);
+  answer.catch(() => undefined);
+  throw new GridError('POLICY_FAILED', 'The retryOn of backoffFailover() returned a promise. Make it synchronous.');
+}
+
+/**
+ * Waits longer after each failure of the job's own, thrown errors included, and at least the error's `retryAfter`.
+ * Then it retries: on a new node if there is one, else on any.
+ */
 export function backoffFailover(options: BackoffOptions = {}): FailoverSpi {
   checkOptions('backoffFailover()', options);
   const { initialDelay = 100, maximumDelay = 30_000, factor = 2, jitter = 0.5 } = options;
@@ -40,9 +67,11 @@ export function backoffFailover(options: BackoffOptions = {}): FailoverSpi {
       blameless: ({ context }) => !isJobsOwnFailure(context.jobResult),
     },
     delays: {
-      backOff: ({ context: { attempts, random } }) => {
+      backOff: ({ context: { attempts, jobResult, random } }) => {
         const failures = attempts.filter(isJobsOwnFailure).length;
-        return Math.min(maximumDelay, initialDelay * factor ** (failures - 1)) * (1 - jitter * random());
+        const wait = Math.min(maximumDelay, initialDelay * factor ** (failures - 1)) * (1 - jitter * random());
+        const asked = retryAfterOf(jobResult.error);
+        return asked > 0 ? Math.max(wait, asked + TIMER_LEAD) : wait;
       },
     },
   }).createMachine({
@@ -65,5 +94,6 @@ export function backoffFailover(options: BackoffOptions = {}): FailoverSpi {
       },
     },
   });
-  return builtIn(withTraits(policy, { waitsUpTo: maximumDelay }), 'backoffFailover', options);
+  const retries = (error: RemoteError): boolean => retriesBy(options.retryOn, error);
+  return builtIn(withTraits(policy, { name: 'backoff', waitsUpTo: maximumDelay, retries }), 'backoffFailover', options);
 }
