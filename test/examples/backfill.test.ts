@@ -20,11 +20,11 @@ async function prepare(rows: number) {
   return { services, csv };
 }
 
-test('10,000 rows are stored once, within the cap, through a broker restart and a deploy', async () => {
+test('10,000 rows are stored once, within the limit, through a broker restart and a deploy', async () => {
   const { services, csv } = await prepare(10_000);
   services.latency = SLOW_API;
   const { grid, server, nodes, addNode } = await testCluster(TASKS, ['a', 'b'], {}, ['--concurrency', '4']);
-  const task = grid.submit(Backfill, { csv, batchSize: 50 }, { maxConcurrentJobs: 4 });
+  const task = grid.submit(Backfill, { csv, batchSize: 50 });
   const advanced = () => {
     const before = task.progress.completed;
     return expect.poll(() => task.progress.completed).toBeGreaterThan(before);
@@ -32,7 +32,7 @@ test('10,000 rows are stored once, within the cap, through a broker restart and 
   await advanced();
 
   const submittedAt = performance.now();
-  expect(await grid.execute(CheckRows, ['1,a@example.com', '2,b', '3,c@example.com'])).toEqual([true, false, true]);
+  expect(await grid.map(CheckRows, ['1,a@example.com', '2,b', '3,c@example.com'])).toEqual([true, false, true]);
   expect(performance.now() - submittedAt).toBeLessThan(2000);
 
   await server.restart();
@@ -49,8 +49,16 @@ test('10,000 rows are stored once, within the cap, through a broker restart and 
   expect(await task.result).toEqual({ stored: 9993, malformed, toResubmit: [] });
   expect(services.records).toHaveLength(9993);
   expect(new Set(services.records.map(({ id }) => id)).size).toBe(9993);
-  expect(services.calls.mostAtOnce).toBe(4);
-  expect(services.calls.throttled).toBeGreaterThanOrEqual(22);
+  expect(services.calls.throttled).toBe(0);
+  expect(services.calls.failed).toBeGreaterThanOrEqual(22);
+});
+
+test('three backfills from two processes share 50 calls a second through a node kill, with no 429', async () => {
+  const { code, stdout } = await startExample('shared-api').exited;
+  expect(stdout).toMatch(/Killed node-1 after [12]\d\d calls/);
+  expect(stdout.match(/4997 rows stored, 3 malformed, 0 to resubmit/g)).toHaveLength(3);
+  expect(stdout).toContain('at most 50 in a second, and answered 0 with 429');
+  expect(code).toBe(0);
 });
 
 test('a batch that the API refuses is not retried, and its rows are listed to resubmit', async () => {

@@ -43,6 +43,7 @@ test('the grid keeps every rule over a fixed set of seeds, which reaches every f
       'all gpu in use',
       'all memory in use',
     ],
+    ...['rate', 'concurrency'].map((kind) => `start under a ${kind} limit`),
   ];
   expect(wanted.filter((what) => !runs.some(({ counts }) => what in counts))).toEqual([]);
 });
@@ -71,6 +72,17 @@ test.each([
 ] as const)('without %s it finds a seed that breaks %s, and that passes with it', async (safeguard, rule) => {
   let caught: Run | undefined;
   for await (caught of simulate(firstSeeds(1000), safeguard)) if (caught.violations.length > 0) break;
+  expect(caught?.violations[0]?.rule).toBe(rule);
+  expect(failuresAmong(await runsOf([caught!.seed]))).toEqual([]);
+});
+
+test.each([
+  ['shares', 'rate-limit'],
+  ['shares', 'concurrency-limit'],
+  ['fairness', 'no-starvation'],
+] as const)('without %s among origins it finds a seed that breaks %s', async (safeguard, rule) => {
+  let caught: Run | undefined;
+  for await (caught of simulate(firstSeeds(1000), safeguard)) if (caught.violations[0]?.rule === rule) break;
   expect(caught?.violations[0]?.rule).toBe(rule);
   expect(failuresAmong(await runsOf([caught!.seed]))).toEqual([]);
 });

@@ -31,6 +31,8 @@ export const setting = {
     ),
   oneOf: <const TChoice extends string>(...choices: TChoice[]) =>
     rule<TChoice>(`one of ${quoted(choices)}`, (value) => choices.includes(value as TChoice)),
+  /** An object that has all of these settings, and no others. */
+  group: (rules: Record<string, v.GenericSchema>) => v.strictObject(rules, `{ ${Object.keys(rules).join(', ')} }`),
   flag: rule<boolean>('true or false', (value) => typeof value === 'boolean'),
   callback: rule<unknown>('a function', (value) => typeof value === 'function'),
   object: rule<object>('an object', (value) => typeof value === 'object' && value !== null),
@@ -55,7 +57,12 @@ export function settingsCheck(rules: Record<string, v.GenericSchema>): (owner: s
     if (!issue) return;
     const name = v.getDotPath(issue);
     if (name === null) throw invalidOption(`${owner} takes an object of options, not ${issue.received}.`);
-    if (!Object.hasOwn(rules, name)) {
+    const [option = '', member] = (issue.path ?? []).map(({ key }) => String(key));
+    if (member !== undefined && issue.type === 'strict_object') {
+      const fault = issue.expected === 'never' ? `has no setting "${member}"` : `lacks ${member}`;
+      throw invalidOption(`${owner}: ${option} ${fault}. It must be ${issue.message}.`);
+    }
+    if (!Object.hasOwn(rules, option)) {
       throw invalidOption(`${owner} has no option "${name}". Its options are ${quoted(Object.keys(rules))}.`);
     }
     const got = SECRETS.has(name) ? '' : `, not ${issue.received}`;

@@ -1,6 +1,17 @@
 import { checkResources, type Resources, resourcesRule } from './resources.js';
 import { setting, settingsCheck } from './settings.js';
 
+/** At most `jobs` attempts with this key run at once, on the whole grid. */
+export interface ConcurrencyLimit {
+  readonly key: string;
+  readonly jobs: number;
+}
+
+/** At most `jobs` attempts with this key start in any `per` ms, on the whole grid. */
+export interface RateLimit extends ConcurrencyLimit {
+  readonly per: number;
+}
+
 /** How a task's jobs run. Set them with `@GridTaskOptions`, or for one run where you submit it. Times are in ms. */
 export interface TaskOptions {
   /** Fails the task with `TASK_TIMEOUT` this long after it was submitted. */
@@ -17,6 +28,10 @@ export interface TaskOptions {
   readonly maxFailedJobs?: number;
   /** The most jobs of one run that may be under way across the whole grid. */
   readonly maxConcurrentJobs?: number;
+  /** Limits how often jobs start, together with all other tasks that have the same key. It needs JetStream. */
+  readonly rateLimit?: RateLimit;
+  /** Limits how many jobs run at once, together with all other tasks that have the same key. It needs JetStream. */
+  readonly concurrencyLimit?: ConcurrencyLimit;
   /** How many jobs `split` may be ahead of the results that have been consumed. Default: 65,536. */
   readonly window?: number;
   /** The order in which `fold` and `reduce` see values. Default: `'split'`. */
@@ -45,6 +60,8 @@ export interface RunOptions extends TaskOptions {
   readonly detach?: boolean;
 }
 
+const LIMIT_RULES = { key: setting.text(), jobs: setting.count(1, 1e9) };
+
 const TASK_OPTION_RULES = {
   timeout: setting.milliseconds(1),
   jobTimeout: setting.milliseconds(1),
@@ -53,6 +70,8 @@ const TASK_OPTION_RULES = {
   resources: resourcesRule,
   maxFailedJobs: setting.count(0),
   maxConcurrentJobs: setting.count(1),
+  rateLimit: setting.group({ ...LIMIT_RULES, per: setting.milliseconds(1) }),
+  concurrencyLimit: setting.group(LIMIT_RULES),
   window: setting.count(1),
   order: setting.oneOf('split', 'arrival'),
   priority: setting.number(-1e9, 1e9),

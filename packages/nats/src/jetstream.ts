@@ -144,7 +144,7 @@ export const domainOf = (info: object | undefined): string | undefined => (info 
 function noJetStream(): GridError {
   return new GridError(
     'NO_JETSTREAM',
-    'Checkpoints and durable tasks need JetStream. Start the server with "nats-server -js", and enable it for this account. ' +
+    'Checkpoints, limits and durable tasks need JetStream. Start the server with "nats-server -js", and enable it for this account. ' +
       'Behind a leaf node, set jetStreamDomain.',
   );
 }

@@ -37,6 +37,7 @@ const RUNTIME_FOLDERS = [
   'membership',
   'history',
   'placement',
+  'limits',
   'origin',
   'durable',
   'client',

@@ -259,7 +259,9 @@ export class Run implements TaskHost, JobHost {
     let verdict: Verdict | undefined;
     try {
       // It is asked even about a binding verdict, since it may keep count in the task's fields.
-      verdict = verdictOf(this.code, this.settings.name, result, this.#received, (error) => this.#retries(error, recorded));
+      verdict = verdictOf(this.code, this.settings.name, result, this.#received, (error) =>
+        this.#retries(error, recorded),
+      );
     } catch (error) {
       if (!isBinding) throw error;
     }

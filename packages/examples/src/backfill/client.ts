@@ -1,6 +1,5 @@
 import { Agent, request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { JobFailoverError } from 'rekindle';
 
 export interface Customer {
   readonly id: string;
@@ -28,17 +27,17 @@ export class Client {
     this.#pool.destroy();
   }
 
-  /** What may pass is a `JobFailoverError`, which the task's policy retries. Any other error is final. */
   #send(method: string, path: string, body: unknown, signal: AbortSignal): Promise<string> {
     return new Promise((resolve, reject) => {
       const call = request(new URL(path, this.#url), { method, agent: this.#pool, signal }, (response) => {
-        const { statusCode = 0 } = response;
+        const { statusCode, headers } = response;
         if (statusCode === 200) return resolve(text(response));
         response.resume();
-        const Failure = statusCode === 429 || statusCode >= 500 ? JobFailoverError : Error;
-        reject(new Failure(`${method} ${path} answered ${statusCode}`));
+        // A retryAfter holds back this job, and all others that share its limit.
+        const details = { code: statusCode, retryAfter: 1000 * Number(headers['retry-after'] ?? 0) };
+        reject(Object.assign(new Error(`${method} ${path} answered ${statusCode}`), details));
       });
-      call.on('error', (cause) => reject(new JobFailoverError(`${method} ${path} got no answer`, { cause })));
+      call.on('error', reject);
       call.end(JSON.stringify(body));
     });
   }

@@ -4,7 +4,8 @@ import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import type { Customer } from './client.js';
 
-export const API_LIMIT = 4;
+/** Calls in any second. */
+export const API_LIMIT = 50;
 
 /** Rows of `id,email`. Seven in 10,000 are malformed. */
 export function sampleCsv(rows: number): string {
@@ -12,18 +13,19 @@ export function sampleCsv(rows: number): string {
   return Array.from({ length: rows }, (_, index) => row(index + 1)).join('');
 }
 
-/** Stands in for a database, and for an API that allows four calls at a time and throttles every tenth. */
+/** Stands in for a database, and for an API that throttles callers past its limit and fails every tenth call. */
 export class MockServices {
   /** Of the API, in ms. */
   latency = 5;
   /** The API answers 400 to a batch that holds one of these ids. */
   readonly refusedIds = new Set<string>();
-  readonly calls = { total: 0, throttled: 0, refused: 0, mostAtOnce: 0 };
-  #atOnce = 0;
+  readonly calls = { total: 0, throttled: 0, failed: 0, refused: 0, mostInASecond: 0 };
+  #lastSecond: number[] = [];
   readonly #batches = new Map<string | undefined, Customer[]>();
   readonly #server = createServer((request, response) => {
     this.#answer(request).then(
-      ({ status, body }) => response.writeHead(status).end(JSON.stringify(body)),
+      ({ status, body }) =>
+        response.writeHead(status, status === 429 ? { 'retry-after': '1' } : {}).end(JSON.stringify(body)),
       () => response.writeHead(400).end(),
     );
   });
@@ -52,13 +54,18 @@ export class MockServices {
 
   async #enrich(customers: Customer[]) {
     const { calls } = this;
-    calls.mostAtOnce = Math.max(calls.mostAtOnce, ++this.#atOnce);
-    const throttled = ++calls.total % 10 === 0 || this.#atOnce > API_LIMIT;
-    await setTimeout(this.latency);
-    this.#atOnce--;
-    if (throttled) {
+    const now = performance.now();
+    this.#lastSecond = [...this.#lastSecond.filter((time) => now - time < 1000), now];
+    calls.mostInASecond = Math.max(calls.mostInASecond, this.#lastSecond.length);
+    const fails = ++calls.total % 10 === 0;
+    if (this.#lastSecond.length > API_LIMIT) {
       calls.throttled++;
       return { status: 429 };
+    }
+    await setTimeout(this.latency);
+    if (fails) {
+      calls.failed++;
+      return { status: 503 };
     }
     if (customers.some(({ id }) => this.refusedIds.has(id))) {
       calls.refused++;

@@ -26,9 +26,14 @@ function parse(row: string): Customer | undefined {
 // Stored in JetStream, so it outlives its caller. A deploy may take it over as long as the version stays.
 @GridTaskDurable()
 @GridTaskVersion(1)
-@GridTaskSpis({ failoverSpi: backoffFailover({ maximumFailoverAttempts: 12, initialDelay: 50 }) })
-// A batch that fails for good is listed and the rest go on. The window bounds what is held in memory.
-@GridTaskOptions({ partialResults: true, window: 100, jobTimeout: 60_000 })
+// Any error is retried, unless the API has refused the rows themselves.
+@GridTaskSpis({
+  failoverSpi: backoffFailover({ maximumFailoverAttempts: 12, initialDelay: 50, retryOn: ({ code }) => code !== 400 }),
+})
+// All backfills together, from whichever process, keep to what the API allows.
+@GridTaskOptions({ rateLimit: { key: 'enrichment-api', jobs: 50, per: 1000 } })
+// A batch that fails for good is listed and the rest go on, up to a point. The window bounds what is held in memory.
+@GridTaskOptions({ partialResults: true, maxFailedJobs: 20, window: 100, jobTimeout: 60_000 })
 export class Backfill extends GridTask {
   private client!: Client;
 
@@ -83,10 +88,6 @@ export class Backfill extends GridTask {
 /** A small interactive task. It takes turns with the backfill, with nothing to configure. */
 @GridTaskName('check-rows')
 export class CheckRows extends GridTask {
-  split(rows: string[]) {
-    return rows;
-  }
-
   execute(row: string) {
     return parse(row) !== undefined;
   }

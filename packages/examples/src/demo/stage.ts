@@ -1,9 +1,7 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { root, startNatsServer } from '@rekindle/tooling';
+import { startNatsServer } from '@rekindle/tooling';
 import { type Grid, startGrid } from 'rekindle';
+import { startNodeProcess } from '../node-process.js';
 
 export const NODE_NAMES = ['node-1', 'node-2', 'node-3'];
 
@@ -34,7 +32,7 @@ export async function embeddedStage(): Promise<Stage> {
 
 export async function natsStage(): Promise<Stage> {
   const server = await startNatsServer({ jetstream: false });
-  const nodes = new Map(NODE_NAMES.map((name) => [name, startNodeProcess(name, server.url)]));
+  const nodes = new Map(NODE_NAMES.map((name) => [name, startNodeProcess(TASKS, name, server.url)]));
   const ended = Promise.all([...nodes.values()].map((node) => once(node, 'exit')));
   const grid = await startGrid({ servers: server.url });
   await grid.waitForNodes(nodes.size, { timeout: START_TIMEOUT });
@@ -53,16 +51,4 @@ export async function natsStage(): Promise<Stage> {
       await server.stop();
     },
   };
-}
-
-function startNodeProcess(name: string, server: string) {
-  const flags = ['--server', server, '--name', name, '--executors', '1', '--log-level', 'error'];
-  // Settings that are meant for the user's own grid must not reach this one.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !key.startsWith('REKINDLE_')));
-  const node = spawn(process.execPath, [join(root, 'dist/cli.js'), 'node', fileURLToPath(TASKS), ...flags], {
-    env,
-    stdio: ['ignore', 'ignore', 'inherit'],
-  });
-  process.on('exit', () => node.kill('SIGKILL'));
-  return node;
 }

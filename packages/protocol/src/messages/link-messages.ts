@@ -13,6 +13,10 @@ const jobRules = v.object({
   /** Whether a job may start again after it is interrupted. */
   repeatable: v.boolean(),
   checkpointStates: v.boolean(),
+  /** Set if each job must ask its origin before it starts. */
+  limits: v.optional(v.object({ hasRate: v.boolean(), concurrencyKey: v.optional(v.string()) })),
+  /** The concurrency limits of which a job, or a job that waits for this task, has a permit. */
+  heldKeys: v.optional(v.array(v.string())),
   /** How many tasks this one is nested in. */
   depth: count,
   /** How many owners a durable task has had. 0 for an ordinary one. */
@@ -54,7 +58,7 @@ export const toNodeBatch = v.array(
     v.object({ type: v.literal('recall'), tickets: counts }),
     /** The nodes that may steal jobs of this kind. */
     v.object({ type: v.literal('thieves'), kind: count, nodes: v.array(peerId) }),
-    /** To a `checkpoint` or a `subtask`. */
+    /** To a `checkpoint`, a `subtask` or a `may-start`. */
     v.object({ type: v.literal('answer'), request: count, value: sealed, error: sealed }),
     /** The journal has these attempts' outcomes, so the node need keep them no longer. */
     v.object({ type: v.literal('journalled'), tickets: counts }),
@@ -98,6 +102,10 @@ export const toOriginBatch = v.array(
     v.object({ type: v.literal('suspended'), ticket: count, isSuspended: v.boolean() }),
     /** The job is about to start or join a durable subtask. The answer is a `ParentAttempt`. */
     v.object({ type: v.literal('subtask'), request: count, ticket: count, id: v.string(), name: v.string() }),
+    /** The answer is the ms, from the executor's question, within which it may. `lateMs` is how long the last one took. */
+    v.object({ type: v.literal('may-start'), request: count, ticket: count, lateMs: v.number() }),
+    /** Only under a rate limit. */
+    v.object({ type: v.literal('started'), ticket: count }),
     v.object({ type: v.literal('progress'), ticket: count, data: sealed }),
     v.object({
       type: v.literal('checkpoint'),
@@ -110,6 +118,9 @@ export const toOriginBatch = v.array(
   ]),
 );
 export type ToOrigin = v.InferOutput<typeof toOriginBatch>[number];
+
+/** What a job asks of its origin. */
+export type JobQuestion = MessageOf<ToOrigin, 'checkpoint' | 'subtask' | 'may-start'>;
 
 /** Tells whether a stored subtask was made for this job, and is still wanted. */
 export interface ParentAttempt {

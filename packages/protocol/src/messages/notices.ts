@@ -38,6 +38,19 @@ export const noticeSchema = byType([
   v.object({ type: v.literal('node-bye'), unsettled: v.array(peerId), how: v.picklist(WAYS_TO_LEAVE) }),
   v.object({ type: v.literal('origin-bye') }),
 
+  /** Between origins: the key's ledger has news. */
+  v.object({ type: v.literal('limit-changed'), key: v.string() }),
+  /** To every node: how many attempts have permits of this key from `origin`, for any task or for this one. */
+  v.object({
+    type: v.literal('count-attempts'),
+    key: v.string(),
+    holder: v.string(),
+    origin: peerId,
+    task: v.optional(v.string()),
+    isNeeded: v.boolean(),
+  }),
+  v.object({ type: v.literal('attempts-counted'), key: v.string(), holder: v.string(), count }),
+
   v.object({ type: v.literal('surplus'), node: gridNode }),
   /** `count` is in slots. A job with needs must also fit in what the thief has `free`. */
   v.object({ type: v.literal('steal'), count, free: amounts }),

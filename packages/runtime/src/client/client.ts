@@ -11,7 +11,7 @@ import { type DurableOptions, DurableTasks } from '../durable/durable-tasks.js';
 import { type Parent, runDurableSubtask } from '../durable/subtasks.js';
 import { Origin, type OriginOptions } from '../origin/origin.js';
 import type { RunPlan } from '../origin/run-plan.js';
-import { optionsFor, type Shortcut } from '../origin/shortcuts.js';
+import { optionsFor, type PlanOptions, type Shortcut } from '../origin/shortcuts.js';
 import { NEVER } from '../origin/spi-registry.js';
 import type { SubmittedTask } from '../origin/task-outlet.js';
 import type { Surroundings } from '../peer/surroundings.js';
@@ -28,7 +28,7 @@ export type ClientOptions = OriginOptions & DurableOptions;
 interface Subtask {
   readonly id: string;
   readonly input: unknown;
-  readonly options: TaskOptions | undefined;
+  readonly options: PlanOptions | undefined;
   readonly parent: Parent | undefined;
   readonly signal: AbortSignal;
 }

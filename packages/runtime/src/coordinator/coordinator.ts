@@ -86,7 +86,13 @@ export class Coordinator implements Program {
     return entry.client;
   }
 
-  async #runSubtask({ request, call, depth, parent }: MessageOf<ToCoordinator, 'run-subtask'>): Promise<Sealed> {
+  async #runSubtask({
+    request,
+    call,
+    depth,
+    heldKeys,
+    parent,
+  }: MessageOf<ToCoordinator, 'run-subtask'>): Promise<Sealed> {
     const definition = this.#definitionOf(call.name);
     const missing = this.#host.missingSpis.find((option) => definition.spis[option] === undefined);
     if (missing) {
@@ -109,7 +115,7 @@ export class Coordinator implements Program {
       const subtask = {
         id: call.id,
         input: unseal(call.input),
-        options: call.options,
+        options: { ...call.options, heldKeys },
         parent: parent && { ...parent, ...(unseal(parent.attempt) as ParentAttempt) },
         signal: controller.signal,
       };

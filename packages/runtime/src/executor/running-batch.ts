@@ -7,6 +7,7 @@ import { isThenable } from '../support/waiting.js';
 import { runActor } from './actor-job.js';
 import type { WorkerHost } from './program.js';
 import { type JobOwner, type JobServices, RunningJob } from './running-job.js';
+import { startWhenAllowed } from './start-permission.js';
 import { Setup, type TaskInstances } from './task-instances.js';
 
 type Order = MessageOf<ToExecutor, 'run'>;
@@ -108,6 +109,17 @@ export class RunningBatch implements JobOwner {
   #start(job: RunningJob, group: JobGroup, arg: Sealed): unknown {
     const task = this.services.instances.get(this.#order.name);
     if (task instanceof Setup) return this.#awaitSetup(task, job).then(() => this.#start(job, group, arg));
+    if (!group.limits) return this.#begin(task, job, group, arg);
+    const { host } = this.services;
+    return startWhenAllowed(job, host.clock, () => {
+      this.#timedFrom = host.clock.now();
+      const value = this.#begin(task, job, group, arg);
+      if (group.limits?.hasRate && isThenable(value)) host.send({ type: 'started', batch: this.id });
+      return value;
+    });
+  }
+
+  #begin(task: TaskInstance, job: RunningJob, group: JobGroup, arg: Sealed): unknown {
     if (this.#order.memory) {
       this.#metered = this.#order.memory;
       this.services.host.meter?.jobStarted(this.#metered);

@@ -11,7 +11,14 @@ import {
   type TaskClass,
 } from '@rekindle/core';
 import { type Sealed, seal, unseal } from '@rekindle/protocol';
-import type { CheckpointCall, FromExecutor, JobGroup, JobTrace, SubtaskCall } from '../ipc/executor-messages.js';
+import type {
+  CheckpointCall,
+  FromExecutor,
+  JobGroup,
+  JobTrace,
+  StartCall,
+  SubtaskCall,
+} from '../ipc/executor-messages.js';
 import type { PendingCalls } from '../support/calls.js';
 import { SubtaskIds } from './subtask-ids.js';
 
@@ -135,6 +142,10 @@ export class RunningJob implements JobContext {
     return execute as JobContext['execute'];
   }
 
+  askToStart(lateMs: number): Promise<number> {
+    return this.#call({ type: 'may-start', lateMs }) as Promise<number>;
+  }
+
   abort(reason: Error): void {
     this.#controller ??= new AbortController();
     this.#controller.abort(reason);
@@ -171,7 +182,7 @@ export class RunningJob implements JobContext {
     return this.#call({ type: 'checkpoint', action, key, value });
   }
 
-  async #call(call: SubtaskCall | CheckpointCall): Promise<unknown> {
+  async #call(call: SubtaskCall | CheckpointCall | StartCall): Promise<unknown> {
     const { services, id: batch } = this.#batch;
     const answer = await services.calls.make((request) =>
       services.host.send({ type: 'call', request, batch, position: this.#position, call }),

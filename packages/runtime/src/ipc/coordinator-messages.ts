@@ -21,6 +21,7 @@ export interface CoordinatorSettings {
 export interface SubtaskRequest {
   readonly call: SubtaskCall;
   readonly depth: number;
+  readonly heldKeys: string[] | undefined;
   /** Set for a durable subtask. `attempt` is a `ParentAttempt`. */
   readonly parent?:
     | { readonly taskId: string; readonly jobId: string; readonly isDurable: boolean; readonly attempt: Sealed }

@@ -1,5 +1,5 @@
 import type { TaskOptions } from '@rekindle/core';
-import type { Sealed } from '@rekindle/protocol';
+import type { JobRules, Sealed } from '@rekindle/protocol';
 import type { Answer } from '../support/calls.js';
 import type { TraceHeaders } from '../support/trace-context.js';
 import type { StartGate } from './start-gates.js';
@@ -12,6 +12,7 @@ export interface JobGroup {
   readonly attempt: number;
   readonly sharedKey: number | undefined;
   readonly checkpointStates: boolean;
+  readonly limits: JobRules['limits'];
   readonly trace: TraceHeaders | undefined;
   readonly indexes: number[];
   readonly args: Sealed[];
@@ -40,6 +41,11 @@ export interface CheckpointCall {
   readonly action: 'save' | 'load';
   readonly key: string;
   readonly value: Sealed;
+}
+
+export interface StartCall {
+  readonly type: 'may-start';
+  readonly lateMs: number;
 }
 
 export type ToExecutor =
@@ -91,6 +97,8 @@ export type FromExecutor =
   | { readonly type: 'needs-own-executor'; readonly batch: number; readonly position: number; readonly what: string }
   /** `isOnlyWaiting` if it has hardly used the CPU since the last one, and has no subprocess that might. */
   | { readonly type: 'pong'; readonly isOnlyWaiting: boolean }
+  /** The batch's one job, which has a rate limit, has started. */
+  | { readonly type: 'started'; readonly batch: number }
   /** `process.exit` was called. */
   | { readonly type: 'exiting'; readonly by: JobTrace | undefined }
   | { readonly type: 'signalled' }
@@ -101,5 +109,5 @@ export type FromExecutor =
       readonly request: number;
       readonly batch: number;
       readonly position: number;
-      readonly call: SubtaskCall | CheckpointCall;
+      readonly call: SubtaskCall | CheckpointCall | StartCall;
     };

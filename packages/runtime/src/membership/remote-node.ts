@@ -1,5 +1,6 @@
 import { GridError, type GridNode, Needs, type NodeLoad, type NodeReport, Tally } from '@rekindle/core';
 import {
+  type JobQuestion,
   type JobRules,
   type JobsMessage,
   type Link,
@@ -187,7 +188,10 @@ export class RemoteNode {
     if (message.type === 'progress') {
       const ticket = tickets.get(message.ticket);
       ticket?.holder.progressed(ticket, message.data);
-    } else if (message.type === 'checkpoint' || message.type === 'subtask') {
+    } else if (message.type === 'started') {
+      const ticket = tickets.get(message.ticket);
+      ticket?.holder.started(ticket);
+    } else if ('request' in message) {
       this.#answerCall(message);
     } else if (message.type === 'attempts') {
       this.#answerInquiry(message.submission, message);
@@ -204,8 +208,8 @@ export class RemoteNode {
     }
   }
 
-  /** Checkpoints and durable subtasks pass through the origin, the one place that knows for certain which attempt is current. */
-  #answerCall(request: MessageOf<ToOrigin, 'checkpoint' | 'subtask'>): void {
+  /** Checkpoints, durable subtasks and limited starts pass through the origin, the one place that knows for certain which attempt is current. */
+  #answerCall(request: JobQuestion): void {
     const ticket = this.tickets.get(request.ticket);
     void answerOf(ticket?.holder.called(ticket, request) ?? Promise.reject(checkpointRefused())).then((answer) =>
       this.send({ type: 'answer', request: request.request, ...answer }, sizeOf(answer.value)),

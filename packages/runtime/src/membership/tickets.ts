@@ -1,5 +1,5 @@
 import { type GridNode, type Needs, type SentAttempt, SerialMap, Tally } from '@rekindle/core';
-import { type MessageOf, type Sealed, sizeOf, type ToOrigin } from '@rekindle/protocol';
+import { type JobQuestion, type MessageOf, type Sealed, sizeOf, type ToOrigin } from '@rekindle/protocol';
 
 /** `suspected` is not proof. After `drained`, nothing that the node still held had started. */
 export type Departure = 'suspected' | 'lost' | 'drained';
@@ -14,8 +14,10 @@ export interface TicketHolder {
   lost(ticket: Ticket): void;
   /** What such jobs take, on average. */
   measured(ms: number, valueBytes: number, jobs: number): void;
+  /** Only told under a rate limit. */
+  started(ticket: Ticket): void;
   progressed(ticket: Ticket, data: Sealed): void;
-  called(ticket: Ticket, request: MessageOf<ToOrigin, 'checkpoint' | 'subtask'>): Promise<Sealed>;
+  called(ticket: Ticket, request: JobQuestion): Promise<Sealed>;
   /** Whether the job should leave its node's waiting list, given that these nodes are idle. */
   wantsBack(ticket: Ticket, idle: readonly GridNode[]): boolean;
 }

@@ -11,7 +11,7 @@ const MOST_BYTES = 2 ** 20;
 const MOST_VALUE_BYTES = 0.75 * LOG_BYTES_PER_BATCH;
 
 function mayFollow(first: Delivery, next: Delivery): boolean {
-  if (first.session !== next.session || first.name !== next.name) return false;
+  if (first.session !== next.session || first.name !== next.name || next.rules.limits) return false;
   return first.isolation === next.isolation && first.rules.repeatable === next.rules.repeatable;
 }
 
@@ -32,6 +32,8 @@ export class BatchSizes {
   /** How many jobs from the front of `waiting` make the next batch. */
   next(waiting: JobQueue, limit: number): number {
     const { task, arg } = waiting.at(0) as NodeJob;
+    // Each asks its origin before it starts.
+    if (task.rules.limits) return 1;
     const { ms = BATCH_MS, valueBytes = 0 } = this.#byTask.get(task.name) ?? {};
     const most = Math.min(limit, MOST_JOBS, BATCH_MS / ms, MOST_VALUE_BYTES / valueBytes, waiting.length);
     let bytes = sizeOf(arg);

@@ -1,6 +1,6 @@
 import { ALONE, type Clock, NOT_ISOLATED, narrowed } from '@rekindle/core';
 import { type MessageOf, type Sealed, sealThrown } from '@rekindle/protocol';
-import type { FromExecutor, SubtaskCall } from '../ipc/executor-messages.js';
+import type { FromExecutor, StartCall, SubtaskCall } from '../ipc/executor-messages.js';
 import { decodeOutcomes } from '../ipc/outcome-log.js';
 import type { StartGate } from '../ipc/start-gates.js';
 import { NO_BATCH } from '../ipc/watchdog-messages.js';
@@ -14,7 +14,14 @@ import type { JobReports } from './job-reports.js';
 import { JobTimer } from './job-timer.js';
 import type { JobRunner, NodeJob, StopOrder } from './node-job.js';
 import type { NodeResources } from './node-resources.js';
-import { heldUpTooLong, jobTimedOut, lateCall, needsOwnExecutor, setupTimedOut } from './stop-orders.js';
+import {
+  heldBackByLimit,
+  heldUpTooLong,
+  jobTimedOut,
+  lateCall,
+  needsOwnExecutor,
+  setupTimedOut,
+} from './stop-orders.js';
 import { type SubtaskRunner, Subtasks } from './subtasks.js';
 import { type Block, STALLED_AFTER } from './thread-monitor.js';
 
@@ -62,6 +69,8 @@ export class Batch implements HostedBatch, JobRunner {
   /** Set while it waits for `setup()`. */
   #setupStartedAt: number | undefined;
   #holdsSlot = false;
+  /** Set while its job asks its origin whether it may start. Answers the executor. */
+  #answerStart: ((window: number) => void) | undefined;
   #subtasks: Subtasks | undefined;
 
   constructor(node: BatchSurroundings, executor: BatchHost, jobs: NodeJob[]) {
@@ -117,7 +126,8 @@ export class Batch implements HostedBatch, JobRunner {
   stop(job: NodeJob, order: StopOrder): void {
     if (!job.stop || order.cause === 'cancelled') job.stop = order;
     this.recall();
-    if (job === this.#jobs.at(-1)) this.#watchRunningJob();
+    if (this.#answerStart) this.#answerStart(0);
+    else if (job === this.#jobs.at(-1)) this.#watchRunningJob();
   }
 
   activityOf(job: NodeJob): ReturnType<JobRunner['activityOf']> {
@@ -135,7 +145,8 @@ export class Batch implements HostedBatch, JobRunner {
       this.#setupStartedAt = message.elapsed === undefined ? undefined : this.#node.clock.now() - message.elapsed;
       this.#watchRunningJob();
     } else {
-      const job = this.#wantedAt(message.position);
+      const job = this.#wantedAt(message.type === 'started' ? 0 : message.position);
+      if (job && message.type === 'started') this.#node.reports.started(job);
       if (job && message.type === 'progress') this.#node.reports.progress(job, message.data);
       if (job && message.type === 'needs-own-executor') this.stop(job, needsOwnExecutor(message.what));
     }
@@ -144,7 +155,7 @@ export class Batch implements HostedBatch, JobRunner {
   heldUp({ holder, ms }: Block, suspects: number): void {
     const job = this.unreportedAt();
     // A job that waits for a subtask or for `setup()` is not held up yet.
-    if (!job || !this.#holdsSlot || this.#phase === 'aborting' || this.isInSetup) return;
+    if (!job || !this.#holdsSlot || this.#phase === 'aborting' || this.isInSetup || this.#answerStart) return;
     const { rules, isolation } = job.task;
     const isUnknown = holder === NO_BATCH;
     // Moving a job loses what it has done, so it first waits for as long as it had run.
@@ -293,8 +304,34 @@ export class Batch implements HostedBatch, JobRunner {
       this.#executor.send(lateCall(request));
       return;
     }
+    if (call.type === 'may-start') {
+      this.#askToStart(job, request, call);
+      return;
+    }
     const work = call.type === 'subtask' ? this.#runSubtask(job, call) : this.#node.reports.call(job, call);
     void answerOf(work).then((answer) => this.#executor.send({ type: 'answer', request, ...answer }));
+  }
+
+  /** The wait is no part of `jobTimeout`. A job that is refused or stopped meanwhile goes back, unstarted. */
+  #askToStart(job: NodeJob, request: number, call: StartCall): void {
+    const answer = (window: number): void => {
+      if (this.#answerStart !== answer) return;
+      this.#answerStart = undefined;
+      const isWatched = this.#phase === 'closed';
+      if (this.#phase !== 'ended') this.#executor.send({ type: 'answer', request, value: isWatched ? window : 0 });
+      if (window > 0) this.#watchRunningJob();
+      else if (isWatched) {
+        job.stop ??= heldBackByLimit();
+        this.withdrawn();
+      }
+    };
+    this.#answerStart = answer;
+    if (this.#phase !== 'closed') {
+      answer(0);
+      return;
+    }
+    this.#stopTiming();
+    void answerOf(this.#node.reports.call(job, call)).then(({ value }) => answer(Number(value ?? 0)));
   }
 
   /** The slot is free while the job waits, or a subtask could wait for ever for the slot that its parent holds. */

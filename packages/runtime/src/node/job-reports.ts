@@ -100,6 +100,10 @@ export class JobReports {
     this.#held.delete(job);
   }
 
+  started({ task, ticket }: NodeJob): void {
+    task.session.link.send({ type: 'started', ticket });
+  }
+
   lastProgressOf(job: NodeJob): Progress | undefined {
     return this.#lastProgress.get(job);
   }
@@ -127,6 +131,8 @@ export class JobReports {
     const answer = deferred<Sealed>();
     const stopRepeating = sendToEachRecipient(job, () => {
       const { task, ticket } = job;
+      const { originId } = task.session;
+      if (call.type === 'may-start' && originId) job.askedOrigins = [...(job.askedOrigins ?? []), originId];
       task.session.call(ticket, call).then(answer.resolve, (error) => job.task === task && answer.reject(error));
     });
     return answer.promise.finally(stopRepeating);

@@ -48,6 +48,8 @@ export class NodeJob implements WaitingJob {
   stop: StopOrder | undefined = undefined;
   /** Written by the reports. Each sends a message again that the job's next recipient would need too. */
   repeats: Set<() => void> | undefined = undefined;
+  /** Written by the reports. The origins that may have let it start under a limit. */
+  askedOrigins: string[] | undefined = undefined;
 
   constructor(task: Delivery, ticket: number, index: number, arg: Sealed, arrival: number) {
     this.task = task;
@@ -104,8 +106,8 @@ export function groupsOf(jobs: readonly NodeJob[]): JobGroup[] {
   for (const { task, index, arg } of jobs) {
     if (task !== previous) {
       const { id: taskId, attempt, shared, rules, trace } = task;
-      const { checkpointStates } = rules;
-      groups.push({ taskId, attempt, sharedKey: shared?.key, checkpointStates, trace, indexes: [], args: [] });
+      const { checkpointStates, limits } = rules;
+      groups.push({ taskId, attempt, sharedKey: shared?.key, checkpointStates, limits, trace, indexes: [], args: [] });
       previous = task;
     }
     const group = groups[groups.length - 1] as JobGroup;

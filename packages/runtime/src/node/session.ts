@@ -12,7 +12,8 @@ export interface SharedData {
 /** A question from a running job to its origin. */
 export type OriginCall =
   | { readonly type: 'checkpoint'; readonly action: 'save' | 'load'; readonly key: string; readonly value: Sealed }
-  | { readonly type: 'subtask'; readonly id: string; readonly name: string };
+  | { readonly type: 'subtask'; readonly id: string; readonly name: string }
+  | { readonly type: 'may-start'; readonly lateMs: number };
 
 /** Whoever a job reports to. */
 export interface Recipient {

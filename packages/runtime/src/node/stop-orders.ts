@@ -26,6 +26,10 @@ export function heldUpTooLong(ms: number, isolation: number): StopOrder {
   return interrupted(`Its executor's thread was blocked for ${Math.round(ms)} ms, perhaps by another job.`, isolation);
 }
 
+export function heldBackByLimit(): StopOrder {
+  return interrupted('A limit held it back.');
+}
+
 export function needsOwnExecutor(what: string): StopOrder {
   const message = `It tried to change ${what} beside other jobs, so it needs an executor to itself. To avoid that, make the change in setup().`;
   return interrupted(message, ALONE);

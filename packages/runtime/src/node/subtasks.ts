@@ -35,9 +35,9 @@ export class Subtasks {
       this.#onWaiting(true);
     }
     try {
-      const { depth, term } = job.task.rules;
+      const { depth, term, heldKeys } = job.task.rules;
       const parent = call.durable || term > 0 ? await this.#register(job, call, controller.signal) : undefined;
-      return await this.#coordinator.runSubtask({ call, depth: depth + 1, parent }, controller.signal);
+      return await this.#coordinator.runSubtask({ call, depth: depth + 1, heldKeys, parent }, controller.signal);
     } finally {
       this.#underWay.delete(controller);
       if (this.#underWay.size === 0) {

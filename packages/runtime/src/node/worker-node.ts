@@ -19,6 +19,7 @@ import type { Emitter } from '../support/emitter.js';
 import { RELEASE } from '../support/release.js';
 import { atMost, deferred, ignore } from '../support/waiting.js';
 import { reclaimSlots } from './absent-origins.js';
+import { answerAttemptCounts } from './attempt-counts.js';
 import { CoordinatorLink } from './coordinator-link.js';
 import { Custody } from './custody.js';
 import { Dispatcher } from './dispatcher.js';
@@ -241,6 +242,7 @@ export class WorkerNode implements LocalNode {
   #answerNotices(): void {
     const peer = this.#peer;
     peer.on('discover', (_, originId) => this.#announce(originId));
+    answerAttemptCounts(peer, this.#held, this.#dispatcher);
     peer.on('drain', () => void this.drain());
     peer.on('query-jobs', (query, from) => {
       const jobs = listJobs(query, this.#held.all(), this.#reports, peer.world.clock.now());

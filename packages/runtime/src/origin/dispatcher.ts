@@ -11,6 +11,7 @@ import {
   type TaskHappening,
 } from '@rekindle/core';
 import {
+  type JobQuestion,
   type JobRules,
   type MessageOf,
   type ParentAttempt,
@@ -21,6 +22,7 @@ import {
   unseal,
   unsealThrown,
 } from '@rekindle/protocol';
+import type { RunPermits } from '../limits/run-permits.js';
 import { checkpointRefused, type RemoteNode } from '../membership/remote-node.js';
 import type { Ticket, TicketHolder } from '../membership/tickets.js';
 import type { Balancer } from '../placement/balancer.js';
@@ -56,6 +58,7 @@ export interface DispatchedRun {
   /** Unique to the run, even if its id is not. */
   readonly uniqueId: string;
   readonly trace: RunTrace | undefined;
+  readonly permits: RunPermits | undefined;
   readonly balancer: Pick<Balancer, 'noteUsed'>;
   readonly queue: Pick<JobQueues, 'wantsBack' | 'policyReconsiders'>;
   readonly checkpoints: Pick<RunCheckpoints, 'perform'>;
@@ -110,7 +113,8 @@ export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
 
   /** The job's chart is done with the attempt. */
   attemptEnded(attempt: Attempt, outcome?: 'value' | JobAttempt): void {
-    const { kind, trace, core } = this.#run;
+    const { kind, trace, core, permits } = this.#run;
+    permits?.ended(attempt, outcome);
     const failure = outcome === 'value' ? undefined : outcome;
     trace?.attemptEnded(attempt, failure?.cause, failure?.error);
     if (outcome === 'value') kind.capacity.resting.succeeded(attempt.node);
@@ -127,6 +131,10 @@ export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
 
   get isUnderCap(): boolean {
     return this.#run.core.isUnderCap;
+  }
+
+  get permits(): RunPermits | undefined {
+    return this.#run.permits;
   }
 
   get needsVary(): boolean {
@@ -165,6 +173,7 @@ export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
     if (rules.stealable && remote.steals) kind.tellThieves(remote);
     balancer.noteUsed(remote.node);
     const attempt = remote.tickets.issue(this, index, job.underWay.nextNumber, admission.booking);
+    this.#run.permits?.sent(attempt, remote);
     const headers = trace?.attemptStarted(index, attempt);
     if (!journal || journal.isReadyFor(attempt)) remote.sendJob(attempt, job, task, rules, admission.isAhead, headers);
     else this.#sendOnceJournalled(journal, remote, attempt, job, admission.isAhead, headers);
@@ -264,6 +273,10 @@ export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
     this.#run.kind.capacity.cost.observe(ms, valueBytes);
   }
 
+  started(attempt: Ticket): void {
+    this.#run.permits?.started(attempt);
+  }
+
   progressed({ index, number: attempt, node }: Ticket, data: Sealed): void {
     try {
       this.#run.emit({ type: 'job.progress', index, attempt, node, data: unseal(data) });
@@ -272,8 +285,9 @@ export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
     }
   }
 
-  async called(attempt: Ticket, request: MessageOf<ToOrigin, 'checkpoint' | 'subtask'>): Promise<Sealed> {
-    const { core, journal } = this.#run;
+  async called(attempt: Ticket, request: JobQuestion): Promise<Sealed> {
+    const { core, journal, permits } = this.#run;
+    if (request.type === 'may-start') return permits?.mayStart(attempt, request.lateMs);
     const job = core.job(attempt.index);
     if (
       job &&

@@ -1,11 +1,18 @@
-import { type FailoverSpi, invalidOption, type Named, nameOfPolicy, type TaskOptions } from '@rekindle/core';
+import { type FailoverSpi, invalidOption, type Named, nameOfPolicy } from '@rekindle/core';
 import type { JobRules } from '@rekindle/protocol';
 import type { RunPlan } from './run-plan.js';
+import type { PlanOptions } from './shortcuts.js';
 
-export function refuseContradictions(taskName: string, options: TaskOptions, policy: Named<FailoverSpi>): void {
+export function refuseContradictions(taskName: string, options: PlanOptions, policy: Named<FailoverSpi>): void {
   if (options.maxFailedJobs !== undefined && options.partialResults === undefined) {
     throw invalidOption(
       `Task "${taskName}" has maxFailedJobs, but would end at its first failed job. Add partialResults.`,
+    );
+  }
+  if (options.concurrencyLimit && options.heldKeys?.includes(options.concurrencyLimit.key)) {
+    throw invalidOption(
+      `Subtask "${taskName}" has the concurrencyLimit "${options.concurrencyLimit.key}", as has a job that waits for it, ` +
+        'so it could wait for ever. Give them different keys.',
     );
   }
   if (!policy.spi.traits?.neverMoves || options.backupAfter === undefined) return;
@@ -17,6 +24,7 @@ export function refuseContradictions(taskName: string, options: TaskOptions, pol
 /** What nodes are told about a run's jobs. */
 export function jobRulesFor({ kind, options, policy, everyNode, journal }: RunPlan, depth: number): JobRules {
   const { neverMoves = false, routesSteals = false } = policy.spi.traits ?? {};
+  const { rateLimit, concurrencyLimit, heldKeys } = options;
   return {
     kind: kind.id,
     name: kind.definition.name,
@@ -26,6 +34,11 @@ export function jobRulesFor({ kind, options, policy, everyNode, journal }: RunPl
     stealable: routesSteals && !everyNode && options.stealable !== false,
     repeatable: !neverMoves,
     checkpointStates: options.checkpointStates ?? false,
+    limits:
+      rateLimit || concurrencyLimit
+        ? { hasRate: rateLimit !== undefined, concurrencyKey: concurrencyLimit?.key }
+        : undefined,
+    heldKeys: concurrencyLimit ? [...(heldKeys ?? []), concurrencyLimit.key] : heldKeys,
     depth,
     term: journal?.term ?? 0,
     submission: journal?.submission,

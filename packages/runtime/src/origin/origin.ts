@@ -10,6 +10,7 @@ import {
   type TaskTraits,
 } from '@rekindle/core';
 import type { Store } from '@rekindle/protocol';
+import { Limits } from '../limits/limits.js';
 import { Roster } from '../membership/roster.js';
 import { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';
@@ -46,6 +47,7 @@ export class Origin implements RunHost {
   readonly peer: Peer;
   readonly roster: Roster;
   readonly scheduler: Scheduler;
+  readonly limits = new Limits(this);
   readonly events = new Emitter<GridEvent>();
   /** Rides out outages until this origin stops. */
   readonly store: Store;
@@ -142,7 +144,7 @@ export class Origin implements RunHost {
   }
 
   unfinishedWork(): Promise<unknown> {
-    return Promise.allSettled([...this.#unfinishedWork, this.#reporter.flush()]);
+    return Promise.allSettled([...this.#unfinishedWork, this.#reporter.flush(), this.limits.retire()]);
   }
 
   sayGoodbye(): void {
@@ -154,6 +156,7 @@ export class Origin implements RunHost {
   close(): void {
     this.isStopping = true;
     this.peer.close();
+    this.limits.close();
     this.#halted.resolve();
   }
 

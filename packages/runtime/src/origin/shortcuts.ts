@@ -6,6 +6,8 @@ export type Shortcut = 'call' | 'map';
 /** A run's options as they are stored, so that a later owner of a durable task runs it in the same way. */
 export interface PlanOptions extends TaskOptions {
   readonly shortcut?: Shortcut;
+  /** For a subtask: the concurrency limits of which the jobs that wait for it have permits. */
+  readonly heldKeys?: string[] | undefined;
 }
 
 /** The methods that make a task's jobs and combine their values. */

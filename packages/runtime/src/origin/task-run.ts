@@ -18,6 +18,8 @@ import {
   type Verdict,
 } from '@rekindle/core';
 import { type JobRules, seal, sizeOf } from '@rekindle/protocol';
+import type { Limits } from '../limits/limits.js';
+import type { RunPermits } from '../limits/run-permits.js';
 import type { Roster } from '../membership/roster.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Balancer } from '../placement/balancer.js';
@@ -52,6 +54,7 @@ export interface RunHost extends DispatchingOrigin {
   readonly world: Surroundings;
   readonly roster: Pick<Roster, 'hasLeft'>;
   readonly scheduler: Scheduler;
+  readonly limits: Pick<Limits, 'permitsFor'>;
   readonly events: EventSink;
   /** How many tasks this origin's tasks are nested in. */
   readonly depth: number;
@@ -79,6 +82,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   readonly dispatcher: Dispatcher;
   readonly feed: Feed;
   readonly trace: RunTrace | undefined;
+  readonly permits: RunPermits | undefined;
 
   readonly #host: RunHost;
   readonly #view: RunGridView;
@@ -116,6 +120,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
       ? new LaneQueues(this.dispatcher, kind.capacity, kind.lanes, (lane) => this.#queueFor(lane))
       : this.#queueFor(kind.capacity);
     this.feed = new Feed(this);
+    this.permits = this.rules.limits && host.limits.permitsFor(this, options);
     this.trace = RunTrace.start(id, name);
     if (options.timeout !== undefined)
       this.outlet.atEnd(limitTime(clock, this.core, options.timeout, plan.elapsed ?? 0));
@@ -162,7 +167,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   /** What it, or one of its jobs, needs that no node offers. */
   get waitsFor(): string | undefined {
     const { unmetNeed, task } = this.core;
-    return unmetNeed ?? (task.state === 'waitingForNodes' ? this.#view.explainLack() : undefined);
+    return unmetNeed ?? (task.state === 'waitingForNodes' ? this.#view.explainLack() : this.permits?.waitsFor);
   }
 
   /** Takes stock, once in each turn in which something has changed. */
@@ -384,6 +389,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   #stopWork(): void {
     this.feed.close();
     this.dispatcher.close();
+    this.permits?.close();
     this.#reconsidering?.clear();
     // The room that its jobs held is free for others.
     this.#host.scheduler.request();

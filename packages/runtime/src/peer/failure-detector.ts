@@ -136,6 +136,11 @@ export class FailureDetector {
     return watch?.state === 'suspected' ? watch.silence : 0;
   }
 
+  /** 0 for a peer that is not watched. */
+  silenceOf(peerId: string): number {
+    return this.#watches.get(peerId)?.silence ?? 0;
+  }
+
   heard(peerId: string, roundTripMs?: number): void {
     const watch = this.#watches.get(peerId);
     if (!watch) {

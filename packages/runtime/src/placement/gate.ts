@@ -2,6 +2,7 @@ import type { JobToPlace } from '@rekindle/core';
 import type { RemoteNode } from '../membership/remote-node.js';
 import type { Booking } from '../membership/tickets.js';
 import type { Capacity } from './capacity.js';
+import { SLOT_COST } from './job-cost.js';
 
 /** Who chose the node. A stolen job's node is chosen by its policy. */
 export type Chooser = JobToPlace['chooser'] | 'backup';
@@ -12,10 +13,23 @@ export interface Admission {
   readonly isAhead: boolean;
 }
 
+/** What the gate needs of a run's limits. */
+export interface GatePermits {
+  /** It is in line for a permit, and takes stock again once it has one. */
+  readonly isWaiting: boolean;
+  /** Says whether it has the permits for one more job. If not, it gets in line. */
+  reserve(): boolean;
+  unreserve(): void;
+  /** Jobs keep their permits in a node's waiting list, so only a few may be there. */
+  mayQueueOn(remote: RemoteNode): boolean;
+}
+
 /** What the gate needs of a run. */
 export interface GatedRun {
   /** Whether `maxConcurrentJobs` allows one more job. */
   readonly isUnderCap: boolean;
+  /** Only a run with a `rateLimit` or a `concurrencyLimit` has them. */
+  readonly permits?: GatePermits | undefined;
   start(job: JobToPlace, remote: RemoteNode, admission: Admission): void;
 }
 
@@ -31,6 +45,7 @@ export class Gate {
 
   hasRoom({ needs, wasTurnedAway }: JobToPlace, remote: RemoteNode, chooser: Chooser): boolean {
     const capacity = this.#capacity;
+    if ((chooser === 'map' || chooser === 'policy') && this.#run.permits?.mayQueueOn(remote) === false) return false;
     switch (chooser) {
       case 'balancer':
         return capacity.hasRoomOn(remote, needs);
@@ -48,9 +63,13 @@ export class Gate {
   admit(job: JobToPlace, remote: RemoteNode, chooser: Chooser): boolean {
     // A job that fails over has kept its place under the cap.
     if ((chooser !== 'policy' && !this.#run.isUnderCap) || !this.hasRoom(job, remote, chooser)) return false;
+    const { permits } = this.#run;
+    if (permits && !permits.reserve()) return false;
+    const booking = this.#capacity.bookingFor(job, remote, chooser === 'map');
     this.#run.start(job, remote, {
-      booking: this.#capacity.bookingFor(job, remote, chooser === 'map'),
-      isAhead: chooser === 'balancer' && !this.#capacity.hasUndealtRoom(remote, job.needs),
+      // A job that was sent ahead would keep its permits from one that could start.
+      booking: permits && !booking.laned ? { ...booking, cost: SLOT_COST } : booking,
+      isAhead: chooser === 'balancer' && !permits && !this.#capacity.hasUndealtRoom(remote, job.needs),
     });
     return true;
   }

@@ -59,6 +59,10 @@ export class LaneQueues implements JobQueues {
     return [...this.#queues.values()].some(({ holdsRerouted }) => holdsRerouted);
   }
 
+  get hasJobsToPlace(): boolean {
+    return [...this.#queues.values()].some(({ hasJobsToPlace }) => hasJobsToPlace);
+  }
+
   add(job: JobToPlace): void {
     const queue = this.#queueFor(job);
     if (queue) queue.add(job);

@@ -31,6 +31,7 @@ export type JobQueues = Pick<
   RunQueue,
   | 'unassigned'
   | 'holdsRerouted'
+  | 'hasJobsToPlace'
   | 'add'
   | 'placeRerouted'
   | 'requestTurn'
@@ -177,6 +178,10 @@ export class RunQueue implements TurnTaker {
   }
 
   get wantsTurn(): boolean {
+    return !this.#run.permits?.isWaiting && this.hasJobsToPlace;
+  }
+
+  get hasJobsToPlace(): boolean {
     if (this.#run.isOver) return false;
     return this.holdsRerouted || (this.#pending.size + (this.#held?.size ?? 0) > 0 && this.#run.isUnderCap);
   }
@@ -217,7 +222,9 @@ export class RunQueue implements TurnTaker {
     const job = this.#pending.peek();
     if (!job || !this.#run.isUnderCap || (this.#held?.size ?? 0) >= MOST_HELD) return 'blocked';
     const { chosenNode, chooser } = job;
-    if (!chosenNode && free.length === 0) return 'blocked';
+    const { permits } = this.#run;
+    // The balancer chooses only once the job can go.
+    if (!chosenNode && (free.length === 0 || permits?.reserve() === false)) return 'blocked';
     this.#pending.advance();
     if (!job.needsNode) return 'set-aside';
     const remote = chosenNode ? this.capacity.eligible.mappable.get(chosenNode.id) : this.#balance(job, free);
@@ -226,6 +233,7 @@ export class RunQueue implements TurnTaker {
       return 'set-aside';
     }
     if (!this.#held?.first(remote) && this.#gate.admit(job, remote, chooser)) return remote;
+    permits?.unreserve();
     this.#held ??= new HeldJobs();
     this.#held.add(job, remote);
     return 'set-aside';

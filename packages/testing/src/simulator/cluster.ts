@@ -1,6 +1,6 @@
 import type { CollisionSpi, TaskDefinition } from '@rekindle/core';
 import { MemoryNetwork, MemoryStore } from '@rekindle/memory';
-import { Subjects, type Transport } from '@rekindle/protocol';
+import { type Store, Subjects, type Transport } from '@rekindle/protocol';
 import { Client, type RunObserver, type Surroundings, WorkerNode } from '@rekindle/runtime';
 import { fifoCollision, jobStealingCollision, priorityCollision } from '@rekindle/spi';
 import type { Timeline } from '../timeline.js';
@@ -18,6 +18,7 @@ const RETENTION = 86_400_000;
 export interface Tampering {
   /** Wraps a machine's connection. */
   tamper?(transport: Transport): Transport;
+  tamperWithStore?(store: Store): Store;
   /** Takes the place of each node's. */
   readonly collision?: CollisionSpi;
 }
@@ -89,7 +90,9 @@ export class Cluster {
     return site;
   }
 
-  addNode(plan: NodePlan): void {
+  addNode(drawn: NodePlan): void {
+    // Beside an endless task a node is always full, so with a limit on waiting it could reject a job for ever.
+    const plan = this.scenario.limits?.endlessJobMs ? { ...drawn, maxWaitingJobs: undefined } : drawn;
     const { machine, world } = this.#addMachine(`node-${this.nodes.length + 1}`);
     const latency = this.scenario.latency.executor;
     const node = new WorkerNode(world, {
@@ -116,7 +119,10 @@ export class Cluster {
     const { clock, dice, story, scenario } = this;
     const connection = this.#network.connect(name);
     connection.link = scenario.links[this.machines.length % scenario.links.length];
-    const machine = new Machine(clock, connection, this.weather.expose(this.store, clock));
+    const store = this.#tampering.tamperWithStore?.(this.store) ?? this.store;
+    const machine = new Machine(clock, connection, this.weather.expose(store, clock));
+    const skews = scenario.limits?.clockSkews ?? [0];
+    machine.skew = skews[this.machines.length % skews.length] as number;
     this.machines.push(machine);
     const log = story.loggerFor(name);
     const transport = this.#tampering.tamper?.(machine.ports.transport) ?? machine.ports.transport;

@@ -73,7 +73,7 @@ export class Ledger implements TaskRecord {
       index,
       attempt,
       machine,
-      startedAt: machine.now(),
+      startedAt: this.#cluster.clock.now(),
       term: this.#term,
       isSuperseded: false,
     };

@@ -19,6 +19,12 @@ export class Machine extends Host {
   lostCoordinator = false;
   /** A job here was slow to heed its signal, so its executor may have been killed under others. */
   hadStubbornJob = false;
+  /** How far its clock is ahead. */
+  skew = 0;
+
+  override now(): number {
+    return super.now() + this.skew;
+  }
 
   /** Whether an origin or another node may have taken it for dead. */
   get mayLookDead(): boolean {

@@ -1,5 +1,16 @@
 import type { WaitingJob } from '@rekindle/core';
-import { decodeFrame, encodeFrame, partsOf } from '@rekindle/protocol';
+import {
+  decodeFrame,
+  decodeRecord,
+  encodeFrame,
+  encodeRecord,
+  forwardingStore,
+  partsOf,
+  STORE_FORMAT_VERSION,
+  type Store,
+  type StoreEntry,
+  type StoreMethod,
+} from '@rekindle/protocol';
 import type { Tampering } from './cluster.js';
 import type { Ledger } from './ledger.js';
 
@@ -9,6 +20,36 @@ export interface Sabotage extends Tampering {
 }
 
 const isSmall = ({ task }: WaitingJob): boolean => task.name === 'Small';
+
+type Holders = { holders: Record<string, unknown>[] };
+
+/** Passes the calls about limits through `intercept`. */
+function withLimitCalls(store: Store, intercept: (method: StoreMethod, args: unknown[]) => Promise<unknown>): Store {
+  return forwardingStore(
+    () => store.maxEntryBytes,
+    (method, args) => (String(args[1]).startsWith('limit.') ? intercept(method, args) : callOn(store, method, args)),
+  );
+}
+
+function callOn(store: Store, method: StoreMethod, args: unknown[]): Promise<unknown> {
+  return Reflect.apply(store[method], store, args);
+}
+
+/** Changes each holder's claims as a limit's ledger is read. */
+function misreading(change: (claim: object) => object): Sabotage {
+  return {
+    tamperWithStore: (store) =>
+      withLimitCalls(store, async (method, args) => {
+        const entry = (await callOn(store, method, args)) as StoreEntry | undefined;
+        if (method !== 'last' || !entry) return entry;
+        const record = decodeRecord(entry.data.subarray(1), STORE_FORMAT_VERSION) as Holders;
+        for (const holder of record.holders) {
+          for (const kind of ['rateLimit', 'concurrencyLimit']) holder[kind] &&= change(holder[kind] as object);
+        }
+        return { ...entry, data: Buffer.concat([entry.data.subarray(0, 1), encodeRecord(record)]) };
+      }),
+  };
+}
 
 export const SABOTAGES = {
   /** The value of an attempt that was given up is taken for that of the next attempt. */
@@ -53,6 +94,10 @@ export const SABOTAGES = {
   reservation: {
     collision: { order: (waiting) => void waiting.sort((a, b) => Number(isSmall(b)) - Number(isSmall(a))) },
   },
+  /** Origins take each other's shares of a limit for nothing. */
+  shares: misreading((claim) => ({ ...claim, share: 0 })),
+  /** Origins never learn that another waits for a limit. */
+  fairness: misreading((claim) => ({ ...claim, isWaiting: false })),
 } satisfies Record<string, Sabotage>;
 
 export type Safeguard = keyof typeof SABOTAGES;

@@ -96,6 +96,16 @@ export interface Fault {
   readonly ms: number;
 }
 
+export type Limits = Pick<TaskOptions, 'rateLimit' | 'concurrencyLimit'>;
+
+/** The limits of a scenario. Each task has some of them. */
+interface LimitPlan extends Limits {
+  /** How long the jobs take of a task that never runs out of them, and has these limits on an origin of its own. */
+  readonly endlessJobMs: number | undefined;
+  /** Machines' clocks are ahead by these, in turn. */
+  readonly clockSkews: readonly number[];
+}
+
 export interface Scenario {
   readonly timing: Timing;
   readonly maxPayload: number;
@@ -112,6 +122,7 @@ export interface Scenario {
   readonly hasResources?: boolean;
   /** What each job needs, in a stream of small ones that goes on until the tasks have ended. */
   readonly stream?: Resources | undefined;
+  readonly limits?: LimitPlan;
 }
 
 export function drawScenario(dice: Dice): Scenario {

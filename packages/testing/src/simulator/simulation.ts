@@ -7,6 +7,8 @@ import { Dice } from './dice.js';
 import { Faults } from './faults.js';
 import { leftoversOfProcesses, leftoversOfTasks } from './leaks.js';
 import { Ledger } from './ledger.js';
+import { withLimits } from './limit-plans.js';
+import { LimitWatch } from './limit-watch.js';
 import { machineOf } from './machine.js';
 import { withResources } from './resources.js';
 import type { Sabotage } from './sabotages.js';
@@ -35,6 +37,7 @@ export class Simulation {
   readonly #clock = new Timeline();
   readonly #cluster: Cluster;
   readonly #faults: Faults;
+  readonly #limits: LimitWatch;
   readonly #ledgers: Map<string, Ledger>;
   #lateOrigin: OriginSite | undefined;
   #steps = 0;
@@ -44,7 +47,8 @@ export class Simulation {
     const plain = drawScenario(dice);
     // Dice of their own, so that a seed without resources stands for the same run whatever is drawn here.
     const resourceDice = new Dice(~seed);
-    this.scenario = resourceDice.chance(SHARE_WITH_RESOURCES) ? withResources(plain, resourceDice) : plain;
+    const sized = resourceDice.chance(SHARE_WITH_RESOURCES) ? withResources(plain, resourceDice) : plain;
+    this.scenario = withLimits(sized, resourceDice);
     this.story = new Story(this.#clock);
     this.#cluster = new Cluster(
       this.#clock,
@@ -54,6 +58,7 @@ export class Simulation {
       (run, origin) => this.#runStarted(run, origin),
       sabotage,
     );
+    this.#limits = new LimitWatch(this.#cluster);
     this.#faults = new Faults(this.#cluster);
     this.#ledgers = new Map(this.scenario.tasks.map((plan) => [plan.id, new Ledger(plan, this.#cluster)]));
     for (const ledger of this.#ledgers.values()) sabotage.meddle?.(ledger);
@@ -63,18 +68,24 @@ export class Simulation {
     const { clock } = origin.world;
     const machine = machineOf(clock);
     this.#ledgers.get(run.outlet.id)?.runStarted({ run, origin, machine });
+    this.#limits.runStarted({ run, origin, machine });
     if (run.journal && machine !== clock) this.#faults.adoptedOn(machine);
   }
 
   async run(): Promise<void> {
     const cluster = this.#cluster;
     const { scenario, story } = this;
-    cluster.tasks.push(...scenario.shapes.map((shape) => defineSimulatedTask(shape, cluster, this.#ledgers)), SUBTASK);
+    cluster.tasks.push(
+      ...scenario.shapes.map((shape) => defineSimulatedTask(shape, cluster, this.#ledgers, this.#limits)),
+      SUBTASK,
+    );
+    if (scenario.limits) cluster.tasks.push(this.#limits.endlessTask);
     const stream = scenario.stream && new Stream(cluster, scenario.stream);
     if (stream) cluster.tasks.push(stream.definition);
     for (const plan of scenario.nodes) cluster.addNode(plan);
     while (cluster.origins.length < scenario.origins) cluster.addOrigin();
     stream?.start();
+    this.#limits.startEndlessTask();
     const callers = [...this.#ledgers.values()].map(
       (ledger) =>
         new Caller(cluster, ledger, cluster.tasks[scenario.shapes.indexOf(ledger.plan.shape)] as TaskDefinition),
@@ -82,7 +93,8 @@ export class Simulation {
 
     await this.#waitFor(Number.POSITIVE_INFINITY, () => this.#faultsUnderWay());
     story.note('calm', 'only an adoption brings more faults');
-    await (stream ? this.#awaitAnswersBeside(stream, callers) : this.#awaitAnswers(callers));
+    const hasRival = stream || scenario.limits?.endlessJobMs;
+    await (hasRival ? this.#awaitAnswersBeside(stream, callers) : this.#awaitAnswers(callers));
     await this.#awaitTidiness();
     const repeaters = callers.filter(({ hasStoredAnswer }) => hasStoredAnswer);
     for (const caller of repeaters) caller.attachFrom(this.#anyOrigin());
@@ -100,13 +112,14 @@ export class Simulation {
     return this.#expect('task-ends', TIME_TO_END, () => this.#unanswered(callers));
   }
 
-  /** A task that ends only once the stream has dried up was starved by it. */
-  async #awaitAnswersBeside(stream: Stream, callers: readonly Caller[]): Promise<void> {
+  /** A task that ends only once the stream and the endless task are gone was starved by them. */
+  async #awaitAnswersBeside(stream: Stream | undefined, callers: readonly Caller[]): Promise<void> {
     const late = await this.#waitFor(TIME_TO_END, () => this.#unanswered(callers));
-    stream.isFlowing = false;
+    if (stream) stream.isFlowing = false;
+    this.#limits.endEndlessTask();
     await this.#awaitAnswers(callers);
     if (this.story.violations.length > 0) return;
-    for (const complaint of late) this.story.violated('no-starvation', `${complaint} beside a stream of small jobs`);
+    for (const complaint of late) this.story.violated('no-starvation', `${complaint} beside jobs without end`);
   }
 
   #unanswered(callers: readonly Caller[]): string[] {

@@ -12,6 +12,8 @@ export type Rule =
   | 'job-cap'
   | 'resource-limit'
   | 'no-starvation'
+  | 'rate-limit'
+  | 'concurrency-limit'
   | 'no-leak'
   | 'no-error';
 

@@ -18,6 +18,7 @@ import { delay, ignore } from '@rekindle/runtime';
 import { alwaysFailover, backoffFailover, jobStealingFailover, neverFailover } from '@rekindle/spi';
 import type { Cluster } from './cluster.js';
 import type { Ledger } from './ledger.js';
+import type { LimitWatch } from './limit-watch.js';
 import { needsOf } from './resources.js';
 import type { TaskPlan, TaskShape } from './scenario.js';
 import { runSubtask } from './subtask.js';
@@ -136,6 +137,7 @@ export function defineSimulatedTask(
   shape: TaskShape,
   cluster: Cluster,
   ledgers: ReadonlyMap<string, Ledger>,
+  limits: Pick<LimitWatch, 'run'>,
 ): TaskDefinition {
   ledgersOfThisRun = ledgers;
   const planOf = (id: string): TaskPlan => (ledgers.get(id) as Ledger).plan;
@@ -174,7 +176,8 @@ export function defineSimulatedTask(
     declare readonly worker: SimulatedWorker;
 
     execute(arg: string, job: JobContext) {
-      return runJob(cluster, ledgers.get(job.taskId) as Ledger, this.worker, arg, job);
+      const ledger = ledgers.get(job.taskId) as Ledger;
+      return limits.run(ledger.plan.options, job, this.worker, () => runJob(cluster, ledger, this.worker, arg, job));
     }
   }
   Object.assign(
