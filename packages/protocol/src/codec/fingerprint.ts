@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, type Hash, hash } from 'node:crypto';
 import { URL } from 'node:url';
 import { types } from 'node:util';
 import { registeredTypeOf } from '@rekindle/core';
@@ -11,7 +11,8 @@ const TEXT_PER_UPDATE = 16_384;
  * vary with the order of keys and with the codec. Stored journals rely on this format.
  */
 export class Fingerprint {
-  readonly #hash = createHash('sha256');
+  /** Made only for long values, since one call hashes a short one several times as fast. */
+  #hash: Hash | undefined;
   #text = '';
   /** Each object of the current value, by its order of appearance. */
   #seen = new Map<object, number>();
@@ -29,8 +30,8 @@ export class Fingerprint {
 
   /** The hash of all that has been added so far. */
   digest(): string {
-    this.#flush();
-    return this.#hash.copy().digest('base64');
+    if (!this.#hash) return hash('sha256', Buffer.from(this.#text, 'utf16le'), 'base64');
+    return this.#flush().copy().digest('base64');
   }
 
   #write(value: unknown): void {
@@ -49,8 +50,7 @@ export class Fingerprint {
     this.#text += parts ? `${type ? 'registered' : Object.prototype.toString.call(value)}(` : '(';
     if (parts instanceof Uint8Array) {
       this.#text += `${parts.length}:`;
-      this.#flush();
-      this.#hash.update(parts);
+      this.#flush().update(parts);
     } else if (parts) {
       for (const part of parts) this.#write(part);
     } else {
@@ -62,9 +62,11 @@ export class Fingerprint {
     this.#text += ')';
   }
 
-  #flush(): void {
+  #flush(): Hash {
+    this.#hash ??= createHash('sha256');
     this.#hash.update(this.#text, 'utf16le');
     this.#text = '';
+    return this.#hash;
   }
 }
 

@@ -70,8 +70,12 @@ export const noticeSchema = byType([
     state: v.picklist(OPEN_STATES),
     progress,
   }),
-  /** The store has news of a durable task: its end, or a new owner. */
-  v.object({ type: v.literal('task-changed'), id: v.string() }),
+  /** The store has news of a durable task: a new owner, or its end, which may come along as a stored record. */
+  v.object({
+    type: v.literal('task-changed'),
+    id: v.string(),
+    end: v.optional(v.custom<Uint8Array>((end) => end instanceof Uint8Array)),
+  }),
 
   /* An operator's questions. Everyone who is asked answers, under the same `request`. */
 

@@ -13,6 +13,7 @@ import type { StreamedResult } from '../origin/result-stream.js';
 import { type EventSink, type SubmittedTask, TaskOutlet } from '../origin/task-outlet.js';
 import type { TaskRun } from '../origin/task-run.js';
 import { deferred, ignore } from '../support/waiting.js';
+import type { Draft } from './draft.js';
 import { NO_PROGRESS } from './ending.js';
 import type { EndRecord, TaskIdentityRecord } from './records.js';
 import { failuresOf } from './status.js';
@@ -63,6 +64,8 @@ export class DurableHandle implements SubmittedTask, TaskHost {
   #progress = NO_PROGRESS;
   #failures: { readonly sealed: Sealed; readonly opened: readonly JobFailure[] } = { sealed: undefined, opened: [] };
   #stream: { resolve(stream: AsyncIterable<StreamedResult>): void } | undefined;
+  #draft: Pick<Draft, 'file' | 'isStored'> | undefined;
+  #isAcceptanceAwaited = false;
   #isObserved = false;
   #isReleased = false;
 
@@ -82,7 +85,13 @@ export class DurableHandle implements SubmittedTask, TaskHost {
   }
 
   get accepted(): Promise<void> {
+    this.#isAcceptanceAwaited = true;
+    this.#acceptDraft();
     return this.#accepted.promise;
+  }
+
+  get isAcceptanceAwaited(): boolean {
+    return this.#isAcceptanceAwaited;
   }
 
   get progress(): TaskProgress {
@@ -151,11 +160,13 @@ export class DurableHandle implements SubmittedTask, TaskHost {
 
   /* For the submission. */
 
-  /** The store holds the task. `watch` is held for this handle. */
-  follow(watch: TaskWatch): void {
+  /** The store holds the task, or it is a draft. `watch` is held for this handle. */
+  follow(watch: TaskWatch, draft?: Pick<Draft, 'file' | 'isStored'>): void {
     this.#watch = watch;
     forgottenHandles.register(this, watch, this);
-    this.#accepted.resolve();
+    this.#draft = draft;
+    if (!draft) this.#accepted.resolve();
+    else if (this.#isAcceptanceAwaited) this.#acceptDraft();
     if (!this.#isFollowing) {
       this.#stopWatching();
       if (this.#actor.state === 'cancelled') this.#services.cancel(this.id, this.#actor.error?.cause);
@@ -219,6 +230,17 @@ export class DurableHandle implements SubmittedTask, TaskHost {
 
   get #isFollowing(): boolean {
     return !this.#actor.hasEnded && !this.#isReleased;
+  }
+
+  /** Whoever awaits `accepted` may then pass the id to another process. */
+  #acceptDraft(): void {
+    const draft = this.#draft;
+    const { resolve, reject } = this.#accepted;
+    this.#draft = undefined;
+    draft?.file().then(
+      () => resolve(),
+      (error) => (draft.isStored ? resolve() : reject(error)),
+    );
   }
 
   #stopWatching(): void {

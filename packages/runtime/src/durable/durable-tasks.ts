@@ -6,10 +6,12 @@ import {
   type TaskReport,
   type TaskStatus,
 } from '@rekindle/core';
+import { sizeOf } from '@rekindle/protocol';
 import type { Origin } from '../origin/origin.js';
 import type { RunPlan } from '../origin/run-plan.js';
 import type { TaskKind } from '../origin/task-kind.js';
 import type { EventSink } from '../origin/task-outlet.js';
+import { LARGEST_DRAFT } from './draft.js';
 import { conflictBetween, DurableHandle, type HandleServices } from './durable-handle.js';
 import { cancelStored } from './ending.js';
 import { listStoredTasks, storedReport } from './listing.js';
@@ -54,7 +56,7 @@ export class DurableTasks {
     this.#origin = origin;
     this.#options = options;
     this.#owners = new Owners(origin, options.host, options.onOwning);
-    this.#watches = new TaskWatches(origin);
+    this.#watches = new TaskWatches(origin, (id) => this.#owners.get(id)?.file());
     this.#queue = new TaskQueue(origin.store);
     this.#forHandles = {
       events: origin.events,
@@ -82,6 +84,7 @@ export class DurableTasks {
 
   async attach(id: string, isNewRun = false): Promise<DurableHandle> {
     const watch = this.#watches.hold(id, isNewRun);
+    watch.listen();
     await watch.check();
     const { outcome, reading } = watch;
     if (outcome && 'error' in outcome) throw outcome.error;
@@ -94,6 +97,7 @@ export class DurableTasks {
 
   async status(id: string): Promise<TaskStatus> {
     const origin = this.#origin;
+    await this.#owners.get(id)?.file();
     const reading = await readTask(origin, new StoredTask(origin, id));
     if (!reading) throw unknownTask(id);
     return statusOf(origin, reading, origin.roster.live);
@@ -171,28 +175,34 @@ export class DurableTasks {
 
   async #store(
     handle: DurableHandle,
-    draft: SpecRecord,
+    given: SpecRecord,
     kind: TaskKind,
     { detach, idWasChosen }: Submission,
   ): Promise<void> {
     const origin = this.#origin;
     const { id } = handle;
     const stored = new StoredTask(origin, id);
-    const spec = draft.options.timeout === undefined ? draft : { ...draft, submittedAt: await origin.store.now() };
-    if (!idWasChosen) await stored.create(spec);
-    else if (!(await this.#createOrJoin(handle, stored, spec, kind))) return;
+    // The wait also lets the caller ask for `accepted` first.
+    const submittedAt = await (given.options.timeout === undefined ? undefined : origin.store.now());
+    const spec = submittedAt === undefined ? given : { ...given, submittedAt };
+    const isPrivate = !idWasChosen && !detach && !handle.isAcceptanceAwaited && !origin.isStopping;
+    const draft = isPrivate && sizeOf(spec.input) <= LARGEST_DRAFT ? this.#owners.draft(stored, spec) : undefined;
+    if (idWasChosen && !(await this.#createOrJoin(handle, stored, spec, kind))) return;
+    if (!idWasChosen && !draft) await stored.create(spec);
 
     const watch = this.#watches.hold(id, true);
     watch.submitted(spec);
     try {
-      if (detach || origin.isStopping) {
+      if (!draft && (detach || origin.isStopping)) {
+        watch.listen();
         await this.#enqueue(id, spec, { version: spec.version });
         handle.follow(watch);
         return;
       }
-      const entry = await this.#owners.enter(id, spec, spec.version);
-      const ownership = await this.#own({ stored, spec, kind, entry, isNew: !idWasChosen }, handle);
-      handle.follow(watch);
+      const entry = draft ?? (await this.#owners.enter(id, spec, spec.version));
+      const ownership = await this.#own({ stored, spec, kind, entry, draft, isNew: !idWasChosen }, handle);
+      if (!ownership) watch.listen();
+      handle.follow(watch, draft);
       await ownership?.claimed;
     } catch (error) {
       watch.drop();
@@ -206,6 +216,7 @@ export class DurableTasks {
   async #createOrJoin(handle: DurableHandle, stored: StoredTask, spec: SpecRecord, kind: TaskKind): Promise<boolean> {
     const origin = this.#origin;
     const { id } = handle;
+    await this.#owners.get(id)?.file();
     const earlier = await stored.readEnd();
     const standing = earlier ?? (await stored.create(spec));
     // An earlier task of this id may have ended, and been removed, between those two steps.
@@ -226,6 +237,7 @@ export class DurableTasks {
       return false;
     }
     const watch = this.#watches.hold(id, false);
+    watch.listen();
     await watch.check();
     handle.follow(watch);
     return false;
@@ -238,7 +250,14 @@ export class DurableTasks {
     const watches = () => this.#watches.of(plan.stored.id);
     const listener: OwnershipListener = {
       progressed: (...news) => watches().forEach((watch) => void watch.progressed(...news)),
-      ended: (end) => watches().forEach((watch) => void watch.ended(end)),
+      left: (end) => {
+        for (const watch of watches()) {
+          if (end) watch.ended(end);
+          if (watch.outcome || this.#origin.isStopping) continue;
+          watch.listen();
+          void watch.check();
+        }
+      },
       failed: (error) => watches().forEach((watch) => void watch.finish({ error })),
     };
     return this.#owners.own({ ...plan, listener, events: jobEventsOf(handle?.outlet ?? this.#origin.events) });

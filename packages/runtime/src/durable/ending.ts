@@ -1,5 +1,5 @@
 import { GridError, type TaskProgress, taskCancelled } from '@rekindle/core';
-import { sealThrown } from '@rekindle/protocol';
+import { encodeRecord, sealThrown, sizeOf } from '@rekindle/protocol';
 import type { Peer } from '../peer/peer.js';
 import { mapPaced } from '../support/waiting.js';
 import type { EndRecord, JournalRecord, SpecRecord, StatusRecord, SubtaskRecord } from './records.js';
@@ -9,6 +9,8 @@ import { KEPT_LANE, TaskQueue } from './task-queue.js';
 /* Ending a durable task. Any process can: it runs none of the task's code. */
 
 export const NO_PROGRESS: TaskProgress = { created: 0, completed: 0, dropped: 0, moves: 0, total: undefined };
+
+const LARGEST_ANNOUNCED_END = 8192;
 
 export interface TaskServices extends TaskStorage {
   readonly peer: Pick<Peer, 'world' | 'notify'>;
@@ -28,6 +30,12 @@ export function subtasksIn(history: readonly JournalRecord[]): SubtaskRecord[] {
     history.findLastIndex(({ type }) => type === 'snapshot'),
   );
   return history.slice(since).flatMap((record) => ('subtasks' in record && record.subtasks) || []);
+}
+
+/** Tells the task's handles. A small end goes along, which saves each of them reading it. */
+export function announceEnd(peer: TaskServices['peer'], id: string, end: EndRecord): void {
+  const isSmall = sizeOf(end.output) + sizeOf(end.error) + sizeOf(end.failures) <= LARGEST_ANNOUNCED_END;
+  peer.notify(peer.world.subjects.task(id), { type: 'task-changed', id, end: isSmall ? encodeRecord(end) : undefined });
 }
 
 /** Ends a task that this process does not own, unless it has ended. Gives the end that stands. */

@@ -43,7 +43,9 @@ export class Housekeeping {
     if (sizeOf(lanes) > LONGEST_QUEUE_TO_CHECK) return;
     await mapPaced(await strayTaskIds(this.#services.store), async (id) => {
       const stored = new StoredTask(this.#services, id);
-      if (!(await stored.readAll())) await stored.removeWork(true);
+      // A node may have left outcomes for a draft, which its adopter has yet to file.
+      const mayBeDraft = lanes.some(({ host }) => host !== undefined) && !(await stored.readEnd());
+      if (!mayBeDraft && !(await stored.readAll())) await stored.removeWork(true);
     });
   }
 

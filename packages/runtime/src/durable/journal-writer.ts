@@ -1,6 +1,8 @@
 import type { RecordLog } from '@rekindle/protocol';
 import type { ClaimRecord, JournalEntry, JournalRecord } from './records.js';
 
+export type JournalLog = Pick<RecordLog<JournalRecord>, 'append' | 'isUpToDate' | 'trim'>;
+
 export interface WriterListener {
   /** Another owner has claimed the task, or it has been retried or removed. */
   fenced(): void;
@@ -14,13 +16,13 @@ export class JournalWriter {
   readonly owner: ClaimRecord;
   /** Resolves to whether every step so far has succeeded. */
   settled = Promise.resolve(true);
-  readonly #log: RecordLog<JournalRecord>;
+  readonly #log: JournalLog;
   readonly #listener: WriterListener;
   #serial: number;
   #steps = 0;
 
   /** `claim` is the last record of `log`. */
-  constructor(log: RecordLog<JournalRecord>, claim: JournalRecord, listener: WriterListener) {
+  constructor(log: JournalLog, claim: JournalRecord, listener: WriterListener) {
     this.#log = log;
     this.owner = claim.owner;
     this.#serial = claim.serial;

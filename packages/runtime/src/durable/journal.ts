@@ -2,7 +2,6 @@ import {
   type FailureEvent,
   GridError,
   type GridNode,
-  type TaskOptions,
   type TaskProgress,
   type ValueEvent,
   type Verdict,
@@ -17,8 +16,8 @@ import type { Peer } from '../peer/peer.js';
 import type { History } from './claim.js';
 import { subtasksIn } from './ending.js';
 import { JobList, toColumns } from './job-list.js';
-import { JournalWriter, type WriterListener } from './journal-writer.js';
-import type { HandoverRecord, JournalRecord, RunMark, SubtaskRecord } from './records.js';
+import { type JournalLog, JournalWriter, type WriterListener } from './journal-writer.js';
+import type { JournalRecord, RunMark, SpecRecord, SubtaskRecord } from './records.js';
 import { createJobsUpTo, Replay } from './replay.js';
 import { Rows } from './rows.js';
 import { Snapshots } from './snapshots.js';
@@ -37,9 +36,9 @@ export interface JournalListener extends Omit<WriterListener, 'idle'> {
 export interface JournalParts {
   readonly peer: Pick<Peer, 'world' | 'atTurnEnd'>;
   readonly roster: Pick<Roster, 'find' | 'get'>;
-  readonly stored: Pick<StoredTask, 'id' | 'journal'> & { readHandovers(): Promise<HandoverRecord[]> };
-  readonly submission: string;
-  readonly options: TaskOptions;
+  readonly stored: Pick<StoredTask, 'id' | 'readHandovers'>;
+  readonly log: JournalLog;
+  readonly spec: Pick<SpecRecord, 'submission' | 'options'>;
   /** Ends with this owner's claim. */
   readonly history: History;
   readonly listener: JournalListener;
@@ -65,6 +64,7 @@ export class Journal implements RunJournal {
   #run: JournalledRun | undefined;
   #shared: Sealed;
   #mustNotRepeat = false;
+  #hasLostHolder = false;
 
   /* What the next batch holds, and what waits for it. */
   #rows = new Rows();
@@ -79,22 +79,22 @@ export class Journal implements RunJournal {
   #written = { shared: false, mapNodes: false, splitEnded: false };
 
   constructor({ history, ...parts }: JournalParts) {
-    const { peer, stored, options, listener } = parts;
+    const { peer, log, spec, listener } = parts;
     this.#parts = parts;
-    this.submission = parts.submission;
+    this.submission = spec.submission;
     this.#history = history.map(({ record }) => record);
     const last = this.#history.findLast((record) => 'pulled' in record);
     this.#holders = new Set(last?.holders);
     // Format 1 does not say.
     this.usesCheckpoints = last ? (last.usesCheckpoints ?? true) : false;
     for (const subtask of subtasksIn(this.#history)) this.#noteSubtask(subtask);
-    this.#writer = new JournalWriter(stored.journal, this.#history.at(-1) as JournalRecord, {
+    this.#writer = new JournalWriter(log, this.#history.at(-1) as JournalRecord, {
       fenced: () => listener.fenced(),
       failed: (error) => listener.failed(error),
       idle: () => this.#run?.changed(),
     });
     this.#snapshots = new Snapshots(this.#writer, history, peer.world.log);
-    this.#list = new JobList(options.window ?? DEFAULT_WINDOW, peer.world.clock, {
+    this.#list = new JobList(spec.options.window ?? DEFAULT_WINDOW, peer.world.clock, {
       pulled: () => this.#pulled(),
       failed: (error) => this.#run?.core.fail(error),
     });
@@ -102,6 +102,16 @@ export class Journal implements RunJournal {
 
   get term(): number {
     return this.#writer.owner.term;
+  }
+
+  /** Resolves, once all that is being written is stored, to whether this was the owner for all of it. */
+  get settled(): Promise<boolean> {
+    return this.#writer.settled;
+  }
+
+  /** A node stores outcomes when it leaves. */
+  get mayHaveHandovers(): boolean {
+    return this.term > 1 || this.#hasLostHolder || [...this.#holders].some((id) => !this.#parts.roster.get(id)?.isLive);
   }
 
   /** The subtasks that may still be running. */
@@ -199,10 +209,9 @@ export class Journal implements RunJournal {
     return this.confirmOwnership();
   }
 
-  /** Stores what is pending, and says whether that succeeded. It checks nothing if there is nothing to store. */
-  storePending(): Promise<boolean> {
-    if (this.#hasNews) this.#writeBatch();
-    return this.#writer.settled;
+  /** The task's end is stored, so nodes need keep nothing more. */
+  taskEnded(): void {
+    for (const attempt of this.#reported.splice(0)) attempt.journalled();
   }
 
   /** Has the nodes keep the run's attempts for the next owner. Call it before the run is stopped, which would cancel them. */
@@ -216,7 +225,7 @@ export class Journal implements RunJournal {
 
   /** Stores what is pending, and lets any node claim the task. */
   release(): Promise<boolean> {
-    void this.storePending();
+    if (this.#hasNews) this.#writeBatch();
     this.#run = undefined;
     this.#writer.write({ type: 'release' });
     return this.#writer.settled;
@@ -256,7 +265,8 @@ export class Journal implements RunJournal {
     this.#isFlushDue = true;
     this.#parts.peer.atTurnEnd(() => {
       this.#isFlushDue = false;
-      if (this.#writer.isBusy) return;
+      // Once the jobs are over, the task's end may make their outcomes needless.
+      if (this.#writer.isBusy || this.#run?.core.isOver) return;
       this.#snapshotIfDue();
       if (this.#hasNews) this.#writeBatch();
       else for (const attempt of this.#reported.splice(0)) attempt.journalled();
@@ -267,7 +277,7 @@ export class Journal implements RunJournal {
     const { pulled, splitEnded, print, mapNodes } = this.#list;
     for (const nodeId of this.#holders) {
       // While a takeover is under way, a node may be unknown only because it has yet to announce itself.
-      if (run.core.hasStarted && !this.#parts.roster.get(nodeId)) this.#holders.delete(nodeId);
+      if (run.core.hasStarted && !this.#parts.roster.get(nodeId)) this.#hasLostHolder = this.#holders.delete(nodeId);
     }
     return {
       pulled,

@@ -1,8 +1,12 @@
 import type { Origin } from '../origin/origin.js';
 import { Rotation } from '../support/rotation.js';
+import { claimAfter } from './claim.js';
+import { Draft } from './draft.js';
+import { DraftEntries } from './draft-entries.js';
 import { HostHeartbeat } from './host-heartbeat.js';
 import { Ownership, type OwnershipPlan } from './ownership.js';
 import type { SpecRecord } from './records.js';
+import type { StoredTask } from './stored-task.js';
 import { ownedLane, TaskQueue } from './task-queue.js';
 
 /** Word of a cancel or of a new owner may be lost, so this many tasks are looked up in the store in each round. */
@@ -16,6 +20,8 @@ export class Owners {
   /** The peer whose heartbeats answer for them. A coordinator's node does, so that a long `reduce` is not taken for death. */
   readonly host: string;
   readonly #origin: Origin;
+  readonly #queue: TaskQueue;
+  readonly #draftEntries: DraftEntries;
   readonly #owned = new Map<string, Ownership>();
   readonly #checks = new Rotation(() => this.#owned.values());
   readonly #onOwning: OwningListener | undefined;
@@ -26,6 +32,8 @@ export class Owners {
   constructor(origin: Origin, host: string | undefined, onOwning: OwningListener | undefined) {
     const { peer } = origin;
     this.#origin = origin;
+    this.#queue = new TaskQueue(origin.store);
+    this.#draftEntries = new DraftEntries(peer, this.#queue);
     this.#onOwning = onOwning;
     this.host = host ?? peer.id;
     if (host === undefined) this.#heartbeat = new HostHeartbeat(peer, () => this.#owned.size + this.#entering > 0);
@@ -40,15 +48,25 @@ export class Owners {
     return this.#owned.get(id);
   }
 
-  /** Adds a task to this host's lane, which must come before claiming it. Gives the entry's revision. */
-  async enter(id: string, spec: SpecRecord, version: string | undefined): Promise<number> {
+  /** Adds a task to this host's lane, which must come before claiming it. */
+  async enter(id: string, spec: SpecRecord, version: string | undefined): Promise<OwnershipPlan['entry']> {
     this.#heartbeat?.beat();
     this.#entering++;
     try {
-      return await new TaskQueue(this.#origin.store).add(ownedLane(spec, { version }, this.host), { id });
+      const revision = await this.#queue.add(ownedLane(spec, { version }, this.host), { id });
+      return { remove: () => this.#queue.remove(revision) };
     } finally {
       this.#entering--;
     }
+  }
+
+  /** For a new task, in place of storing its spec and calling `enter`. */
+  draft(stored: StoredTask, spec: SpecRecord): Draft {
+    const { host } = this;
+    this.#heartbeat?.beat();
+    const claim = claimAfter(undefined, { origin: this.#origin.peer.id, host, nonce: spec.submission });
+    const lane = ownedLane(spec, { version: spec.version }, host);
+    return new Draft({ stored, spec, claim, lane, queue: this.#queue, entries: this.#draftEntries });
   }
 
   /** Tries to become the task's owner. `undefined` if this origin already is. */
@@ -57,7 +75,7 @@ export class Owners {
     for (let earlier = this.#owned.get(id); earlier; earlier = this.#owned.get(id)) {
       await earlier.check();
       if (earlier.state === 'running' && !earlier.run?.core.task.hasEnded) {
-        await new TaskQueue(this.#origin.store).remove(plan.entry);
+        await plan.entry.remove();
         return undefined;
       }
       await earlier.over;

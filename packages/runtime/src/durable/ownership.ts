@@ -17,13 +17,14 @@ import type { TaskKind } from '../origin/task-kind.js';
 import type { EventSink } from '../origin/task-outlet.js';
 import type { TaskRun } from '../origin/task-run.js';
 import { Alarm, deferred, ignore } from '../support/waiting.js';
-import { claim, claimsWithoutProgress, type History } from './claim.js';
-import { cancelSubtasks, endRecordOf, keepWork, NO_PROGRESS, subtasksIn } from './ending.js';
+import { type Claim, claimsWithoutProgress, claimTask, type History } from './claim.js';
+import type { Draft } from './draft.js';
+import { announceEnd, cancelSubtasks, endRecordOf, keepWork, NO_PROGRESS } from './ending.js';
 import { Journal } from './journal.js';
 import type { EndRecord, Outcome, SpecRecord, StatusRecord, SubtaskRecord } from './records.js';
 import { elapsedOf } from './status.js';
 import { StatusWriter } from './status-writer.js';
-import { StoredTask } from './stored-task.js';
+import type { StoredTask } from './stored-task.js';
 import { TaskQueue, waitingLane } from './task-queue.js';
 
 /** Stops a task whose `split` or `fold` kills its process from visiting every node for ever. */
@@ -36,7 +37,8 @@ export type ClaimOutcome = 'adopted' | 'owned' | 'ended' | 'contested' | 'failed
 
 export interface OwnershipListener {
   progressed(state: OpenState, progress: TaskProgress, retries: number): void;
-  ended(end: EndRecord): void;
+  /** This process is no longer the owner. With `end`, the task is over. */
+  left(end: EndRecord | undefined): void;
   /** The store refuses its writes. The task stays stored. */
   failed(error: unknown): void;
 }
@@ -47,8 +49,9 @@ export interface OwnershipPlan {
   readonly spec: SpecRecord;
   readonly kind: TaskKind;
   readonly host: string;
-  /** The revision of its entry in this host's lane of the queue. */
-  readonly entry: number;
+  /** Its entry in this host's lane of the queue. */
+  readonly entry: { remove(): Promise<void> };
+  readonly draft?: Draft | undefined;
   readonly deadHost?: string | undefined;
   /** Its id was generated here just now, so nothing else is stored under it. */
   readonly isNew?: boolean;
@@ -94,6 +97,11 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
   release(): Promise<void> {
     this.send({ type: 'RELEASE' });
     return this.over;
+  }
+
+  /** Resolves once other processes can find the task by its id. */
+  async file(): Promise<void> {
+    await this.#plan.draft?.file();
   }
 
   /** Looks in the store for news: another process may have ended or claimed the task. */
@@ -148,9 +156,9 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
   }
 
   #storeFailed(error: unknown): void {
-    const { stored, spec, listener } = this.#plan;
+    const { stored, spec, draft, listener } = this.#plan;
     const facts = { taskId: stored.id, taskName: spec.name, reason: messageOf(error) };
-    if (!this.#origin.isStopping)
+    if (!this.#origin.isStopping && draft?.isStored !== false)
       this.#origin.world.log.warn(facts, 'the store failed a durable task, which stays stored');
     if (this.state !== 'tidying' && !this.#origin.isStopping) listener.failed(error);
     this.#claimed.resolve('failed');
@@ -158,30 +166,20 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
   }
 
   async #claim(): Promise<void> {
-    const { stored, spec, host, deadHost, isNew } = this.#plan;
-    const { peer } = this.#origin;
-    const hasEnded = async (): Promise<boolean> => (await stored.readEnd()) !== undefined;
-    const history = await claim(stored.journal, {
-      origin: peer.id,
-      host,
-      nonce: this.#origin.newId(),
-      deadHost,
-      hasEnded,
-    });
-    if (history === 'owned' || history === 'contested') {
-      this.#claimed.resolve(history);
-      this.send({ type: 'OUTBID' });
+    const { stored, spec, host, deadHost, isNew = false, draft } = this.#plan;
+    const origin = this.#origin;
+    const { peer } = origin;
+    const claim: Claim = await (draft
+      ? { outcome: 'adopted', history: [{ record: draft.claim, revision: 0 }] }
+      : claimTask(origin, stored, { origin: peer.id, host, nonce: origin.newId(), deadHost }, isNew));
+    if (claim.outcome !== 'adopted') {
+      this.#end = claim.end;
+      this.#subtasks = claim.subtasks ?? [];
+      this.#claimed.resolve(claim.outcome);
+      this.send({ type: claim.end ? 'FOUND_ENDED' : 'OUTBID' });
       return;
     }
-    // After the claim, since the task may have ended and been removed since its spec was read.
-    const [end, status] = isNew ? [] : await Promise.all([stored.readEnd(), stored.readStatus()]);
-    if (end || history === 'ended' || status?.state === 'ended') {
-      this.#end = end;
-      if (end && status?.state !== 'ended') this.#subtasks = await this.#readSubtasks();
-      this.#claimed.resolve('ended');
-      this.send({ type: end ? 'FOUND_ENDED' : 'OUTBID' });
-      return;
-    }
+    const { history, status } = claim;
     const elapsed = await elapsedOf(this.#origin, spec, status);
     this.#openJournal(history, status);
     this.#claimed.resolve('adopted');
@@ -192,17 +190,13 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     if (this.state === 'running') this.#start(elapsed, claimsWithoutProgress(history));
   }
 
-  async #readSubtasks(): Promise<SubtaskRecord[]> {
-    const { journal } = new StoredTask(this.#origin, this.#plan.stored.id);
-    return subtasksIn((await journal.read()).map(({ record }) => record));
-  }
-
   #openJournal(history: History, previous: StatusRecord | undefined): void {
-    const { stored, spec, kind, listener } = this.#plan;
+    const { stored, spec, kind, draft, listener } = this.#plan;
     const origin = this.#origin;
     const { term, retries = 0 } = (history.at(-1) as History[number]).record.owner;
     const { version } = kind.definition;
-    const status = new StatusWriter(origin, origin.world.clock, stored, {
+    const write = async (record: StatusRecord) => ((await draft?.file()) ?? true) && stored.writeStatus(record);
+    const status = new StatusWriter(origin.peer, stored.id, write, {
       ...{ progress: NO_PROGRESS, subtasks: [], ...previous, term, retries, state: 'starting', waitsFor: undefined },
       version: version === spec.version ? undefined : { version },
     });
@@ -212,14 +206,12 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     };
     this.#status = status;
     this.#journal = new Journal({
-      ...{
-        peer: origin.peer,
-        roster: origin.roster,
-        stored,
-        submission: spec.submission,
-        options: spec.options,
-        history,
-      },
+      peer: origin.peer,
+      roster: origin.roster,
+      stored,
+      log: draft ?? stored.journal,
+      spec,
+      history,
       listener: {
         stored: (progress) => {
           status.listFailures(this.run?.failures ?? []);
@@ -272,16 +264,19 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
   }
 
   async #conclude(): Promise<boolean> {
-    const { stored, spec } = this.#plan;
+    const { stored, spec, draft } = this.#plan;
     const journal = this.#journal as Journal;
     const status = this.#status as StatusWriter;
     const outcome = this.#outcome as Outcome;
+    const keepsWork = outcome.error !== undefined || outcome.failures !== undefined;
     // An owner that has been replaced may have failed for that very reason, which must not end the new owner's run.
-    if (!(await (outcome.error === undefined ? journal.storePending() : journal.confirmOwnership()))) return false;
+    if (keepsWork && !(await journal.confirmOwnership())) return false;
+    if (keepsWork) await draft?.file();
+    // An output makes the last outcomes needless, but what is being written must not come after the removal.
+    if (!(await journal.settled)) return false;
     await status.close();
     const { retries, subtasks } = status.current;
     const progress = outcome.error === undefined ? (this.run as TaskRun).progress : status.current.progress;
-    const keepsWork = outcome.error !== undefined || outcome.failures !== undefined;
     const endedAt = this.#origin.world.clock.now();
     this.#end ??= await stored.writeEnd(
       endRecordOf(spec, { ...outcome, progress, retries, subtasks, keepsWork, endedAt }),
@@ -291,9 +286,11 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
   }
 
   async #tidy(): Promise<boolean> {
-    const { stored, kind } = this.#plan;
+    const { stored, kind, draft } = this.#plan;
     const end = this.#end as EndRecord;
     const origin = this.#origin;
+    this.#journal?.taskEnded();
+    await draft?.ended();
     await cancelSubtasks(origin, stored.id, this.#journal?.openSubtasks ?? this.#subtasks);
     if (end.keepsWork) {
       await keepWork(origin, stored, end);
@@ -304,7 +301,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
       await (this.run?.clearCheckpoints() ??
         kind.spis.checkpoints.spi.clear({ id: stored.id, durable: true, term: 0 }));
     }
-    await stored.removeWork(false);
+    await stored.removeWork(this.#journal?.mayHaveHandovers ?? true);
     return true;
   }
 
@@ -321,15 +318,17 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
   }
 
   #requeueLater(): void {
-    const { stored, spec, kind, host } = this.#plan;
+    const { stored, spec, kind, host, draft } = this.#plan;
     const { clock, timing } = this.#origin.world;
     this.#stopRun();
     void this.#status?.close();
-    if (this.#origin.peer.closed) return;
+    if (draft?.isStored === false) this.send({ type: 'RELEASE' });
+    if (this.#origin.peer.closed || draft?.isStored === false) return;
     this.#retry ??= new Alarm(clock);
     this.#retry.set(timing.failureDetectionTimeout, () => {
-      new TaskQueue(this.#origin.store)
-        .add(waitingLane(spec, { version: kind.definition.version }), { id: stored.id, from: host })
+      const lane = waitingLane(spec, { version: kind.definition.version });
+      this.file()
+        .then(() => new TaskQueue(this.#origin.store).add(lane, { id: stored.id, from: host }))
         .then(
           () => this.send({ type: 'STORED' }),
           () => this.state === 'requeueing' && this.#requeueLater(),
@@ -345,17 +344,17 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
   }
 
   async #leave(state: OwnershipState): Promise<void> {
-    const { stored, entry, listener } = this.#plan;
-    const { peer, store, world } = this.#origin;
+    const { stored, entry, draft, listener } = this.#plan;
+    const { peer, world } = this.#origin;
     this.#retry?.clear();
     void this.#status?.close();
     if (state !== 'ended') this.#stopRun();
     if (state === 'deposed') world.log.warn({ taskId: stored.id }, 'another owner has taken the task; following it');
     const end = state === 'ended' ? this.#end : undefined;
-    if (end) peer.notify(world.subjects.task(stored.id), { type: 'task-changed', id: stored.id });
-    if (end) listener.ended(end);
+    if (end && draft?.wasFiled !== false) announceEnd(peer, stored.id, end);
+    listener.left(end);
     // If this fails, a node finds the entry stale once this host is idle or gone.
-    if (state !== 'released') await new TaskQueue(store).remove(entry).catch(ignore);
+    if (state !== 'released') await entry.remove().catch(ignore);
     this.#over.resolve();
   }
 }

@@ -210,9 +210,18 @@ export interface HandoverRecord {
   }[];
 }
 
-/** One task in the queue. */
+/** A new task that has no keys of its own yet. */
+export interface DraftRecord {
+  readonly id: string;
+  readonly spec: SpecRecord;
+  /** A claim, and at most one batch. */
+  readonly journal: readonly JournalRecord[];
+}
+
+/** One task in the queue, or with `drafts` several, of which `id` is the first. */
 export interface QueueRecord {
   readonly id: string;
+  readonly drafts?: readonly DraftRecord[] | undefined;
   /** The host that gave it up, and may have been unable to write that in the journal. */
   readonly from?: string | undefined;
   /** For a task that has ended: how often it had been retried by then. */

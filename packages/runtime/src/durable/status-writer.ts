@@ -1,12 +1,13 @@
-import { type Clock, type JobFailure, messageOf } from '@rekindle/core';
+import { type JobFailure, messageOf } from '@rekindle/core';
 import { type OpenState, type Sealed, seal, sizeOf } from '@rekindle/protocol';
 import { Alarm } from '../support/waiting.js';
 import type { TaskServices } from './ending.js';
 import type { StatusRecord, SubtaskRecord } from './records.js';
-import type { StoredTask } from './stored-task.js';
 
-/** The least time between two writes. A task that ends sooner than this writes none. */
+/** The least time between two writes. */
 const INTERVAL = 50;
+/** A new task that has nothing to show but that it runs waits longer, since one that ends first writes no status at all. */
+const FIRST_INTERVAL = 250;
 /** A status with large failures is written less often, so that it takes at most this many bytes a ms. */
 const BYTES_PER_MS = 200;
 const MOST_LISTED = 100;
@@ -16,18 +17,26 @@ type OpenStatus = StatusRecord & { readonly state: OpenState };
 /** Keeps an owner's status record up to date, and tells the task's handles of each one stored. */
 export class StatusWriter {
   current: OpenStatus;
-  readonly #services: TaskServices;
-  readonly #stored: Pick<StoredTask, 'id' | 'writeStatus'>;
+  readonly #peer: TaskServices['peer'];
+  readonly #id: string;
+  readonly #store: (status: StatusRecord) => Promise<unknown>;
   readonly #pause: Alarm;
   #written: StatusRecord | undefined;
   #writing: Promise<void> | undefined;
+  #interval = 0;
   #failuresSealed = 0;
   #isClosed = false;
 
-  constructor(services: TaskServices, clock: Clock, stored: Pick<StoredTask, 'id' | 'writeStatus'>, first: OpenStatus) {
-    this.#services = services;
-    this.#stored = stored;
-    this.#pause = new Alarm(clock);
+  constructor(
+    peer: TaskServices['peer'],
+    id: string,
+    store: (status: StatusRecord) => Promise<unknown>,
+    first: OpenStatus,
+  ) {
+    this.#peer = peer;
+    this.#id = id;
+    this.#store = store;
+    this.#pause = new Alarm(peer.world.clock);
     this.current = first;
   }
 
@@ -60,8 +69,13 @@ export class StatusWriter {
   }
 
   #writeSoon(): void {
-    if (this.#isClosed || this.#writing || this.#pause.isSet || this.#written === this.current) return;
-    this.#pause.set(Math.max(INTERVAL, sizeOf(this.current.failures) / BYTES_PER_MS), () => {
+    const { term, progress, waitsFor, subtasks, failures } = this.current;
+    const hasNews = term > 1 || progress.completed + progress.dropped + subtasks.length > 0 || waitsFor !== undefined;
+    const interval = this.#written || hasNews ? INTERVAL : FIRST_INTERVAL;
+    const isDueSoonEnough = this.#pause.isSet && interval >= this.#interval;
+    if (this.#isClosed || this.#writing || isDueSoonEnough || this.#written === this.current) return;
+    this.#interval = interval;
+    this.#pause.set(Math.max(interval, sizeOf(failures) / BYTES_PER_MS), () => {
       this.#writing = this.#write().then(() => {
         this.#writing = undefined;
         this.#writeSoon();
@@ -71,12 +85,11 @@ export class StatusWriter {
 
   /** Never rejects: the journal meets the same fault, and acts on it. */
   async #write(): Promise<void> {
-    const { peer } = this.#services;
-    const { id } = this.#stored;
+    const [peer, id] = [this.#peer, this.#id];
     const status = this.current;
     this.#written = status;
     try {
-      await this.#stored.writeStatus(status);
+      await this.#store(status);
     } catch (error) {
       peer.world.log.debug({ taskId: id, reason: messageOf(error) }, 'could not store the status of a task');
     }

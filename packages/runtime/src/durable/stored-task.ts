@@ -73,6 +73,11 @@ export class StoredTask {
   }
 
   async readSpecWithInput(): Promise<SpecRecord | undefined> {
+    const spec = await this.readSpec();
+    return spec?.inputIsApart ? this.#readInputToo() : spec;
+  }
+
+  async #readInputToo(): Promise<SpecRecord | undefined> {
     this.#spec = this.#log('spec');
     const records = (await this.#spec.read()).map(({ record }) => record);
     const spec = records.find(isSpec);
@@ -89,7 +94,7 @@ export class StoredTask {
             { ...spec, input: undefined, inputIsApart: true },
           ]
         : [spec];
-    this.#spec = this.#log('spec');
+    if (this.#spec.revision > 0) this.#spec = this.#log('spec');
     while (!(await this.#appendAll(this.#spec, records))) {
       const first = await this.#onceStill(this.#spec, () => this.readSpec());
       if (first) return first;
@@ -148,8 +153,8 @@ export class StoredTask {
   async addHandover(handover: HandoverRecord): Promise<void> {
     const log = this.#log<HandoverRecord>('handover');
     while (!(await this.#appendAll(log, [handover]))) await this.#onceStill(log, () => log.last().then(ignore));
-    // The task may have been removed meanwhile.
-    if (!(await this.readSpec())) await log.clear();
+    // The task may have been removed meanwhile. One that has neither record is a draft.
+    if (!(await this.readSpec()) && (await this.readEnd())) await log.clear();
   }
 
   /** Brings every log that `removeWork` removes up to date. */
@@ -158,12 +163,15 @@ export class StoredTask {
     return this.readSpec();
   }
 
-  /** The spec goes last: while it is there, a node will come and finish the removal. */
-  async removeWork(usesCheckpoints: boolean): Promise<void> {
+  /**
+   * The spec goes last: while it is there, a node will come and finish the removal. Searching for checkpoints and
+   * handovers is slow, and is done only with `isThorough`.
+   */
+  async removeWork(isThorough: boolean): Promise<void> {
     const { store } = this.#storage;
     await Promise.all([
-      usesCheckpoints && storedCheckpoints(store).clear({ id: this.id, durable: true, term: 0 }),
-      this.#log('handover').trim(),
+      isThorough && storedCheckpoints(store).clear({ id: this.id, durable: true, term: 0 }),
+      isThorough && this.#log('handover').trim(),
       this.#status.clear(),
       this.journal.clear(),
     ]);

@@ -10,7 +10,7 @@ import {
   type StoreEntry,
   toToken,
 } from '@rekindle/protocol';
-import type { QueueRecord, SpecRecord, StatusRecord, VersionChoice } from './records.js';
+import type { DraftRecord, QueueRecord, SpecRecord, StatusRecord, VersionChoice } from './records.js';
 
 /*
  * Every stored task has an entry in one lane of the store's queue: a `waiting` lane until a node takes it, its host's
@@ -51,9 +51,17 @@ export function isServedBy({ name, version }: Pick<Lane, 'name' | 'version'>, se
   return served.name === name && (version === 'any' || version.version === served.version);
 }
 
+const printsOfSpis = new WeakMap<object, string>();
+
+function printOf(spis: SpecRecord['spis'] = {}): string {
+  const print = printsOfSpis.get(spis) ?? hash('sha1', JSON.stringify(spis)).slice(0, 8);
+  printsOfSpis.set(spis, print);
+  return print;
+}
+
 function kindOf({ name, spis }: SpecRecord, choice: VersionChoice): string {
   const version = choice === 'any' ? choice : choice.version === undefined ? 'none' : `v${toToken(choice.version)}`;
-  return `${toToken(name)}.${version}.${hash('sha1', JSON.stringify(spis ?? {})).slice(0, 8)}`;
+  return `${toToken(name)}.${version}.${printOf(spis)}`;
 }
 
 export function waitingLane(spec: SpecRecord, version: VersionChoice): string {
@@ -78,6 +86,10 @@ function parseLane(key: string, size: number): Lane {
   };
 }
 
+function formatEntry(record: QueueRecord): Uint8Array {
+  return Buffer.concat([Uint8Array.of(STORE_FORMAT_VERSION), encodeRecord(record)]);
+}
+
 function parseEntry(key: string, { revision, data }: StoreEntry): QueuedTask {
   refuseUnknownFormat(data[0], key);
   return { ...(decodeRecord(data.subarray(1), data[0] as number) as QueueRecord), revision };
@@ -92,7 +104,13 @@ export class TaskQueue {
   }
 
   add(lane: string, record: QueueRecord): Promise<number> {
-    return this.#store.enqueue(lane, Buffer.concat([Uint8Array.of(STORE_FORMAT_VERSION), encodeRecord(record)]));
+    return this.#store.enqueue(lane, formatEntry(record));
+  }
+
+  /** `undefined` if they do not fit one entry. */
+  addDrafts(lane: string, drafts: readonly DraftRecord[]): Promise<number> | undefined {
+    const data = formatEntry({ id: (drafts[0] as DraftRecord).id, drafts });
+    return data.length <= this.#store.maxEntryBytes ? this.#store.enqueue(lane, data) : undefined;
   }
 
   remove(revision: number): Promise<void> {

@@ -1,8 +1,8 @@
 import { LONGEST_DELAY, type TaskProgress } from '@rekindle/core';
-import type { OpenState, Sealed } from '@rekindle/protocol';
+import { decodeRecord, type OpenState, type Sealed, STORE_FORMAT_VERSION } from '@rekindle/protocol';
 import type { Origin } from '../origin/origin.js';
 import { Rotation } from '../support/rotation.js';
-import { Alarm } from '../support/waiting.js';
+import { Alarm, ignore } from '../support/waiting.js';
 import { NO_PROGRESS } from './ending.js';
 import type { EndRecord, SpecRecord, StatusRecord } from './records.js';
 import { DEADLINE_GRACE, isServed, openStateOf, readTask, type TaskReading, unknownTask } from './status.js';
@@ -13,6 +13,9 @@ const CHECKS_PER_ROUND = 50;
 const TICKS_PER_ROUND = 4;
 
 type WatchingOrigin = Pick<Origin, 'store' | 'world' | 'peer' | 'roster'>;
+
+/** Makes sure that the store has the task under its id, if it is a draft of this process. */
+type FileDraft = (id: string) => Promise<void> | undefined;
 
 /** What this process knows of one durable task. All of its handles here read from it. */
 export class TaskWatch {
@@ -27,20 +30,23 @@ export class TaskWatch {
   readonly #origin: WatchingOrigin;
   readonly #observers = new Set<() => void>();
   readonly #close: () => void;
+  readonly #file: FileDraft;
   #task: { readonly spec: SpecRecord; readonly status?: StatusRecord | undefined } | undefined;
   #ownersState: StatusRecord['state'] | undefined;
+  #stopListening: (() => void) | undefined;
   #retries = 0;
   #handles = 0;
   #deadline: { readonly alarm: Alarm; at: number } | undefined;
   #checking: Promise<void> | undefined;
   #nextCheck: Promise<void> | undefined;
 
-  constructor(origin: WatchingOrigin, id: string, onClose: () => void) {
+  constructor(origin: WatchingOrigin, id: string, file: FileDraft, onClose: () => void) {
+    this.#file = file;
     this.#origin = origin;
     this.id = id;
-    const stopListening = origin.peer.listen(origin.world.subjects.task(id));
     this.#close = () => {
-      stopListening();
+      this.#stopListening?.();
+      this.#stopListening = ignore;
       this.#deadline?.alarm.clear();
       onClose();
     };
@@ -53,6 +59,11 @@ export class TaskWatch {
   get state(): OpenState {
     const task = this.#task;
     return openStateOf(this.#ownersState, !task || isServed(task.spec, task.status, this.#origin.roster.live));
+  }
+
+  /** Needless while this process owns the task. */
+  listen(): void {
+    this.#stopListening ??= this.#origin.peer.listen(this.#origin.world.subjects.task(this.id));
   }
 
   /** The watch lasts until the task ends, or each `hold` has had its `drop`. */
@@ -91,7 +102,7 @@ export class TaskWatch {
     if (hasNewFailures && this.#task?.spec.options.partialResults) void this.check();
   }
 
-  /** From the owner in this process, which may still be that of the run before a retry. */
+  /** From an owner, which may still be that of the run before a retry. */
   ended(end: EndRecord): void {
     if ((end.retries ?? 0) >= this.#retries) this.finish({ end });
   }
@@ -126,6 +137,7 @@ export class TaskWatch {
   }
 
   async #read(): Promise<void> {
+    await this.#file(this.id);
     const reading = await readTask(this.#origin, new StoredTask(this.#origin, this.id));
     if (!reading) throw unknownTask(this.id);
     this.reading = reading;
@@ -162,17 +174,22 @@ export class TaskWatches {
   /** The last of an id's watches is that of its latest run. */
   readonly #byId = new Map<string, TaskWatch[]>();
   readonly #checks = new Rotation(() => this.#observed());
+  readonly #file: FileDraft;
   #rosterVersion = 0;
   #ticks = 0;
 
-  constructor(origin: WatchingOrigin) {
+  constructor(origin: WatchingOrigin, file: FileDraft) {
+    this.#file = file;
     const { peer } = origin;
     this.#origin = origin;
     peer.on('task-progress', ({ id, state, progress, retries }) => {
       for (const watch of this.of(id)) watch.progressed(state, progress, retries);
     });
-    peer.on('task-changed', ({ id }) => {
-      for (const watch of this.of(id)) void watch.check();
+    peer.on('task-changed', ({ id, end }) => {
+      for (const watch of this.of(id)) {
+        if (end) watch.ended(decodeRecord(end, STORE_FORMAT_VERSION) as EndRecord);
+        else void watch.check();
+      }
     });
     peer.detector.onTick(() => this.#tick());
   }
@@ -185,7 +202,7 @@ export class TaskWatches {
   hold(id: string, isNewRun: boolean): TaskWatch {
     let watch = isNewRun ? undefined : this.of(id).at(-1);
     if (!watch) {
-      const opened: TaskWatch = new TaskWatch(this.#origin, id, () => this.#remove(opened));
+      const opened: TaskWatch = new TaskWatch(this.#origin, id, this.#file, () => this.#remove(opened));
       this.#byId.set(id, [...this.of(id), opened]);
       watch = opened;
     }

@@ -1,10 +1,12 @@
 import { hasCode, messageOf, type ServedTask } from '@rekindle/core';
+import { fileAbandoned } from '../durable/draft.js';
 import type { ClaimOutcome } from '../durable/ownership.js';
+import type { TaskStorage } from '../durable/stored-task.js';
 import { isServedBy, type Lane, type TakenTask, type TaskQueue } from '../durable/task-queue.js';
 import type { AdoptionRequest } from '../ipc/coordinator-messages.js';
 import type { Peer } from '../peer/peer.js';
 import { RecentMap } from '../support/recent-map.js';
-import { Alarm, ignore } from '../support/waiting.js';
+import { Alarm, ignore, mapPaced } from '../support/waiting.js';
 import { AdoptionRoom, type NodeLoadView } from './adoption-room.js';
 import { Hosts } from './hosts.js';
 
@@ -18,6 +20,7 @@ const REFUSALS_REMEMBERED = 1024;
 export interface AdoptionParts {
   /** Watches hosts. The node's own peer already watches some of them as origins. */
   readonly peer: Peer;
+  readonly storage: TaskStorage;
   readonly queue: TaskQueue;
   readonly node: NodeLoadView & { readonly catalog: readonly ServedTask[] };
   adopt(request: AdoptionRequest): Promise<ClaimOutcome>;
@@ -144,10 +147,16 @@ export class Adoption {
     if (this.#hasWork && outcome !== 'refused' && outcome !== 'contested') this.look();
   }
 
-  /** `contested` also stands for a task that another node should have. */
-  async #claim({ host, kind }: Lane, { id, from }: TakenTask): Promise<ClaimOutcome | 'refused'> {
+  /** `contested` also stands for a task that another node should have, and `ended` for drafts that now have entries of their own. */
+  async #claim({ key, host, kind }: Lane, { id, from, drafts }: TakenTask): Promise<ClaimOutcome | 'refused'> {
     if (this.#isStopped) return 'contested';
     try {
+      if (drafts) {
+        const { storage, queue } = this.#parts;
+        await mapPaced(await fileAbandoned(storage, drafts), (filed) => queue.add(key, { id: filed }));
+        this.#hasWork = true;
+        return 'ended';
+      }
       const outcome = await this.#parts.adopt({ id, deadHost: host ?? from });
       if (outcome === 'contested' && host !== undefined) this.#hosts.spare(host);
       if (outcome === 'adopted') this.#parts.peer.world.log.info({ taskId: id }, 'adopted a durable task');

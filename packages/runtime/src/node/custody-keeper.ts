@@ -21,6 +21,7 @@ export class CustodyKeeper {
   readonly #node: GridNode;
   readonly #checks = new Rotation(() => this.#unattended());
   readonly #checking = new Set<KeptTask>();
+  readonly #unknownSince = new WeakMap<KeptTask, number>();
   #ticks = 0;
 
   constructor(peer: Peer, services: TaskServices, custody: Pick<Custody, 'tasks' | 'drop'>, node: GridNode) {
@@ -57,7 +58,7 @@ export class CustodyKeeper {
     try {
       const { term } = task;
       const { spec, status, end } = (await readTask(this.#services, new StoredTask(this.#services, task.id))) ?? {};
-      const isGone = spec?.submission !== task.submission;
+      const isGone = spec || end ? spec?.submission !== task.submission : this.#hasLongBeenUnknown(task);
       // A later owner has done without this node. That a job which must not run twice has started here is still worth knowing.
       const isPassedOver = task.isRepeatable && status && status.term > term && status.state !== 'starting';
       if (!isGone && end?.keepsWork) await this.#store(task);
@@ -66,6 +67,14 @@ export class CustodyKeeper {
       this.#warn(task, error);
     }
     this.#checking.delete(task);
+  }
+
+  /** A draft is not in the store under its id until its adopter has filed it. */
+  #hasLongBeenUnknown(task: KeptTask): boolean {
+    const { clock, timing } = this.#peer.world;
+    const since = this.#unknownSince.get(task) ?? clock.now();
+    this.#unknownSince.set(task, since);
+    return clock.now() - since > timing.orphanTimeout;
   }
 
   async #store(task: KeptTask): Promise<void> {

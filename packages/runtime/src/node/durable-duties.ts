@@ -40,6 +40,7 @@ export class DurableDuties {
     this.#keeper = new CustodyKeeper(peer, services, custody, identity);
     this.#adoption = new Adoption({
       peer: this.#watcher,
+      storage: services,
       queue: this.#queue,
       node,
       adopt: (request) => coordinator.adopt(request),

@@ -84,7 +84,9 @@ export function handleOf(task: SubmittedTask): TaskHandle {
     get result() {
       return task.result;
     },
-    accepted: task.accepted,
+    get accepted() {
+      return task.accepted;
+    },
     get progress() {
       task.catchUp?.();
       return task.progress;

@@ -306,8 +306,11 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     this.#stopWork();
     journal?.flush();
     this.outlet.reportProgress(core);
-    if (!journal) {
-      this.#finish(this.code.output(gathered, failures), this.#checkpoints && this.clearCheckpoints());
+    if (!journal || !this.code.reduces) {
+      this.#finish(
+        this.code.output(gathered, failures),
+        journal ? undefined : this.#checkpoints && this.clearCheckpoints(),
+      );
       return;
     }
     // An owner that is lost in a long reduce() must not take finished jobs with it.

@@ -81,6 +81,11 @@ export class UserCode implements TaskCode {
     return this.instance.isEnough !== undefined && Boolean(this.#callSync('isEnough', accumulator, undefined));
   }
 
+  /** Whether the output takes a call of the user's code. */
+  get reduces(): boolean {
+    return this.#outline === this.instance && this.instance[this.folds ? 'finish' : 'reduce'] !== undefined;
+  }
+
   /** The task's output, or a promise of it. */
   output(gathered: unknown, failures: readonly JobFailure[]): unknown {
     const method = this.folds ? 'finish' : 'reduce';
