@@ -33,7 +33,7 @@ export function claimAfter(
     retries,
     since: isRetry ? term : (last?.owner.since ?? 1),
   };
-  const record = { ...owner, nonce, serial: (last?.serial ?? -1) + 1, owner };
+  const record = { serial: (last?.serial ?? -1) + 1, owner, nonce, ...owner };
   return record;
 }
 
@@ -76,7 +76,7 @@ export async function claimTask(
   isNew: boolean,
 ): Promise<Claim> {
   const hasEnded = async (): Promise<boolean> => (await stored.readEnd()) !== undefined;
-  const history = await appendClaim(stored.journal, { ...claimant, hasEnded });
+  const history = await appendClaim(stored.journal, { hasEnded, ...claimant });
   if (history === 'owned' || history === 'contested') return { outcome: history };
   // After the claim, since the task may have ended and been removed since its spec was read.
   const [end, status] = isNew ? [] : await Promise.all([stored.readEnd(), stored.readStatus()]);

@@ -66,6 +66,7 @@ export class DurableHandle implements SubmittedTask, TaskHost {
   #stream: { resolve(stream: AsyncIterable<StreamedResult>): void } | undefined;
   #draft: Pick<Draft, 'file' | 'isStored'> | undefined;
   #isAcceptanceAwaited = false;
+  #holdsWatch = false;
   #isObserved = false;
   #isReleased = false;
 
@@ -163,7 +164,9 @@ export class DurableHandle implements SubmittedTask, TaskHost {
   /** The store holds the task, or it is a draft. `watch` is held for this handle. */
   follow(watch: TaskWatch, draft?: Pick<Draft, 'file' | 'isStored'>): void {
     this.#watch = watch;
-    forgottenHandles.register(this, watch, this);
+    this.#holdsWatch = true;
+    // Being registered keeps an object alive for longer, so an observed handle is not.
+    if (!this.#isObserved) forgottenHandles.register(this, watch, this);
     this.#draft = draft;
     if (!draft) this.#accepted.resolve();
     else if (this.#isAcceptanceAwaited) this.#acceptDraft();
@@ -244,7 +247,9 @@ export class DurableHandle implements SubmittedTask, TaskHost {
   }
 
   #stopWatching(): void {
-    if (!forgottenHandles.unregister(this)) return;
+    if (!this.#holdsWatch) return;
+    this.#holdsWatch = false;
+    forgottenHandles.unregister(this);
     this.#watch?.unobserve(this.#update);
     this.#watch?.drop();
   }

@@ -148,7 +148,7 @@ export class DurableTasks {
     const kind = origin.kindOf(definition.taskClass, task.spec.spis);
     origin.assertRunning();
     const entry = await this.#owners.enter(task.stored.id, task.spec, definition.version);
-    const ownership = await this.#own({ ...task, kind, entry }, handle);
+    const ownership = await this.#own({ kind, entry, ...task }, handle);
     return (await ownership?.claimed) ?? 'owned';
   }
 
@@ -260,7 +260,7 @@ export class DurableTasks {
       },
       failed: (error) => watches().forEach((watch) => void watch.finish({ error })),
     };
-    return this.#owners.own({ ...plan, listener, events: jobEventsOf(handle?.outlet ?? this.#origin.events) });
+    return this.#owners.own({ listener, events: jobEventsOf(handle?.outlet ?? this.#origin.events), ...plan });
   }
 
   /** One node is told, in turn, so that they do not all race for it. The others look at the queue now and then. */

@@ -35,7 +35,7 @@ export class JournalWriter {
 
   write(entry: JournalEntry, stored?: (revision: number) => unknown): void {
     this.#inTurn(async () => {
-      const revision = await this.#log.append({ ...entry, serial: ++this.#serial, owner: this.owner });
+      const revision = await this.#log.append({ serial: ++this.#serial, owner: this.owner, ...entry });
       if (revision !== undefined) await stored?.(revision);
       return revision !== undefined;
     });

@@ -1,4 +1,5 @@
 import type { Origin } from '../origin/origin.js';
+import { ChurningMap } from '../support/churning-map.js';
 import { Rotation } from '../support/rotation.js';
 import { claimAfter } from './claim.js';
 import { Draft } from './draft.js';
@@ -22,7 +23,7 @@ export class Owners {
   readonly #origin: Origin;
   readonly #queue: TaskQueue;
   readonly #draftEntries: DraftEntries;
-  readonly #owned = new Map<string, Ownership>();
+  readonly #owned = new ChurningMap<string, Ownership>();
   readonly #checks = new Rotation(() => this.#owned.values());
   readonly #onOwning: OwningListener | undefined;
   readonly #heartbeat: HostHeartbeat | undefined;
@@ -80,7 +81,7 @@ export class Owners {
       }
       await earlier.over;
     }
-    const ownership = new Ownership(this.#origin, { ...plan, host: this.host });
+    const ownership = new Ownership(this.#origin, { host: this.host, ...plan });
     this.#owned.set(id, ownership);
     this.#onOwning?.(id, true);
     void ownership.over.then(() => {

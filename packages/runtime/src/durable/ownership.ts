@@ -197,7 +197,14 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     const { version } = kind.definition;
     const write = async (record: StatusRecord) => ((await draft?.file()) ?? true) && stored.writeStatus(record);
     const status = new StatusWriter(origin.peer, stored.id, write, {
-      ...{ progress: NO_PROGRESS, subtasks: [], ...previous, term, retries, state: 'starting', waitsFor: undefined },
+      term,
+      retries,
+      retriedAt: previous?.retriedAt,
+      state: 'starting',
+      waitsFor: undefined,
+      progress: previous?.progress ?? NO_PROGRESS,
+      failures: previous?.failures,
+      subtasks: previous?.subtasks ?? [],
       version: version === spec.version ? undefined : { version },
     });
     const publish = (change: Parameters<StatusWriter['update']>[0]): void => {
@@ -249,7 +256,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
         throw new GridError('TASK_FAILED', message);
       }
       const plan = { id: stored.id, kind, input: unseal(spec.input), options: spec.options, policy, events, elapsed };
-      const run = this.#origin.start({ ...plan, journal: this.#journal, startedAt: spec.submittedAt }, true);
+      const run = this.#origin.start({ journal: this.#journal, startedAt: spec.submittedAt, ...plan }, true);
       this.run = run;
       run.outlet.result
         .then((output) => ({
@@ -279,7 +286,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     const progress = outcome.error === undefined ? (this.run as TaskRun).progress : status.current.progress;
     const endedAt = this.#origin.world.clock.now();
     this.#end ??= await stored.writeEnd(
-      endRecordOf(spec, { ...outcome, progress, retries, subtasks, keepsWork, endedAt }),
+      endRecordOf(spec, { progress, retries, subtasks, keepsWork, endedAt, ...outcome }),
     );
     if (!this.#end) this.send({ type: 'FENCED' });
     return this.#end !== undefined;

@@ -1,6 +1,7 @@
 import { LONGEST_DELAY, type TaskProgress } from '@rekindle/core';
 import { decodeRecord, type OpenState, type Sealed, STORE_FORMAT_VERSION } from '@rekindle/protocol';
 import type { Origin } from '../origin/origin.js';
+import { ChurningMap } from '../support/churning-map.js';
 import { Rotation } from '../support/rotation.js';
 import { Alarm, ignore } from '../support/waiting.js';
 import { NO_PROGRESS } from './ending.js';
@@ -172,7 +173,7 @@ export class TaskWatch {
 export class TaskWatches {
   readonly #origin: WatchingOrigin;
   /** The last of an id's watches is that of its latest run. */
-  readonly #byId = new Map<string, TaskWatch[]>();
+  readonly #byId = new ChurningMap<string, TaskWatch[]>();
   readonly #checks = new Rotation(() => this.#observed());
   readonly #file: FileDraft;
   #rosterVersion = 0;

@@ -83,7 +83,7 @@ export class CoordinatorLink {
     this.#calls++;
     this.#heartbeat?.beat();
     const answer = relay.calls.make((request) => {
-      relay.send({ ...call, request });
+      relay.send({ request, ...call });
       signal?.addEventListener('abort', () => relay.send({ type: 'abort-subtask', request, reason: signal.reason }));
     });
     return answer.finally(() => {

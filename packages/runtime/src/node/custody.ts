@@ -1,5 +1,6 @@
 import { type JobRules, type JobsMessage, type MessageOf, sealThrown, type ToNode } from '@rekindle/protocol';
 import type { AttemptEnding } from '../durable/records.js';
+import { ChurningMap } from '../support/churning-map.js';
 import { RecentMap } from '../support/recent-map.js';
 import { HeldJobs } from './held-jobs.js';
 import { KeptTask } from './kept-task.js';
@@ -26,7 +27,7 @@ export interface CustodyParts {
 export class Custody {
   readonly #parts: CustodyParts;
   /** By submission. */
-  readonly #tasks = new Map<string, KeptTask>();
+  readonly #tasks = new ChurningMap<string, KeptTask>();
   /** Outlasts the attempts, since a deposed owner's jobs may arrive after its successor has been told that there are none. */
   readonly #terms = new RecentMap<string, number>(TERMS_REMEMBERED);
   /** The attempts that have ended. */

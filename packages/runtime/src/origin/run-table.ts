@@ -1,4 +1,5 @@
 import { GridError, SerialMap } from '@rekindle/core';
+import { ChurningMap } from '../support/churning-map.js';
 
 interface Listed {
   readonly serial: number;
@@ -9,7 +10,7 @@ interface Listed {
 export class RunTable<TRun extends Listed> {
   readonly #bySerial = new SerialMap<TRun>();
   /** Only an id that a caller chose can clash. */
-  readonly #byChosenId = new Map<string, TRun>();
+  readonly #byChosenId = new ChurningMap<string, TRun>();
 
   get size(): number {
     return this.#bySerial.size;
@@ -25,7 +26,7 @@ export class RunTable<TRun extends Listed> {
   }
 
   refuseIfTaken(id: string): void {
-    if (!this.#byChosenId.has(id)) return;
+    if (!this.#byChosenId.get(id)) return;
     throw new GridError('TASK_ID_CONFLICT', `A task with the id "${id}" is already running here. Choose another id.`);
   }
 
