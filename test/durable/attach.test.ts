@@ -105,6 +105,7 @@ test('retention frees an ended id, tells a handle that missed the end, and spare
   quick.open();
   await task.result;
   await expect.poll(() => grid.attach('quick').catch(({ code }) => code)).toBe('UNKNOWN_TASK');
+  proxy.reset();
   proxy.heal();
   await expect.poll(() => missed.getSnapshot().status).toBe('error');
   expect((await failureOf(missed.result)).code).toBe('UNKNOWN_TASK');

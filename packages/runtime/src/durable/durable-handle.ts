@@ -134,7 +134,9 @@ export class DurableHandle implements SubmittedTask, TaskHost {
   }
 
   catchUp(): void {
-    if (!this.#isObserved) this.#update();
+    if (this.#isObserved) return;
+    if (this.#watch) this.#watch.wasPolled = true;
+    this.#update();
   }
 
   readonly #update = (): void => {

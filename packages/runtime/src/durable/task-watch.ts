@@ -25,6 +25,8 @@ export class TaskWatch {
   failures: Sealed;
   /** Set once: the task's end, or why it can be followed no further. */
   outcome: { readonly end: EndRecord } | { readonly error: unknown } | undefined;
+  /** Set by a handle that is polled and not observed, which is worth one more look in the store. */
+  wasPolled = false;
   /** As last read from the store. */
   reading: TaskReading | undefined;
 
@@ -222,7 +224,8 @@ export class TaskWatches {
   }
 
   *#observed(): Generator<TaskWatch> {
-    for (const watches of this.#byId.values()) yield* watches.filter(({ isObserved }) => isObserved);
+    for (const watches of this.#byId.values())
+      yield* watches.filter(({ isObserved, wasPolled }) => isObserved || wasPolled);
   }
 
   #tick(): void {
@@ -230,6 +233,9 @@ export class TaskWatches {
     if (version !== this.#rosterVersion) for (const watch of this.#observed()) watch.changed();
     this.#rosterVersion = version;
     if (++this.#ticks % TICKS_PER_ROUND > 0) return;
-    for (const watch of this.#checks.next(CHECKS_PER_ROUND)) void watch.check();
+    for (const watch of this.#checks.next(CHECKS_PER_ROUND)) {
+      watch.wasPolled = false;
+      void watch.check();
+    }
   }
 }
