@@ -47,7 +47,8 @@ export class DurableTasks {
   readonly #watches: TaskWatches;
   readonly #queue: TaskQueue;
   readonly #forHandles: HandleServices;
-  readonly #submissions = new Set<Promise<void>>();
+  /** By id, unless the caller chose that, since such an id may be submitted twice. */
+  readonly #submissions = new Map<string | DurableHandle, Promise<void>>();
   /** On the embedded grid, the kinds of task that have been submitted and not detached, by name. */
   readonly #submittedKinds = new Map<string, TaskKind>();
   #nodesTold = 0;
@@ -56,7 +57,7 @@ export class DurableTasks {
     this.#origin = origin;
     this.#options = options;
     this.#owners = new Owners(origin, options.host, options.onOwning);
-    this.#watches = new TaskWatches(origin, (id) => this.#owners.get(id)?.file());
+    this.#watches = new TaskWatches(origin, (id) => this.#file(id));
     this.#queue = new TaskQueue(origin.store);
     this.#forHandles = {
       events: origin.events,
@@ -72,13 +73,14 @@ export class DurableTasks {
     const spec = specFor(this.#origin, plan, submission, staysHere ? [] : localSpis);
     if (staysHere) this.#submittedKinds.set(spec.name, plan.kind);
     const handle = new DurableHandle(this.#forHandles, plan.id, spec);
+    const key = submission.idWasChosen ? handle : plan.id;
     const stored = this.#store(handle, spec, plan.kind, submission)
       .catch((error) => handle.refuse(error))
       .then(() => {
-        this.#submissions.delete(stored);
+        this.#submissions.delete(key);
         handle.submissionIsOver();
       });
-    this.#submissions.add(stored);
+    this.#submissions.set(key, stored);
     return handle;
   }
 
@@ -97,7 +99,7 @@ export class DurableTasks {
 
   async status(id: string): Promise<TaskStatus> {
     const origin = this.#origin;
-    await this.#owners.get(id)?.file();
+    await this.#file(id);
     const reading = await readTask(origin, new StoredTask(origin, id));
     if (!reading) throw unknownTask(id);
     return statusOf(origin, reading, origin.roster.live);
@@ -154,7 +156,7 @@ export class DurableTasks {
 
   /** Resolves once every task submitted so far is stored and claimed, or has failed. */
   async storing(): Promise<void> {
-    await Promise.all(this.#submissions);
+    await Promise.all(this.#submissions.values());
   }
 
   async release(): Promise<void> {
@@ -212,11 +214,17 @@ export class DurableTasks {
     }
   }
 
+  /** A draft of this process is not in the store under its id until it is filed. */
+  async #file(id: string): Promise<void> {
+    await this.#submissions.get(id);
+    await this.#owners.get(id)?.file();
+  }
+
   /** Says whether the task is new. If it is not, the handle follows the one that has its id. */
   async #createOrJoin(handle: DurableHandle, stored: StoredTask, spec: SpecRecord, kind: TaskKind): Promise<boolean> {
     const origin = this.#origin;
     const { id } = handle;
-    await this.#owners.get(id)?.file();
+    await this.#file(id);
     const earlier = await stored.readEnd();
     const standing = earlier ?? (await stored.create(spec));
     // An earlier task of this id may have ended, and been removed, between those two steps.

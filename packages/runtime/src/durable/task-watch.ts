@@ -16,7 +16,7 @@ const TICKS_PER_ROUND = 4;
 type WatchingOrigin = Pick<Origin, 'store' | 'world' | 'peer' | 'roster'>;
 
 /** Makes sure that the store has the task under its id, if it is a draft of this process. */
-type FileDraft = (id: string) => Promise<void> | undefined;
+type FileDraft = (id: string) => Promise<void>;
 
 /** What this process knows of one durable task. All of its handles here read from it. */
 export class TaskWatch {
