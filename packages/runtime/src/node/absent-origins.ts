@@ -1,5 +1,7 @@
+import { Tally } from '@rekindle/core';
 import type { Dispatcher } from './dispatcher.js';
 import type { HeldJobs } from './held-jobs.js';
+import { type NodeJob, needsOf } from './node-job.js';
 import type { Recipient } from './session.js';
 import { interrupted } from './stop-orders.js';
 
@@ -15,15 +17,20 @@ export function reclaimSlots(
 ): void {
   if (absent.length === 0) return;
   const jobs = held.all();
-  const waiting = jobs.filter(({ isWaiting, task }) => isWaiting && !absent.includes(task.session)).length;
-  const wanted = dispatcher.draining ? jobs.length : waiting;
-  if (wanted === 0) return;
+  const waiting = jobs.filter(({ isWaiting, task }) => isWaiting && !absent.includes(task.session));
+  if (waiting.length === 0 && !dispatcher.draining) return;
+  const wanted = waiting.reduce((sum, job) => sum.add(needsOf(job)), new Tally());
+  const givesWay = (job: NodeJob): boolean => {
+    const isInTheWay = dispatcher.draining || needsOf(job).units.some(([name]) => wanted.unitsOf(name) > 0);
+    if (isInTheWay) wanted.add(needsOf(job), -1);
+    return isInTheWay;
+  };
   const theirs = jobs.filter(({ task }) => absent.includes(task.session) && task.rules.term === 0);
   const running = theirs.filter(({ isWaiting, task }) => !isWaiting && task.rules.repeatable);
   // Those that are being stopped already count, and then the latest, which have the least to lose.
   running.sort((a, b) => Number(!a.stop) - Number(!b.stop) || b.arrival - a.arrival);
   dispatcher.stop(
-    [...theirs.filter(({ isWaiting }) => isWaiting), ...running.slice(0, wanted).filter(({ stop }) => !stop)],
+    [...theirs.filter(({ isWaiting }) => isWaiting), ...running.filter(givesWay).filter(({ stop }) => !stop)],
     interrupted('Its origin was out of reach, and its slot was needed.'),
   );
 }

@@ -40,9 +40,9 @@ export class BatchTable {
     return this.all().filter((batch) => batch.isAbandoned || !this.#released.has(batch));
   }
 
-  /** The names of the tasks that run here and have declared no needs. */
+  /** The names of the tasks whose jobs run here and have declared no needs. */
   plainTasks(): Set<string> {
-    const tasks = this.all().flatMap((batch) => batch.unreportedAt()?.task ?? []);
+    const tasks = this.all().flatMap((batch) => (!batch.isInSetup && batch.unreportedAt()?.task) || []);
     return new Set(tasks.filter(({ needs }) => !needs).map(({ name }) => name));
   }
 

@@ -6,7 +6,7 @@ import { Batch, type BatchSurroundings } from './batch.js';
 import { BatchSizes } from './batch-sizes.js';
 import type { ExecutorPool } from './executor-pool.js';
 import type { JobReports } from './job-reports.js';
-import type { NodeJob, StopOrder } from './node-job.js';
+import { type NodeJob, needsOf, type StopOrder } from './node-job.js';
 import { NodeResources } from './node-resources.js';
 import { Starter } from './starter.js';
 import type { SubtaskRunner } from './subtasks.js';
@@ -93,7 +93,7 @@ export class Dispatcher {
   get slotsWanted(): number {
     const waiting = this.#waiting;
     if (!waiting.hasJobsWithNeeds) return waiting.size;
-    return waiting.ordered().reduce((slots, { task }) => slots + (task.needs?.slots ?? 1), 0);
+    return waiting.ordered().reduce((slots, job) => slots + needsOf(job).slots, 0);
   }
 
   /** Takes the jobs of one message. */

@@ -99,6 +99,8 @@ export function jobsIn(session: Session, message: JobsMessage, firstArrival: num
   return indexes.map((index, at) => new NodeJob(task, ticket + at, index, args[at], firstArrival + at));
 }
 
+export const needsOf = ({ task }: NodeJob): Needs => task.needs ?? Needs.ONE_SLOT;
+
 /** Jobs in the form that an executor is sent. */
 export function groupsOf(jobs: readonly NodeJob[]): JobGroup[] {
   const groups: JobGroup[] = [];

@@ -1,8 +1,8 @@
-import { Needs, type Tally } from '@rekindle/core';
+import type { Tally } from '@rekindle/core';
 import type { BatchSizes } from './batch-sizes.js';
 import { ORDINARY } from './executor-kind.js';
 import type { ExecutorPool } from './executor-pool.js';
-import type { NodeJob } from './node-job.js';
+import { type NodeJob, needsOf } from './node-job.js';
 import type { NodeResources } from './node-resources.js';
 import type { PooledExecutor } from './pooled-executor.js';
 import type { JobQueue, WaitingList } from './waiting-list.js';
@@ -44,8 +44,6 @@ class Row implements JobQueue {
     return this.#jobs.slice(this.#head - count, this.#head);
   }
 }
-
-const needsOf = ({ task }: NodeJob): Needs => task.needs ?? Needs.ONE_SLOT;
 
 /**
  * Decides which waiting jobs start. Jobs of about the same size form a *lane*, and start in its order. The lane that

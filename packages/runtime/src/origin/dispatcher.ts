@@ -24,9 +24,8 @@ import {
 } from '@rekindle/protocol';
 import type { RunPermits } from '../limits/run-permits.js';
 import { checkpointRefused, type RemoteNode } from '../membership/remote-node.js';
-import type { Ticket, TicketHolder } from '../membership/tickets.js';
+import type { Booking, Ticket, TicketHolder } from '../membership/tickets.js';
 import type { Balancer } from '../placement/balancer.js';
-import type { Admission } from '../placement/gate.js';
 import type { LanedRun } from '../placement/lane-queues.js';
 import type { JobQueues, QueuedRun } from '../placement/run-queue.js';
 import type { TraceHeaders } from '../support/trace-context.js';
@@ -161,7 +160,7 @@ export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
     this.#run.core.fail(error);
   }
 
-  start({ index }: JobToPlace, remote: RemoteNode, admission: Admission): void {
+  start({ index }: JobToPlace, remote: RemoteNode, booking: Booking, isAhead: boolean): void {
     const { core, kind, rules, trace, balancer, journal } = this.#run;
     const job = core.job(index) as Job;
     const task = core.settings.id;
@@ -172,11 +171,11 @@ export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
     }
     if (rules.stealable && remote.steals) kind.tellThieves(remote);
     balancer.noteUsed(remote.node);
-    const attempt = remote.tickets.issue(this, index, job.underWay.nextNumber, admission.booking);
+    const attempt = remote.tickets.issue(this, index, job.underWay.nextNumber, booking);
     this.#run.permits?.sent(attempt, remote);
     const headers = trace?.attemptStarted(index, attempt);
-    if (!journal || journal.isReadyFor(attempt)) remote.sendJob(attempt, job, task, rules, admission.isAhead, headers);
-    else this.#sendOnceJournalled(journal, remote, attempt, job, admission.isAhead, headers);
+    if (!journal || journal.isReadyFor(attempt)) remote.sendJob(attempt, job, task, rules, isAhead, headers);
+    else this.#sendOnceJournalled(journal, remote, attempt, job, isAhead, headers);
     this.#origin.jobSent();
     job.send({ type: 'DISPATCH', attempt });
   }

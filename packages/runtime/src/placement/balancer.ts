@@ -71,7 +71,8 @@ export class Balancer {
   }
 
   #capacityFor({ needs }: JobToPlace): Capacity {
-    return this.#balancing.lanes.of(needs) ?? this.#balancing.capacity;
+    const { lanes, capacity } = this.#balancing;
+    return (needs && lanes.of(needs)) ?? capacity;
   }
 
   #ask(job: JobToPlace, nodes: readonly GridNode[], free: readonly GridNode[]): GridNode {

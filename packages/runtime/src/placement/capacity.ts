@@ -52,6 +52,11 @@ export class Capacity {
     return tickets.pacedJobs < report.slots;
   }
 
+  /** Whether a job that the node has room for would only be sent ahead. */
+  isAheadOn(remote: RemoteNode): boolean {
+    return !this.hasNeeds && !this.hasUndealtRoom(remote);
+  }
+
   /** Whether a job that is meant for this very node may join its waiting list. */
   hasRoomInQueue({ tickets, report }: RemoteNode, _needs?: Needs): boolean {
     const slots = Math.max(1, report.slots);

@@ -7,12 +7,6 @@ import { SLOT_COST } from './job-cost.js';
 /** Who chose the node. A stolen job's node is chosen by its policy. */
 export type Chooser = JobToPlace['chooser'] | 'backup';
 
-export interface Admission {
-  readonly booking: Booking;
-  /** The node's slots are taken, and the job is sent only to hide the round trip. */
-  readonly isAhead: boolean;
-}
-
 /** What the gate needs of a run's limits. */
 export interface GatePermits {
   /** It is in line for a permit, and takes stock again once it has one. */
@@ -30,7 +24,8 @@ export interface GatedRun {
   readonly isUnderCap: boolean;
   /** Only a run with a `rateLimit` or a `concurrencyLimit` has them. */
   readonly permits?: GatePermits | undefined;
-  start(job: JobToPlace, remote: RemoteNode, admission: Admission): void;
+  /** `isAhead` if the node's slots are taken, and the job is sent only to hide the round trip. */
+  start(job: JobToPlace, remote: RemoteNode, booking: Booking, isAhead: boolean): void;
 }
 
 /** Every attempt starts here, whoever chose its node. So this is the one place for a limit on starts. */
@@ -66,11 +61,9 @@ export class Gate {
     const { permits } = this.#run;
     if (permits && !permits.reserve()) return false;
     const booking = this.#capacity.bookingFor(job, remote, chooser === 'map');
-    this.#run.start(job, remote, {
-      // A job that was sent ahead would keep its permits from one that could start.
-      booking: permits && !booking.laned ? { ...booking, cost: SLOT_COST } : booking,
-      isAhead: chooser === 'balancer' && !permits && !this.#capacity.hasUndealtRoom(remote, job.needs),
-    });
+    // A job that was sent ahead would keep its permits from one that could start.
+    if (permits) this.#run.start(job, remote, booking.laned ? booking : { ...booking, cost: SLOT_COST }, false);
+    else this.#run.start(job, remote, booking, chooser === 'balancer' && this.#capacity.isAheadOn(remote));
     return true;
   }
 }

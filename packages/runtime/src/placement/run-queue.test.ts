@@ -42,8 +42,8 @@ function scene(spi: any = roundRobinBalancing()) {
       get isUnderCap() {
         return tickets.length < cap;
       },
-      start(job: any, remote: RemoteNode, admission: any) {
-        tickets.push(remote.tickets.issue({} as any, job.index, 1, admission.booking));
+      start(job: any, remote: RemoteNode, booking: any) {
+        tickets.push(remote.tickets.issue({} as any, job.index, 1, booking));
         out.push(`${name} ${job.index} on ${remote.node.id}`);
       },
       handBack(job: any, node: any) {
