@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { testDashboard } from './serve.js';
 
 const connect = () => startGrid({ nodes: 0 });
-const PATHS = ['/', '/main.js', '/style.css', '/events', '/task?id=x'];
+const PATHS = ['/', '/main.js', '/style.css', '/events', '/status', '/task?id=x'];
 const token = 'a long; odd&token';
 
 test('it listens on loopback, and its page may load nothing from elsewhere', async () => {
@@ -66,6 +66,16 @@ test('with a token, every path needs it, as a bearer or as the cookie that the p
   const cookie = headers['set-cookie']![0]!.split(';')[0];
   expect(await statusOf('/events', { headers: { cookie: `other=1; ${cookie}` } })).toBe(200);
   expect(await statusOf('/events', { headers: { cookie: `${cookie}0` } })).toBe(401);
+});
+
+test('signing in leads back to the task that was asked for, and nowhere else', async () => {
+  const { ask, port } = await testDashboard({ connect, token });
+  const destination = async (query: Record<string, string> | string[][]) =>
+    (await ask(`/?${new URLSearchParams({ token })}&${new URLSearchParams(query)}`)).headers.location;
+  expect(await destination({ task: 'a b&c' })).toBe('./?task=a+b%26c');
+  expect(await destination([['then', '//example.test\r\n']])).toBe('./?%2F%2Fexample.test%0D%0A=');
+  const form = await (await fetch(`http://127.0.0.1:${port}/?task=${encodeURIComponent('"><b>')}`)).text();
+  expect(form).toContain('value="task=%22%3E%3Cb%3E"');
 });
 
 test('a port in use is named, with the fix', async () => {

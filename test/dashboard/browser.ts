@@ -1,17 +1,6 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
+import { findChromium } from '@rekindle/tooling';
+import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-
-function findChromium(): string {
-  const { CHROMIUM_BIN, PATH = '' } = process.env;
-  const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
-    PATH.split(delimiter).map((folder) => join(folder, name)),
-  );
-  const found = (CHROMIUM_BIN ? [CHROMIUM_BIN] : onPath).find((path) => existsSync(path));
-  if (found) return found;
-  throw new Error('The dashboard tests need Chromium. Run "sudo apt-get install chromium", or set CHROMIUM_BIN.');
-}
 
 /** One browser for the file. A page fails its test if it throws, breaks its security policy or asks another host. */
 export function useBrowser() {
@@ -34,4 +23,9 @@ export function useBrowser() {
     await page.goto(url);
     return page;
   };
+}
+
+/** Waits for the text of all that match, joined with bars. */
+export function textOf(page: Page, selector: string) {
+  return expect.poll(async () => (await page.locator(selector).allTextContents()).join(' | ').replace(/\s+/g, ' '));
 }

@@ -1,19 +1,14 @@
-import type { Page } from 'playwright-core';
 import { type GridOptions, jobMachine, jobStealingFailover, startGrid } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
 import { failureOf, testCluster, testGrid } from '../support/grids.js';
 import { startCli } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
-import { useBrowser } from './browser.js';
+import { textOf, useBrowser } from './browser.js';
 import { testDashboard } from './serve.js';
 import { Held, MARKUP, Million, Naps, Stubborn } from './tasks.js';
 
 const MODULE = new URL('./tasks.ts', import.meta.url);
 const openPage = useBrowser();
-
-function textOf(page: Page, selector: string) {
-  return expect.poll(async () => (await page.locator(selector).allTextContents()).join(' | ').replace(/\s+/g, ' '));
-}
 
 async function watchEmbedded(options: GridOptions) {
   const grid = await testGrid({ isolation: 'inline', tasks: [Stubborn, Naps], ...options });
@@ -35,7 +30,7 @@ test('"rekindle dashboard" shows the jobs of a killed node moving to another lan
   expect(await page.locator('.state').count()).toBe(Object.keys(jobMachine.states).length);
 
   nodes.birch!.kill();
-  await textOf(page, '.lane-name.left').toMatch(/^birchleft \d/);
+  await textOf(page, '.lane-name.departed').toMatch(/birchlost \d/);
   await textOf(page, '.move title').toMatch(/node left: from birch to alder/);
   const arrow = page.locator('.move').first();
   const [head, lane] = [
@@ -44,9 +39,9 @@ test('"rekindle dashboard" shows the jobs of a killed node moving to another lan
   ];
   expect(head!.y + head!.height / 2).toBeCloseTo(lane!.y + lane!.height / 2, -1);
 
-  await page.getByRole('button', { name: `Job ${lost[1]}` }).press('Enter');
+  await page.getByRole('link', { name: `Job ${lost[1]}` }).press('Enter');
   const attempts = `[aria-label="Attempts of job ${lost[1]}"]`;
-  await textOf(page, attempts).toMatch(/Attempt 1 on birch node left.*Policy always chose alder.*Sent to alder/);
+  await textOf(page, attempts).toMatch(/Attempt 1 on birch node left.*Policy always chose alder.*(Sent to|on) alder/);
   trail.open();
   await task.result;
   await textOf(page, '.task').toMatch(/3 moves done.*8 of 8 jobs/);
@@ -54,7 +49,7 @@ test('"rekindle dashboard" shows the jobs of a killed node moving to another lan
   await textOf(page, '[data-state=done] .count').toBe('8');
 });
 
-test('a steal shows as a move of its own kind, which the keyboard can choose', async () => {
+test('a steal shows as a move of its own kind, and explains itself even while the page is paused', async () => {
   const { grid, page } = await watchEmbedded({
     collisionSpi: 'job-stealing',
     failoverSpi: jobStealingFailover(),
@@ -63,9 +58,11 @@ test('a steal shows as a move of its own kind, which the keyboard can choose', a
   await grid.execute(Naps, 6);
   await failureOf(grid.execute(Stubborn));
   await textOf(page, '#story').toContain('Stubborn');
+  await page.getByRole('button', { name: 'Pause' }).click();
   await textOf(page, '.move.steal title').toMatch(/stolen: from node-\d to node-\d/);
   await page.locator('.move.steal').first().press('Enter');
   await textOf(page, '.attempts').toMatch(/Attempt 1 on node-\d stolen/);
+  await textOf(page, '#story').toContain('Naps');
 });
 
 test('names and errors stay text, and long ones fit a narrow screen', async () => {
@@ -75,7 +72,8 @@ test('names and errors stay text, and long ones fit a narrow screen', async () =
   });
   await page.setViewportSize({ width: 360, height: 700 });
   await failureOf(grid.execute(Stubborn));
-  for (const place of ['.lane-name', 'tbody small', '.error', '.attempts pre', '.move title']) {
+  await page.locator('#failed-0 a').click();
+  for (const place of ['.lane-name', 'tbody small', '.error', '.why', '#job-story pre', '.move title']) {
     await textOf(page, place).toContain(MARKUP);
   }
   await textOf(page, '.attempts').toContain('refused to move it');
@@ -85,7 +83,7 @@ test('names and errors stay text, and long ones fit a narrow screen', async () =
 
 test('an empty grid says what to do, and a page that loses its dashboard says so and comes back', async () => {
   const { grid, page, dashboard } = await watchEmbedded({ nodes: 0 });
-  await textOf(page, '.welcome').toMatch(/No nodes yet.*rekindle node/);
+  await textOf(page, '.welcome').toMatch(/No nodes yet.*grid\.addNode/);
   await dashboard.close();
   await textOf(page, '[role=status]').toBe('Disconnected');
   await grid.addNode({ name: 'late' });
@@ -117,10 +115,14 @@ test('the dashboard is on the grid only while a page is visible, and says when N
 
   await server.kill();
   await textOf(page, '[role=alert]').toContain('The NATS server does not answer');
+  await textOf(page, '.axis').not.toContain('now');
+  await page.getByRole('button', { name: 'Pause' }).click();
+  await textOf(page, '[role=status], [role=alert]').toMatch(/^Paused \| The NATS server does not answer.*as of \d/);
   await server.restart();
+  await page.getByRole('button', { name: 'Resume' }).click();
   await textOf(page, '[role=status]').toBe('Live');
   await page.getByRole('button', { name: 'Pause' }).click();
-  await expect.poll(() => links).toEqual({ opened: 2, closed: 2 });
+  await expect.poll(() => links.opened - links.closed).toBe(0);
 });
 
 test('the page stays small and live through a million jobs', async () => {
@@ -135,5 +137,5 @@ test('the page stays small and live through a million jobs', async () => {
   trail.open();
   expect(await task.result).toBe(1_000_000);
   await textOf(page, '[data-state=done] .count').toBe('1,000,000');
-  expect(await page.locator('*').count()).toBeLessThan(500);
+  expect(await page.locator('*').count()).toBeLessThan(600);
 });

@@ -48,7 +48,7 @@ test('explain puts failures first, grouped by error, and sums up the moves unles
   ]);
   expect(stdout).toMatch(/^Task t \(Patchy\): done with failures/);
   expect(stdout).toMatch(
-    /12 jobs failed: 0, 5, .*3 jobs failed: 1, 21, 41\n {2}RangeError: no row 1\n +at readRow .*60 moves from/s,
+    /12 jobs failed \(0, 5, .*3 jobs failed \(1, 21, 41\):\n {2}RangeError: no row 1\n +at readRow .*60 moves from/s,
   );
   expect(stdout.split('\n').length).toBeLessThan(70);
   expect(moves.stdout.match(/^ *Job \d+$/gm)).toHaveLength(60);

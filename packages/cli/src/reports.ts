@@ -40,7 +40,7 @@ export function departuresTable(departures: readonly NodeDeparture[], now: numbe
     NAME: ({ node }) => node.name,
     ID: ({ node }) => node.id,
     HOW: departureText,
-    LEFT: ({ at }) => ago(now - at),
+    'LAST HEARD': ({ at }) => ago(now - at),
     AT: ({ at }) => new Date(at).toISOString().replace(/\.\d+/, ''),
     REASON: ({ reason }) => reason ?? '-',
   });

@@ -1,6 +1,7 @@
 import {
   conditionText,
   counted,
+  errorBesideFailures,
   errorLines,
   failureLines,
   forgottenMoves,
@@ -47,7 +48,10 @@ function jobLines(task: TaskReport, index: number): string[] {
 function groupLines(task: TaskReport, group: FailureGroup): string[] {
   const { count, jobs } = group;
   const named = jobs.slice(0, JOBS_NAMED).map(({ index }) => index);
-  const heading = `${counted(count, 'job')} failed: ${named.join(', ')}${count > named.length ? ', …' : ''}`;
+  const heading =
+    count === 1
+      ? `Job ${named} failed:`
+      : `${counted(count, 'job')} failed (${named.join(', ')}${count > named.length ? ', …' : ''}):`;
   return [
     heading,
     ...indented([...failureLines(group), ...named.slice(0, 1).flatMap((index) => jobLines(task, index))]),
@@ -69,13 +73,11 @@ function headLines(task: TaskReport, now: number): string[] {
 }
 
 function failureSections(task: TaskReport): string[][] {
-  const { error, failures } = task;
-  // The error of the job that ended the task is shown with that job.
-  const isRepeated = failures.some((group) => group.error?.message === error?.cause?.message);
+  const error = errorBesideFailures(task);
   const others = ungroupedFailures(task);
   return [
-    error ? ownLines(errorLines(isRepeated ? { ...error, cause: undefined } : error)) : [],
-    ...failures.map((group) => groupLines(task, group)),
+    error ? ownLines(errorLines(error)) : [],
+    ...task.failures.map((group) => groupLines(task, group)),
     others > 0 ? [`${counted(others, 'more job')} failed, whose errors are not remembered.`] : [],
   ];
 }

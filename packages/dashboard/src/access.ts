@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import { BlockList, isIP } from 'node:net';
 import { hostname } from 'node:os';
+import { destinationOf, SIGN_IN_HEADERS, signInPage } from './sign-in.js';
 
 export interface Reply {
   readonly status: number;
@@ -39,14 +40,16 @@ function checkToken(request: IncomingMessage, query: URLSearchParams, token: str
   const cookie = `rekindle-${request.socket.localPort}`;
   const pass = digest(token).toString('hex');
   if (matches(query.get('token'), token)) {
-    const headers = { location: './', 'set-cookie': `${cookie}=${pass}; HttpOnly; SameSite=Lax` };
+    const destination = destinationOf(query);
+    const secure = request.headers['x-forwarded-proto'] === 'https' ? '; Secure' : '';
+    const location = destination ? `./?${destination}` : './';
+    const headers = { location, 'set-cookie': `${cookie}=${pass}; HttpOnly; SameSite=Lax${secure}` };
     return { status: 303, body: '', headers };
   }
   const { authorization = '', cookie: cookies = '' } = request.headers;
   if (matches(authorization, `Bearer ${token}`)) return undefined;
   if (cookies.split(/;\s*/).some((pair) => matches(pair, `${cookie}=${pass}`))) return undefined;
-  const body = 'This dashboard needs its token. Open the whole address that "rekindle dashboard" printed.';
-  return { status: 401, body, headers: { 'www-authenticate': 'Bearer' } };
+  return { status: 401, body: signInPage(query), headers: { ...SIGN_IN_HEADERS, 'www-authenticate': 'Bearer' } };
 }
 
 /** The reply to a request that may go no further. */

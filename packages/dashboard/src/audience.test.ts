@@ -28,3 +28,14 @@ test('a viewer that never reads is dropped', async () => {
   await once(stalled, 'close');
   expect(audience.isEmpty).toBe(true);
 });
+
+test('what has ended is sent to each viewer once, and again when it changes', () => {
+  const audience = new Audience();
+  const [early, late] = [new PassThrough({ encoding: 'utf8' }), new PassThrough({ encoding: 'utf8' })];
+  audience.add(early);
+  audience.broadcast('a', 'P');
+  audience.add(late);
+  audience.broadcast('b', 'P');
+  audience.broadcast('c', 'Q');
+  expect([early.read(), late.read()]).toEqual(['PabQc', 'PbQc']);
+});

@@ -6,8 +6,8 @@ const MOST_FRAMES_SKIPPED = 60;
 
 /** The open event streams. Every frame is whole, so a slow reader skips frames and nothing queues up for it. */
 export class Audience {
-  /** How many frames in a row each has skipped. */
-  readonly #viewers = new Map<Writable, number>();
+  /** How many frames in a row each has skipped, and the `lasting` text that it has. */
+  readonly #viewers = new Map<Writable, { skipped: number; lasting: string }>();
 
   get isEmpty(): boolean {
     return this.#viewers.size === 0;
@@ -18,16 +18,17 @@ export class Audience {
   }
 
   add(viewer: Writable): void {
-    this.#viewers.set(viewer, 0);
+    this.#viewers.set(viewer, { skipped: 0, lasting: '' });
     viewer.once('close', () => this.#viewers.delete(viewer));
   }
 
-  broadcast(text: string): void {
-    for (const [viewer, skipped] of this.#viewers) {
-      const isBehind = viewer.writableNeedDrain;
-      this.#viewers.set(viewer, isBehind ? skipped + 1 : 0);
-      if (!isBehind) viewer.write(text);
-      else if (skipped >= MOST_FRAMES_SKIPPED) viewer.destroy();
+  /** `lasting` goes before the frame, to each viewer that has not had it. */
+  broadcast(frame: string, lasting = ''): void {
+    for (const [viewer, seat] of this.#viewers) {
+      if (!viewer.writableNeedDrain) {
+        viewer.write(seat.lasting === lasting ? frame : lasting + frame);
+        Object.assign(seat, { skipped: 0, lasting });
+      } else if (++seat.skipped > MOST_FRAMES_SKIPPED) viewer.destroy();
     }
   }
 }

@@ -1,33 +1,16 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Grid } from 'rekindle';
+import type { GridFacts } from './view.js';
 
-const CHECK_INTERVAL = 2000;
-const PATIENCE = 4000;
+const PATIENCE = 3000;
+
+export const NO_BROKER = 'The NATS server does not answer.';
 
 /** A grid keeps its last reports while its NATS server is away, so only asking the server shows that they are old. */
-export class BrokerCheck {
-  gridName: string | undefined;
-  readonly #grid: Grid;
-  #askedAt = Number.NEGATIVE_INFINITY;
-  #state: 'asking' | 'answered' = 'answered';
-  #failed = false;
-
-  constructor(grid: Grid) {
-    this.#grid = grid;
-  }
-
-  /** Goes by the last answer, and asks again when that is due. */
-  isReachable(now: number): boolean {
-    if (this.#state === 'asking') this.#failed ||= now - this.#askedAt > PATIENCE;
-    else if (now - this.#askedAt >= CHECK_INTERVAL) void this.#ask(now);
-    return !this.#failed;
-  }
-
-  async #ask(now: number): Promise<void> {
-    this.#askedAt = now;
-    this.#state = 'asking';
-    const diagnosis = await this.#grid.admin.diagnose({ quick: true }).catch(() => undefined);
-    this.gridName = diagnosis?.grid ?? this.gridName;
-    this.#failed = diagnosis === undefined;
-    this.#state = 'answered';
-  }
+export async function askBroker({ admin }: Grid): Promise<GridFacts | undefined> {
+  const answer = admin.diagnose({ quick: true }).catch(() => undefined);
+  const diagnosis = await Promise.race([answer, setTimeout(PATIENCE, undefined, { ref: false })]);
+  return (
+    diagnosis && { name: diagnosis.grid, server: diagnosis.broker?.server, historyProblem: diagnosis.historyProblem }
+  );
 }

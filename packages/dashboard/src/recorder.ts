@@ -1,82 +1,78 @@
-import type { JobMove, NodeReport, TaskReport } from 'rekindle';
+import { kindOf, RateMeter } from '@rekindle/display';
+import type { JobMove, NodeDeparture, NodeReport, TaskReport } from 'rekindle';
 import { Lanes } from './lanes.js';
-import { Rate } from './rate.js';
-import { HISTORY_MS, type Move, type Picture, type TaskRow } from './view.js';
+import { keyOf, OpenTasks, rowOf } from './open-tasks.js';
+import { HISTORY_MS, type Move, type Past, type Picture } from './view.js';
 
-const TASKS_KEPT = 100;
 const MOVES_KEPT = 1000;
-const LONGEST_ERROR = 2000;
-/** A busy origin misses a question now and then, so its tasks stay listed for a while. */
-const SILENT_AFTER = 3000;
-const FORGOTTEN_AFTER = 30_000;
+const DEPARTURES_KEPT = 100;
+/** Of tasks that need attention, and again of all others. Each origin that lives remembers some of its own. */
+const ENDED_TASKS_KEPT = 500;
 
-interface Entry {
-  readonly report: TaskReport;
-  readonly rate: Rate;
-  readonly seenAt: number;
+export interface Poll {
+  readonly nodes: readonly NodeReport[];
+  readonly departures: readonly NodeDeparture[];
+  readonly tasks: readonly TaskReport[];
 }
 
-/** Running tasks, then those with a story, then the rest: a flood of quiet tasks must not hide a failure. */
-function rankOf({ endedAt, moves, error }: TaskReport): number {
-  if (endedAt === undefined) return 0;
-  return moves.length > 0 || error ? 1 : 2;
-}
-
-function rowOf({ report, rate, seenAt }: Entry, now: number): TaskRow {
-  const { moves: _, error, ...facts } = report;
-  const { endedAt, startedAt, progress } = report;
-  return {
-    ...facts,
-    error: error && { ...error, message: error.message.slice(0, LONGEST_ERROR) },
-    rate: endedAt === undefined ? rate.perSecond : (progress.completed * 1000) / Math.max(1, endedAt - startedAt),
-    silent: endedAt === undefined && now - seenAt > SILENT_AFTER,
-  };
-}
+const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Turns successive reports into a picture whose size does not depend on the number of jobs. */
 export class Recorder {
+  past: Past = { tasks: [], departures: [] };
   readonly #lanes = new Lanes();
-  #tasks = new Map<string, Entry>();
-  #moves = new Map<string, JobMove & { readonly taskId: string }>();
-  #omittedTasks = 0;
+  readonly #open = new OpenTasks();
+  readonly #meter = new RateMeter();
+  #moves = new Map<string, JobMove & Pick<Move, 'taskId' | 'run'>>();
+  #nodes: readonly NodeReport[] = [];
+  #finished = 0;
   #recordedAt = 0;
 
-  record(now: number, nodes: readonly NodeReport[], reports: readonly TaskReport[]): void {
+  record(now: number, { nodes, departures, tasks }: Poll): void {
     this.#recordedAt = now;
-    for (const report of reports) {
-      const rate = this.#tasks.get(report.id)?.rate ?? new Rate();
-      rate.add(now, report.progress.completed);
-      this.#tasks.set(report.id, { report, rate, seenAt: now });
-      for (const move of report.moves) {
-        const key = [report.id, move.index, move.attempt, move.from.id, move.at].join();
-        this.#moves.set(key, { ...move, taskId: report.id });
-      }
-    }
-    const tasks = [...this.#tasks]
-      .filter(([, { seenAt }]) => now - seenAt < FORGOTTEN_AFTER)
-      .sort(([, a], [, b]) => rankOf(a.report) - rankOf(b.report) || b.report.startedAt - a.report.startedAt);
-    this.#tasks = new Map(tasks.slice(0, TASKS_KEPT));
-    this.#omittedTasks = tasks.length - this.#tasks.size;
-    const moves = [...this.#moves].filter(([, { at }]) => now - at < HISTORY_MS).sort(([, a], [, b]) => a.at - b.at);
-    this.#moves = new Map(moves.slice(-MOVES_KEPT));
-    this.#lanes.record(now, nodes, [...this.#moves.values()]);
-  }
+    this.#open.record(now, tasks);
+    this.#recordMoves(now, tasks);
+    this.#lanes.record(now, nodes, departures, [...this.#moves.values()]);
+    const before = new Map(this.#nodes.map(({ id, finished }) => [id, finished]));
+    this.#finished += sum(nodes.map(({ id, finished }) => finished - (before.get(id) ?? finished)));
+    this.#meter.add(now, this.#finished);
+    this.#nodes = nodes;
 
-  knows(taskId: string): boolean {
-    return this.#tasks.has(taskId);
+    const ended = tasks.filter(({ endedAt }) => endedAt !== undefined);
+    const kept = { failing: 0, others: 0 };
+    const isKept = ({ condition }: TaskReport): boolean =>
+      ++kept[condition === 'done' || condition === 'cancelled' ? 'others' : 'failing'] <= ENDED_TASKS_KEPT;
+    ended.sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0));
+    this.past = { tasks: ended.filter(isKept).map(rowOf), departures: departures.slice(0, DEPARTURES_KEPT) };
   }
 
   picture(): Picture {
     const now = this.#recordedAt;
-    const endOf = ({ endedAt }: TaskRow) => endedAt ?? Number.MAX_SAFE_INTEGER;
+    const nodes = this.#nodes;
+    const busy = sum(nodes.map(({ running }) => running));
     return {
       now,
       lanes: this.#lanes.all(),
-      tasks: [...this.#tasks.values()].map((entry) => rowOf(entry, now)).sort((a, b) => endOf(b) - endOf(a)),
-      moves: [...this.#moves.values()].flatMap(({ taskId, index, cause, stolen, at, from, to }): Move[] =>
-        to ? [{ taskId, index, cause, stolen, at, from: from.id, to: to.id }] : [],
-      ),
-      omitted: { lanes: this.#lanes.omitted, tasks: this.#omittedTasks },
+      tasks: this.#open.rows(now),
+      moves: [...this.#moves.values()].flatMap((move): Move[] => {
+        const { taskId, run, index, at, from, to } = move;
+        return to ? [{ taskId, run, index, kind: kindOf(move), at, from: from.id, to: to.id }] : [];
+      }),
+      rate: this.#meter.perSecond,
+      nodes: { live: nodes.length, omitted: this.#lanes.omitted, slots: sum(nodes.map(({ slots }) => slots)), busy },
+      omittedTasks: this.#open.omitted,
     };
+  }
+
+  #recordMoves(now: number, tasks: readonly TaskReport[]): void {
+    for (const task of tasks) {
+      for (const move of task.moves) {
+        // Not by its time, which varies a little from poll to poll where it has been corrected for its origin's clock.
+        const key = [keyOf(task), move.index, move.attempt, move.from.id, move.to?.id].join();
+        if (!this.#moves.has(key)) this.#moves.set(key, { ...move, taskId: task.id, run: task.run });
+      }
+    }
+    const recent = [...this.#moves].filter(([, { at }]) => now - at < HISTORY_MS).sort(([, a], [, b]) => a.at - b.at);
+    this.#moves = new Map(recent.slice(-MOVES_KEPT));
   }
 }

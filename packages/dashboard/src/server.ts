@@ -5,8 +5,10 @@ import { type Grid, GridError, jobMachine } from 'rekindle';
 import { intercept, isLoopback, type Reply } from './access.js';
 import { loadAssets } from './assets.js';
 import { serverSentEvent } from './audience.js';
+import { Lookups } from './lookups.js';
+import { type GridSource, SharedGrid } from './shared-grid.js';
 import { statechartOf } from './statechart.js';
-import { type GridSource, Watcher } from './watcher.js';
+import { Watcher } from './watcher.js';
 
 export type DashboardOptions = {
   /** Default: `127.0.0.1`. Any address but loopback needs a `token`. */
@@ -74,7 +76,9 @@ export async function startDashboard(options: DashboardOptions): Promise<Dashboa
   checkExposure(host, token);
   const assets = await loadAssets();
   const chart = serverSentEvent('chart', statechartOf(jobMachine));
-  const watcher = new Watcher(sourceOf(options), Date.now);
+  const grid = new SharedGrid(sourceOf(options));
+  const watcher = new Watcher(grid, Date.now);
+  const lookups = new Lookups(grid, Date.now);
 
   function stream(response: ServerResponse): Reply | undefined {
     if (watcher.audience.isFull) return { status: 503, body: 'Too many pages are open. Close one.' };
@@ -84,19 +88,16 @@ export async function startDashboard(options: DashboardOptions): Promise<Dashboa
     return undefined;
   }
 
-  async function describeTask(id: string): Promise<Reply> {
-    const report = await watcher.task(id);
-    if (!report) return { status: 404, body: 'No such task is listed.' };
-    return { status: 200, body: JSON.stringify(report), headers: { 'content-type': 'application/json' } };
-  }
-
   async function route(request: IncomingMessage, response: ServerResponse): Promise<Reply | undefined> {
     const [path = '', ...search] = (request.url ?? '').split('?');
     const query = new URLSearchParams(search.join('?'));
     const refusal = intercept(request, query, { host, token });
     if (refusal) return refusal;
     if (path === '/events') return stream(response);
-    if (path === '/task') return describeTask(query.get('id') ?? '');
+    // A page cannot see why its stream was refused, so it asks here.
+    if (path === '/status') return { status: 200, body: watcher.audience.isFull ? 'full' : 'open' };
+    const id = query.get('id');
+    if (path === '/task' && id) return lookups.task(id, query.get('run') || undefined);
     return assets.get(path) ?? { status: 404, body: 'There is no such page.' };
   }
 
@@ -119,7 +120,7 @@ export async function startDashboard(options: DashboardOptions): Promise<Dashboa
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();
-      await Promise.all([closed, watcher.close()]);
+      await Promise.all([closed, watcher.close(), grid.idle()]);
     },
   };
 }

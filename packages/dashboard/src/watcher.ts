@@ -1,53 +1,38 @@
 import type { Writable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
-import type { Grid, TaskReport } from 'rekindle';
+import { type Grid, messageOf } from 'rekindle';
 import { Audience, serverSentEvent } from './audience.js';
-import { BrokerCheck } from './broker-check.js';
+import { askBroker, NO_BROKER } from './broker-check.js';
 import { Recorder } from './recorder.js';
+import type { SharedGrid } from './shared-grid.js';
 import type { Frame } from './view.js';
 
-/** With the time that origins get to answer, this makes two polls a second, as often as nodes report. */
-const PAUSE_BETWEEN_POLLS = 500;
-
-export interface GridSource {
-  open(): Promise<Grid>;
-  release(grid: Grid): Promise<void>;
-}
+/** As often as nodes report. */
+const POLL_INTERVAL = 500;
+/** A poll that takes longer still leaves the grid some rest. */
+const SHORTEST_PAUSE = 100;
+/** Pages take a long silence for a lost dashboard, so they are sent a frame even while a poll is stuck. */
+const KEEP_ALIVE = 4000;
 
 /** Polls the grid once for all viewers, and only while there are any. */
 export class Watcher {
   readonly audience = new Audience();
-  readonly #source: GridSource;
+  readonly #grid: SharedGrid;
   readonly #now: () => number;
   readonly #recorder = new Recorder();
-  readonly #lookups = new Map<string, Promise<TaskReport | undefined>>();
-  #grid: Grid | undefined;
   #status: Pick<Frame, 'grid' | 'fresh' | 'problem'> = { grid: undefined, fresh: false, problem: undefined };
   #watching: Promise<void> | undefined;
   #closed = false;
 
-  constructor(source: GridSource, now: () => number) {
-    this.#source = source;
+  constructor(grid: SharedGrid, now: () => number) {
+    this.#grid = grid;
     this.#now = now;
   }
 
   admit(viewer: Writable): void {
     this.audience.add(viewer);
-    viewer.write(this.#frame());
+    this.#broadcast();
     this.#watching ??= this.#watch();
-  }
-
-  /** A listed task with all its moves. Viewers who ask at the same time share one question. */
-  async task(id: string): Promise<TaskReport | undefined> {
-    if (!this.#grid || !this.#recorder.knows(id)) return undefined;
-    const lookup =
-      this.#lookups.get(id) ??
-      this.#grid.admin
-        .task(id)
-        .catch(() => undefined)
-        .finally(() => this.#lookups.delete(id));
-    this.#lookups.set(id, lookup);
-    return lookup;
   }
 
   async close(): Promise<void> {
@@ -62,39 +47,45 @@ export class Watcher {
   async #watch(): Promise<void> {
     do {
       try {
-        await this.#visit();
+        await this.#grid.use(async (grid) => {
+          while (this.#isWanted) await this.#poll(grid);
+        });
       } catch (error) {
-        await this.#publish(error instanceof Error ? error.message : String(error));
+        this.#publish(messageOf(error));
+        if (this.#isWanted) await setTimeout(POLL_INTERVAL);
       }
     } while (this.#isWanted);
     this.#status = { ...this.#status, fresh: false, problem: undefined };
     this.#watching = undefined;
   }
 
-  async #visit(): Promise<void> {
-    const grid = await this.#source.open();
-    const broker = new BrokerCheck(grid);
-    this.#grid = grid;
+  async #poll(grid: Grid): Promise<void> {
+    const { admin } = grid;
+    const began = this.#now();
+    const keepAlive = setInterval(
+      () => this.#publish(this.#status.problem ?? 'The grid is slow to answer.'),
+      KEEP_ALIVE,
+    );
     try {
-      while (this.#isWanted) {
-        const isReachable = broker.isReachable(this.#now());
-        const tasks = await grid.admin.tasks();
-        if (isReachable) this.#recorder.record(this.#now(), grid.admin.nodes(), tasks);
-        await this.#publish(isReachable ? undefined : 'The NATS server does not answer.', broker.gridName);
-      }
+      const [tasks, departures] = await Promise.all([admin.tasks(), admin.departures()]);
+      const [now, nodes] = [this.#now(), admin.nodes()];
+      // Last, so that answers which an outage has left empty are never recorded.
+      const facts = await askBroker(grid);
+      if (facts) this.#recorder.record(now, { tasks, departures, nodes });
+      this.#publish(facts ? undefined : NO_BROKER, facts);
     } finally {
-      this.#grid = undefined;
-      await this.#source.release(grid);
+      clearInterval(keepAlive);
     }
+    if (this.#isWanted) await setTimeout(Math.max(SHORTEST_PAUSE, began + POLL_INTERVAL - this.#now()));
   }
 
-  async #publish(problem: string | undefined, grid = this.#status.grid): Promise<void> {
+  #publish(problem: string | undefined, grid = this.#status.grid): void {
     this.#status = { grid, fresh: true, problem };
-    this.audience.broadcast(this.#frame());
-    if (this.#isWanted) await setTimeout(PAUSE_BETWEEN_POLLS);
+    this.#broadcast();
   }
 
-  #frame(): string {
-    return serverSentEvent('frame', { ...this.#recorder.picture(), ...this.#status } satisfies Frame);
+  #broadcast(): void {
+    const frame: Frame = { ...this.#recorder.picture(), ...this.#status };
+    this.audience.broadcast(serverSentEvent('frame', frame), serverSentEvent('past', this.#recorder.past));
   }
 }

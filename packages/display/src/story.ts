@@ -4,7 +4,7 @@ import { JOB_STATES } from './words.js';
 
 const NODES_NAMED = 4;
 
-const kindOf = ({ cause, stolen }: Pick<JobMove, 'cause' | 'stolen'>): MoveKind => (stolen ? 'stolen' : cause);
+export const kindOf = ({ cause, stolen }: Pick<JobMove, 'cause' | 'stolen'>): MoveKind => (stolen ? 'stolen' : cause);
 
 /** Such as `90 done, 8 on a node, 2 failed`. */
 export function jobCounts({ jobStates }: Pick<TaskReport, 'jobStates'>): string {
@@ -12,7 +12,7 @@ export function jobCounts({ jobStates }: Pick<TaskReport, 'jobStates'>): string 
   return occupied.map(([state, words]) => `${formatCount(jobStates[state] ?? 0)} ${words}`).join(', ');
 }
 
-function errorHeading({ name, code, message }: ErrorReport): string {
+export function errorHeading({ name, code, message }: ErrorReport): string {
   if (name === 'GridError') return `${code}: ${message}`;
   return `${name}${code === undefined ? '' : ` [${code}]`}: ${message}`;
 }
@@ -25,6 +25,12 @@ export function errorLines(error: ErrorReport, prefix = ''): string[] {
     ...frames.map((frame) => `    ${frame}`),
     ...(cause ? errorLines(cause, 'Caused by ') : []),
   ];
+}
+
+/** The task's error. If a failed job's error caused it, that is shown with the job and left out here. */
+export function errorBesideFailures({ error, failures }: TaskReport): ErrorReport | undefined {
+  const isRepeated = failures.some((group) => group.error?.message === error?.cause?.message);
+  return error && isRepeated ? { ...error, cause: undefined } : error;
 }
 
 export function failureLines({ error }: FailureGroup): string[] {

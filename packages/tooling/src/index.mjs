@@ -1,3 +1,4 @@
+export { findChromium } from './browser.mjs';
 export { PNPM } from './install.mjs';
 export { findNatsServer } from './nats-binary.mjs';
 export { NatsServer, startNatsCluster, startNatsServer, stopNatsServers } from './nats-server.mjs';

@@ -5,6 +5,7 @@ import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { findChromium } from './browser.mjs';
 import { install } from './install.mjs';
 import { findNatsServer, unpackNatsServer } from './nats-binary.mjs';
 import { installed, root, run, StepError, script, tsc } from './shell.mjs';
@@ -38,6 +39,12 @@ const COMMANDS = {
   build: (args) => build(...args),
   test(args) {
     process.env.NATS_SERVER_BIN = findNatsServer();
+    try {
+      process.env.CHROMIUM_BIN = findChromium();
+    } catch (error) {
+      // All other tests can still run.
+      console.error(/** @type {Error} */ (error).message);
+    }
     build();
     return handOver(installed('vitest/vitest.mjs'), 'run', ...args);
   },

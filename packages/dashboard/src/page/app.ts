@@ -1,66 +1,76 @@
+import { formatCount, formatRate } from '@rekindle/display';
 import { html, nothing, type TemplateResult } from 'lit-html';
 import type { Frame } from '../view.js';
+import { hrefOf } from './address.js';
 import { chartPanel } from './chart.js';
-import { badge, count, perSecond, type Tone } from './format.js';
+import { detailPanel } from './detail.js';
+import { badge, clockTime, inPlace, type Tone } from './format.js';
 import { nodesPanel } from './nodes.js';
-import { type PageState, shownTask, type Update } from './state.js';
-import { storyPanel } from './story.js';
+import { type Actions, ANY_FAILURE, allTasks, isCurrent, isIn, isSame, type PageState, shownChoice } from './state.js';
 import { tasksPanel } from './tasks.js';
 import { timelinePanel } from './timeline.js';
+import { welcome } from './welcome.js';
 
-function statusOf({ link, frame }: PageState): { text: string; tone: Tone; trouble?: string } {
-  if (link === 'paused') return { text: 'Paused', tone: 'quiet' };
-  if (link === 'lost') {
-    return { text: 'Disconnected', tone: 'bad', trouble: 'The dashboard does not answer. Is it still running?' };
+function troubleOf({ link, frame, address }: PageState): [status: string, explanation: unknown] | undefined {
+  if (link === 'lost') return ['Disconnected', 'The dashboard does not answer. Is it still running?'];
+  if (link === 'full') return ['No room', 'The dashboard has as many open pages as it allows. Close or pause one.'];
+  if (link === 'refused') {
+    return ['Signed out', html`The dashboard's token has changed. <a href=${hrefOf(address)}>Sign in again</a>.`];
   }
-  if (frame?.problem) return { text: 'Grid unreachable', tone: 'bad', trouble: frame.problem };
-  return link === 'live' && frame?.fresh ? { text: 'Live', tone: 'good' } : { text: 'Connecting', tone: 'quiet' };
+  return frame?.problem ? ['Grid unreachable', frame.problem] : undefined;
 }
 
-function figures({ lanes, tasks, omitted }: Frame): TemplateResult {
-  const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-  const reports = lanes.flatMap(({ state, report }) => (state === 'left' ? [] : (report ?? [])));
-  const running = tasks.filter(({ endedAt }) => endedAt === undefined);
-  const slots = `${count(sum(reports.map((node) => node.running)))} / ${count(sum(reports.map((node) => node.slots)))}`;
+function statusOf(page: PageState): [text: string, tone: Tone] {
+  const trouble = troubleOf(page);
+  if (page.isPaused) return ['Paused', 'quiet'];
+  if (trouble) return [trouble[0], 'bad'];
+  return isCurrent(page) ? ['Live', 'good'] : ['Connecting', 'quiet'];
+}
+
+function figures({ nodes, rate }: Frame, page: PageState, { filter }: Actions): TemplateResult {
+  const tasks = allTasks(page);
+  const count = (state: string): number => tasks.filter((task) => isIn(state, task)).length;
+  const link = (
+    state: string,
+    tone: Tone,
+  ) => html`<a class=${count(state) > 0 ? tone : 'none'} href=${hrefOf({ state })}
+    @click=${inPlace(() => filter({ state, name: undefined, search: undefined }))}>${formatCount(count(state))}</a>`;
   return html`<dl class="figures">
-    <div><dt>Nodes</dt><dd>${count(reports.length + omitted.lanes)}</dd></div>
-    <div><dt>Slots busy</dt><dd>${slots}</dd></div>
-    <div><dt>Tasks running</dt><dd>${count(running.length)}</dd></div>
-    <div><dt>Jobs</dt><dd>${perSecond(sum(lanes.map(({ rate }) => rate)))}</dd></div>
+    <div><dt>Nodes</dt><dd>${formatCount(nodes.live)}</dd></div>
+    <div><dt>Slots busy</dt><dd>${formatCount(nodes.busy)} / ${formatCount(nodes.slots)}</dd></div>
+    <div><dt>Jobs</dt><dd>${rate || nodes.busy === 0 ? formatRate(rate ?? 0) : '–'}</dd></div>
+    <div><dt>Running</dt><dd>${link('running', 'busy')}</dd></div>
+    <div><dt>Waiting</dt><dd>${link('waiting', 'warn')}</dd></div>
+    <div><dt>Failures</dt><dd>${link(ANY_FAILURE, 'bad')}</dd></div>
   </dl>`;
 }
 
-function welcome({ grid }: Frame): TemplateResult {
-  return html`<section class="welcome">
-    <h2>No nodes yet</h2>
-    <p>Start a node on the same NATS server${grid && html`, in the grid <b>${grid}</b>`}. It will appear here.</p>
-    <pre>rekindle node tasks.ts --server &lt;url&gt;</pre>
-    <p>Then run a task, and kill a node to watch its jobs move.</p>
-    <pre>rekindle run tasks.ts &lt;task name&gt; --server &lt;url&gt;</pre>
-  </section>`;
+function panels(frame: Frame, page: PageState, actions: Actions): TemplateResult | typeof nothing {
+  const choice = shownChoice(page);
+  const known = frame.lanes.length + allTasks(page).length + (page.past?.departures.length ?? 0);
+  if (known === 0 && !choice) return frame.fresh && !frame.problem ? welcome(frame) : nothing;
+  const detail = isSame(page.lookup?.choice, choice) ? page.lookup?.detail : undefined;
+  return html`${timelinePanel(frame, page, actions)} ${tasksPanel(frame, page, actions)}
+    ${choice && detailPanel(page, choice, detail, actions)} ${nodesPanel(frame, page.past?.departures ?? [])}
+    ${choice && page.chart && chartPanel(page.chart, detail?.task)}`;
 }
 
-function panels(frame: Frame, state: PageState, update: Update): TemplateResult | typeof nothing {
-  if (frame.lanes.length + frame.tasks.length === 0) return frame.fresh && !frame.problem ? welcome(frame) : nothing;
-  const task = shownTask(state);
-  return html`${timelinePanel(frame, state, update)}
-    <div class="column">
-      ${tasksPanel(frame, task, update)} ${task && storyPanel(task, state, update)} ${nodesPanel(frame)}
-    </div>
-    ${state.chart && chartPanel(state.chart, task)}`;
-}
-
-export function app(state: PageState, update: Update, togglePause: () => void): TemplateResult {
-  const { frame, link } = state;
-  const { text, tone, trouble } = statusOf(state);
+export function app(page: PageState, actions: Actions): TemplateResult {
+  const { isPaused } = page;
+  // The first frame of a dashboard that has not seen the grid yet holds nothing.
+  const frame = page.frame?.now ? page.frame : undefined;
+  const trouble = troubleOf(page);
+  const asOf = frame && !isCurrent(page) ? `as of ${clockTime(frame.now)}` : '';
+  const retries = isPaused ? 'Resume to try again.' : page.link === 'refused' ? '' : 'This page keeps trying.';
   return html`<header>
-      <h1>Rekindle <span class="muted">${frame?.grid}</span></h1>
-      ${frame && figures(frame)}
+      <h1>Rekindle <span class="muted">${frame?.grid?.name}</span></h1>
+      ${frame && figures(frame, page, actions)}
       <div class="controls">
-        <span role="status">${badge(text, tone)}</span>
-        <button type="button" @click=${togglePause}>${link === 'paused' ? 'Resume' : 'Pause'}</button>
+        <small class="as-of">${asOf}</small>
+        <span role="status">${badge(...statusOf(page))}</span>
+        <button type="button" @click=${actions.togglePause}>${isPaused ? 'Resume' : 'Pause'}</button>
       </div>
     </header>
-    ${trouble && html`<p class="trouble" role="alert">${trouble} This page keeps trying, and shows what it last saw.</p>`}
-    <main class=${trouble ? 'stale' : ''}>${frame && panels(frame, state, update)}</main>`;
+    ${trouble && html`<p class="trouble" role="alert">${trouble[1]} ${retries} ${asOf && `What follows is ${asOf}.`}</p>`}
+    <main class=${trouble ? 'stale' : ''}>${frame && panels(frame, page, actions)}</main>`;
 }

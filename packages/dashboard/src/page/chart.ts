@@ -1,9 +1,10 @@
 import { Graph, layout } from '@dagrejs/dagre';
+import { formatCount, JOB_STATES } from '@rekindle/display';
 import { html, svg, type TemplateResult } from 'lit-html';
-import type { Statechart, TaskRow } from '../view.js';
-import { count } from './format.js';
+import type { TaskReport } from 'rekindle';
+import type { Statechart } from '../view.js';
 
-const STATE = { width: 108, height: 44 };
+const STATE = { width: 116, height: 44 };
 const MARGIN = 32;
 const LETTER_WIDTH = 6.2;
 const CAPITAL_WIDTH = 8;
@@ -64,7 +65,7 @@ function label({ labels, x, y }: Point & { labels: readonly string[] }): Templat
   return labels.map((text, row) => svg`<text class="event" x=${x} y=${top + row * LINE_HEIGHT}>${text}</text>`);
 }
 
-export function chartPanel(chart: Statechart, task: TaskRow | undefined): TemplateResult {
+export function chartPanel(chart: Statechart, task: TaskReport | undefined): TemplateResult {
   const arranged = layouts.get(chart) ?? arrange(chart);
   layouts.set(chart, arranged);
   const { width, height } = STATE;
@@ -75,8 +76,8 @@ export function chartPanel(chart: Statechart, task: TaskRow | undefined): Templa
       ${fromAnywhere.length > 0 ? label({ labels: [`${fromAnywhere.join(', ')} in any state`], x: 0, y: -height / 2 - 23 }) : ''}
       ${kind === 'initial' || fromAnywhere.length > 0 ? svg`<path class="transition" d="M0 ${-height / 2 - 15}v15" marker-end="url(#arrowhead)" />` : ''}
       <rect x=${-width / 2} y=${-height / 2} width=${width} height=${height} rx=${kind === 'final' ? height / 2 : 7} />
-      <text y="-4">${name}</text>
-      <text class="count" y="14">${count(jobs)}</text>
+      <text y="-4">${JOB_STATES[name] ?? name}</text>
+      <text class="count" y="14">${task ? formatCount(jobs) : '–'}</text>
     </g>`;
   });
   return html`<section class="chart" aria-labelledby="chart">

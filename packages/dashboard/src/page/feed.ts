@@ -1,18 +1,26 @@
-import type { TaskRow } from '../view.js';
-import type { Update } from './state.js';
+import type { PageState, Update } from './state.js';
 
 const RETRY_AFTER = 1000;
 /** A cut cable raises no error, so silence counts as one. */
 const LONGEST_SILENCE = 10_000;
-const STORY_INTERVAL = 1000;
+const STATUS_PATIENCE = 2000;
+
+/** An `EventSource` does not say why it failed. */
+async function whyLost(): Promise<PageState['link']> {
+  try {
+    const response = await fetch('status', { signal: AbortSignal.timeout(STATUS_PATIENCE) });
+    if (response.status === 401) return 'refused';
+    return (await response.text()) === 'full' ? 'full' : 'lost';
+  } catch {
+    return 'lost';
+  }
+}
 
 /** The stream of frames. While it is closed, this page causes no polls. */
 export class Feed {
   readonly #update: Update;
   #source: EventSource | undefined;
   #timer: number | undefined;
-  #storyVersion = '';
-  #storyBusy = false;
 
   constructor(update: Update) {
     this.#update = update;
@@ -20,45 +28,37 @@ export class Feed {
 
   open(): void {
     this.close();
-    this.#source = new EventSource('events');
-    this.#source.addEventListener('chart', ({ data }) => this.#update({ chart: JSON.parse(data) }));
-    this.#source.addEventListener('frame', ({ data }) => {
+    const source = new EventSource('events');
+    // These come just before a frame, and are shown with it.
+    let news: Partial<PageState> = {};
+    for (const name of ['chart', 'past'] as const) {
+      source.addEventListener(name, ({ data }) => {
+        news = { ...news, [name]: JSON.parse(data) };
+      });
+    }
+    source.addEventListener('frame', ({ data }) => {
       this.#after(LONGEST_SILENCE, this.#lost);
-      this.#update({ link: 'live', frame: JSON.parse(data) });
+      this.#update({ ...news, link: 'live', frame: JSON.parse(data) });
     });
-    this.#source.addEventListener('error', this.#lost);
+    source.addEventListener('error', this.#lost);
+    this.#source = source;
     this.#after(LONGEST_SILENCE, this.#lost);
   }
 
   close(): void {
     this.#source?.close();
+    this.#source = undefined;
     window.clearTimeout(this.#timer);
   }
 
-  /** Frames carry only recent moves, so a task's own are fetched, and again only when it has more. */
-  async follow({ id, startedAt, progress, error }: TaskRow): Promise<void> {
-    const version = [id, startedAt, progress.moves, progress.dropped, error?.code].join();
-    const isEventful = progress.moves + progress.dropped > 0 || error !== undefined;
-    if (!isEventful || this.#storyBusy || version === this.#storyVersion) return;
-    this.#storyBusy = true;
-    try {
-      const response = await fetch(`task?${new URLSearchParams({ id })}`);
-      if (!response.ok) return;
-      this.#update({ story: await response.json() });
-      this.#storyVersion = version;
-    } catch {
-      // The stream reports a lost server, and its next frame tries again.
-    } finally {
-      window.setTimeout(() => {
-        this.#storyBusy = false;
-      }, STORY_INTERVAL);
-    }
-  }
-
-  readonly #lost = (): void => {
-    this.close();
+  readonly #lost = async (): Promise<void> => {
+    const source = this.#source;
+    source?.close();
+    window.clearTimeout(this.#timer);
+    const link = await whyLost();
+    if (source !== this.#source) return;
     this.#after(RETRY_AFTER, () => this.open());
-    this.#update({ link: 'lost' });
+    this.#update({ link });
   };
 
   #after(ms: number, callback: () => void): void {

@@ -1,45 +1,77 @@
+import { conditionText } from '@rekindle/display';
 import { html, type TemplateResult } from 'lit-html';
-import type { FailureCause } from 'rekindle';
-
-const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
-const short = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
-
-export const count = whole.format;
-
-export function counted(amount: number, noun: string): string {
-  return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
-export function perSecond(rate: number): string {
-  return `${rate < 10 ? rate.toFixed(1) : short.format(rate)}/s`;
-}
-
-export function duration(ms: number): string {
-  if (ms < 1000) return `${count(Math.max(0, ms))} ms`;
-  if (ms < 120_000) return `${count(ms / 1000)} s`;
-  return ms < 7_200_000 ? `${count(ms / 60_000)} min` : `${count(ms / 3_600_000)} h`;
-}
+import type { TaskCondition } from 'rekindle';
+import type { TaskRow } from '../view.js';
+import { hrefOf } from './address.js';
+import type { Actions, TaskChoice } from './state.js';
 
 export function clockTime(at: number): string {
   return new Date(at).toLocaleTimeString([], { hourCycle: 'h23' });
 }
 
-const CAUSES: Record<FailureCause, string> = {
-  exception: 'threw',
-  'bad-result': 'bad result',
-  crashed: 'crashed',
-  timeout: 'timed out',
-  'node-left': 'node left',
-  rejected: 'rejected',
-  interrupted: 'interrupted',
-};
-
-export function causeOf({ cause, stolen }: { cause: FailureCause; stolen: boolean }): string {
-  return stolen ? 'stolen' : CAUSES[cause];
+/** With the date, unless that is the same as at `now`. */
+export function dayAndTime(at: number, now: number): string {
+  const day = (time: number): string => new Date(time).toLocaleDateString([], { month: 'short', day: 'numeric' });
+  return day(at) === day(now) ? clockTime(at) : `${day(at)}, ${clockTime(at)}`;
 }
 
 export type Tone = 'good' | 'busy' | 'warn' | 'bad' | 'steal' | 'quiet';
 
 export function badge(text: string, tone: Tone): TemplateResult {
   return html`<span class="badge ${tone}">${text}</span>`;
+}
+
+export const TONES: Readonly<Record<TaskCondition, Tone>> = {
+  waiting: 'warn',
+  running: 'busy',
+  done: 'good',
+  'done-with-failures': 'bad',
+  failed: 'bad',
+  cancelled: 'quiet',
+  lost: 'bad',
+};
+
+export function conditionBadge(task: Pick<TaskRow, 'condition' | 'state' | 'silentSince'>): TemplateResult {
+  return badge(conditionText(task), task.silentSince === undefined ? TONES[task.condition] : 'warn');
+}
+
+/** Handles a plain click on a link without a reload. Any other opens a tab or a window, as usual. */
+export function inPlace(act: () => void): (event: MouseEvent) => void {
+  return (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    act();
+  };
+}
+
+export function taskLink(task: TaskChoice, text: unknown, { choose }: Actions, job?: number): TemplateResult {
+  const href = hrefOf({ task: task.id, run: task.run, job: job?.toString() });
+  return html`<a href=${href} @click=${inPlace(() => choose(task, job))}>${text}</a>`;
+}
+
+const STEPS: Readonly<Record<string, number>> = {
+  ArrowDown: 1,
+  ArrowRight: 1,
+  ArrowUp: -1,
+  ArrowLeft: -1,
+  Home: -1e9,
+  End: 1e9,
+};
+
+/** For a list that is one stop for Tab: the arrow keys, Home and End move among its links. */
+export function moveFocus(event: KeyboardEvent): void {
+  const step = STEPS[event.key];
+  if (step === undefined || event.altKey) return;
+  event.preventDefault();
+  const links = [...(event.currentTarget as Element).querySelectorAll('a')];
+  const next = links[Math.max(0, Math.min(links.length - 1, links.indexOf(event.target as HTMLAnchorElement) + step))];
+  for (const link of links) link.tabIndex = link === next ? 0 : -1;
+  next?.focus();
+}
+
+/** The `tabindex` of the only link of such a list that Tab stops at: the one in focus, or else the `current` one. */
+export function tabStopOf(listId: string, hrefs: readonly string[], current: number): (at: number) => number {
+  const focused = document.activeElement?.closest(`#${listId} a`)?.getAttribute('href');
+  const stop = [hrefs.indexOf(focused ?? ''), current, 0].find((at) => at >= 0);
+  return (at) => (at === stop ? 0 : -1);
 }

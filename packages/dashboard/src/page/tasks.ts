@@ -1,53 +1,111 @@
-import { html, type TemplateResult } from 'lit-html';
+import { CONDITIONS, counted, formatCount, formatDuration, formatRate } from '@rekindle/display';
+import { html, nothing, type TemplateResult } from 'lit-html';
+import { live } from 'lit-html/directives/live.js';
 import { repeat } from 'lit-html/directives/repeat.js';
 import type { Frame, TaskRow } from '../view.js';
-import { badge, count, counted, duration, perSecond, type Tone } from './format.js';
-import type { Update } from './state.js';
+import { hrefOf } from './address.js';
+import { badge, conditionBadge, dayAndTime, inPlace, moveFocus, TONES, tabStopOf, taskLink } from './format.js';
+import { type Actions, ANY_FAILURE, allTasks, isIn, listedTasks, type PageState, rowOf, shownChoice } from './state.js';
+import { runAdvice } from './welcome.js';
 
-const TONES: Record<string, Tone> = { done: 'good', failed: 'bad', cancelled: 'quiet', waitingForNodes: 'warn' };
+export const ROWS_AT_A_TIME = 50;
 
-function timing({ startedAt, endedAt, progress: { total, completed, dropped }, rate }: TaskRow, now: number): string {
-  if (endedAt !== undefined) return `took ${duration(endedAt - startedAt)}`;
-  if (total === undefined || rate === 0) return `${duration(now - startedAt)} so far`;
-  return `${duration((1000 * (total - completed - dropped)) / rate)} left`;
+function timing({ startedAt, endedAt, silentSince, timeLeft, condition }: TaskRow, now: number): string {
+  if (endedAt !== undefined)
+    return `${condition === 'lost' ? 'last heard from after' : 'took'} ${formatDuration(endedAt - startedAt)}`;
+  if (silentSince !== undefined) return `nothing heard for ${formatDuration(now - silentSince)}`;
+  return timeLeft
+    ? `${formatDuration(Math.ceil(timeLeft / 1000) * 1000)} left`
+    : `${formatDuration(now - startedAt)} so far`;
+}
+
+function bar({
+  progress: { completed, dropped, total, created },
+  condition,
+}: TaskRow): TemplateResult | typeof nothing {
+  if (condition === 'done' || (condition === 'waiting' && created === 0)) return nothing;
+  if (total === undefined && condition === 'running') {
+    return html`<span class="open-ended" title="The total is known once split has ended"></span>`;
+  }
+  const value = condition === 'running' ? completed + dropped : completed;
+  return html`<progress class=${TONES[condition]} max=${(total ?? created) || 1} value=${value}></progress>`;
 }
 
 function summary(task: TaskRow, now: number): TemplateResult {
-  const { completed, dropped, total, created, moves } = task.progress;
-  const tone = TONES[task.state] ?? 'busy';
+  const { progress, failedJobs, rate, waitsFor, error } = task;
+  const { completed, dropped, total, moves } = progress;
   const facts = [
-    total === undefined ? `${counted(completed, 'job')} done` : `${count(completed)} of ${counted(total, 'job')}`,
-    perSecond(task.rate),
+    dayAndTime(task.startedAt, now),
+    total === undefined ? `${counted(completed, 'job')} done` : `${formatCount(completed)} of ${counted(total, 'job')}`,
+    failedJobs > 0 && `${formatCount(failedJobs)} failed`,
+    dropped > failedJobs && `${formatCount(dropped - failedJobs)} skipped`,
+    rate && formatRate(rate),
     timing(task, now),
-    dropped > 0 && `${count(dropped)} dropped`,
   ];
-  const isOpenEnded = total === undefined && task.endedAt === undefined;
   return html`<span class="title">
       <b>${task.name}</b> <small>${task.id}</small>
-      ${moves > 0 ? badge(counted(moves, 'move'), 'warn') : ''}
-      ${task.silent ? badge('origin silent', 'warn') : badge(task.state, tone)}
+      ${moves > 0 ? badge(counted(moves, 'move'), 'warn') : ''} ${conditionBadge(task)}
     </span>
-    ${
-      isOpenEnded
-        ? html`<span class="open-ended" title="The total is known once split has ended"></span>`
-        : html`<progress class=${tone} max=${(total ?? created) || 1} value=${total === 0 ? 1 : completed + dropped}></progress>`
-    }
-    <span class="muted">${facts.filter(Boolean).join(' · ')}</span>`;
+    ${bar(task)}
+    <span class="muted">${facts.filter(Boolean).join(' · ')}</span>
+    ${waitsFor && html`<span class="why warn">Waits for: ${waitsFor}</span>`}
+    ${error && html`<span class="why bad">${error}</span>`}`;
 }
 
-export function tasksPanel({ tasks, now, omitted }: Frame, shown: TaskRow | undefined, update: Update): TemplateResult {
-  const item = (task: TaskRow) => html`<li>
-    <button type="button" class="task" aria-pressed=${task === shown}
-      @click=${() => update({ taskId: task.id, jobIndex: undefined })}>${summary(task, now)}</button>
+function filters(page: PageState, { filter }: Actions): TemplateResult {
+  const { state, name, search = '' } = page.address;
+  const tasks = allTasks(page);
+  const typed = (event: Event): string | undefined => (event.target as HTMLInputElement).value || undefined;
+  const option = (value: string, text: string, chosen = '') =>
+    html`<option value=${value} .selected=${value === chosen}>${text}</option>`;
+  const states = Object.entries({ [ANY_FAILURE]: 'any failure', ...CONDITIONS }).map(([value, text]) =>
+    option(value, `${text} (${formatCount(tasks.filter((task) => isIn(value, task)).length)})`, state),
+  );
+  const names = [...new Set([...tasks.map((task) => task.name), ...(name ? [name] : [])])].sort();
+  return html`<div class="filters" role="search">
+    <select aria-label="State" @change=${(event: Event) => filter({ state: typed(event) })}>
+      ${option('', 'All states', state)} ${states}
+    </select>
+    <select aria-label="Name" @change=${(event: Event) => filter({ name: typed(event) })}>
+      ${option('', 'All names', name)} ${repeat(
+        names,
+        (each) => each,
+        (each) => option(each, each, name),
+      )}
+    </select>
+    <input type="search" aria-label="Search by id" placeholder="Search by id" .value=${live(search)}
+      @input=${(event: Event) => filter({ search: typed(event) })}>
+  </div>`;
+}
+
+function list(page: PageState, now: number, actions: Actions): TemplateResult {
+  const listed = listedTasks(page);
+  const id = page.address.search?.trim();
+  if (listed.length === 0) {
+    return html`<p class="muted">No listed task matches. ${id && taskLink({ id }, `Look up the id "${id}"`, actions)}</p>`;
+  }
+  const rows = listed.slice(0, page.rows);
+  const choice = shownChoice(page);
+  const shown = choice && rowOf(page, choice);
+  const hrefs = rows.map((task) => hrefOf({ task: task.id, run: task.run }));
+  const tabIndex = tabStopOf('task-list', hrefs, shown ? rows.indexOf(shown) : -1);
+  const item = (task: TaskRow, at: number) => html`<li>
+    <a class="task" href=${hrefs[at]} .tabIndex=${live(tabIndex(at))} aria-current=${task === shown}
+      @click=${inPlace(() => actions.choose(task))}>${summary(task, now)}</a>
   </li>`;
-  return html`<section aria-labelledby="tasks">
-    <h2 id="tasks">Tasks</h2>
-    ${
-      tasks.length === 0
-        ? html`<p class="muted">No task has run lately. Start one:</p>
-            <pre>rekindle run tasks.ts &lt;task name&gt; --server &lt;url&gt;</pre>`
-        : html`<ul class="scroll">${repeat(tasks, ({ id }) => id, item)}</ul>`
-    }
-    ${omitted.tasks > 0 ? html`<p class="muted">"rekindle tasks" lists ${counted(omitted.tasks, 'more task')}.</p>` : ''}
+  const more = html`<button type="button" @click=${() => actions.update({ rows: page.rows + ROWS_AT_A_TIME })}>
+    Show more (${formatCount(listed.length - rows.length)} left)</button>`;
+  return html`<ul id="task-list" @keydown=${moveFocus}>${repeat(rows, (_, at) => hrefs[at], item)}</ul>
+    ${listed.length > rows.length ? more : nothing}`;
+}
+
+export function tasksPanel(frame: Frame, page: PageState, actions: Actions): TemplateResult {
+  const { omittedTasks, grid, now } = frame;
+  const count = allTasks(page).length;
+  return html`<section class="tasks" aria-labelledby="tasks">
+    <h2 id="tasks" tabindex="-1">Tasks <span class="muted">${formatCount(count)}</span></h2>
+    ${count === 0 ? runAdvice(frame) : [filters(page, actions), list(page, now, actions)]}
+    ${omittedTasks > 0 ? html`<p class="muted">Not listed: ${counted(omittedTasks, 'more open task')}. Search finds one by its whole id.</p>` : nothing}
+    ${grid?.historyProblem && html`<p class="muted">This is only what live processes remember. ${grid.historyProblem}</p>`}
   </section>`;
 }

@@ -1,23 +1,19 @@
 import { inspect } from 'node:util';
-import {
-  isSecretParameter,
-  type JobReport,
-  type NodeReport,
-  REDACTED,
-  redactText,
-  type TaskReport,
-} from '@rekindle/core';
+import { isSecretField, type JobReport, type NodeReport, REDACTED, redactText, type TaskReport } from '@rekindle/core';
 import { type Sealed, unsealAnyTypes } from '@rekindle/protocol';
 import type { Questions } from './questions.js';
 
 const LONGEST_PROGRESS = 120;
+
+const isSecret = (key: string, value: unknown): boolean =>
+  typeof value !== 'number' && (isSecretField(key) || /token$/i.test(key));
 
 function withoutSecrets(value: unknown, depth: number): unknown {
   if (typeof value !== 'object' || value === null || value instanceof Date) return value;
   if (depth === 0 || value instanceof Error || ArrayBuffer.isView(value)) return '…';
   const inner = (item: unknown): unknown => withoutSecrets(item, depth - 1);
   if (Array.isArray(value)) return value.map(inner);
-  const fields = Object.entries(value).map(([key, item]) => [key, isSecretParameter(key) ? REDACTED : inner(item)]);
+  const fields = Object.entries(value).map(([key, item]) => [key, isSecret(key, item) ? REDACTED : inner(item)]);
   return Object.fromEntries(fields);
 }
 

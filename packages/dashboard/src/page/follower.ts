@@ -1,0 +1,59 @@
+import type { Detail } from '../view.js';
+import {
+  isCurrent,
+  isSame,
+  type Lookup,
+  type PageState,
+  rowOf,
+  shownChoice,
+  type TaskChoice,
+  type Update,
+} from './state.js';
+
+const INTERVAL = 1000;
+
+async function look(choice: TaskChoice, earlier: Detail | undefined, signal: AbortSignal): Promise<Lookup> {
+  try {
+    const response = await fetch(`task?${new URLSearchParams({ id: choice.id, run: choice.run ?? '' })}`, { signal });
+    if (response.ok) return { choice, detail: await response.json() };
+    return { choice, detail: earlier, failure: response.status === 404 ? 'unknown' : 'unreachable' };
+  } catch {
+    return { choice, detail: earlier, failure: 'unreachable' };
+  }
+}
+
+/** Fetches the shown task in full: at once when it is chosen, even while paused, and again for as long as it changes. */
+export class Follower {
+  readonly #update: Update;
+  #asked: { readonly choice: TaskChoice; readonly version: string; readonly at: number } | undefined;
+  #request: AbortController | undefined;
+
+  constructor(update: Update) {
+    this.#update = update;
+  }
+
+  follow(page: PageState): void {
+    const choice = shownChoice(page);
+    if (!choice) return;
+    const row = rowOf(page, choice);
+    const version = [row?.run, row?.state, row?.progress.completed].join();
+    const asked = this.#asked;
+    const isNew = !asked || !isSame(asked.choice, choice);
+    const lookup = isSame(page.lookup?.choice, choice) ? page.lookup : undefined;
+    if (!isNew) {
+      const mayChange =
+        lookup?.failure === 'unreachable' || (lookup?.detail && lookup.detail.task.endedAt === undefined);
+      const isDue = version !== asked.version || (mayChange && lookup?.failure !== 'unknown');
+      if (!isDue || !isCurrent(page) || this.#request || performance.now() - asked.at < INTERVAL) return;
+    }
+    this.#request?.abort();
+    const request = new AbortController();
+    this.#request = request;
+    this.#asked = { choice, version, at: performance.now() };
+    void look(choice, lookup?.detail, request.signal).then((found) => {
+      if (request.signal.aborted) return;
+      this.#request = undefined;
+      this.#update({ lookup: found });
+    });
+  }
+}
