@@ -4,7 +4,7 @@ import type { Page } from 'playwright-core';
 import { type GridOptions, startGrid } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
 import { moduleGiving, newProject } from '../cli/support.js';
-import { BadSum, OneHangs, Patchy, Quick, Throws, Waits } from '../reports/tasks.js';
+import { BadSum, OneHangs, Patchy, Pipeline, Quick, Stage, Stored, Throws, Waits } from '../reports/tasks.js';
 import { failureOf, testGrid, testServer } from '../support/grids.js';
 import { CLI, runCli, startCli, withSkew } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
@@ -189,6 +189,22 @@ test('lanes tell long names apart, live ones come first, and departures have the
   await page.keyboard.press('Enter');
   await textOf(page, '#job-story').toMatch(/Attempt 1 on/);
   expect(await isInView(page, '#job-story h3')).toBe(true);
+});
+
+test('a durable task says why it waits, keeps its row through a change of owner, and shows its subtasks', async () => {
+  const { grid, dashboard, trail } = await watched({ nodes: 0, tasks: [Pipeline, Stage, Stored], drainTimeout: 0 });
+  await grid.submit(Pipeline, trail.path, { id: 'film', detach: true }).accepted;
+  const page = await openPage(`${dashboard.url}?task=film`);
+  await textOf(page, '.task').toMatch(/Pipeline film waiting .*Waits for: A node that serves task "Pipeline"/);
+  const first = await grid.addNode({ name: 'first', concurrency: 4 });
+  await textOf(page, '#subtasks > li > .title').toMatch(/Stage running/);
+  await textOf(page, '#subtasks li li').toMatch(/Stored running 0\/2 jobs/);
+  await first.kill();
+  await textOf(page, '.task[aria-current=true]').toMatch(/film.*waiting/);
+  await grid.addNode({ name: 'second', concurrency: 4 });
+  await textOf(page, '.owners').toMatch(/first was its first owner.*second took it over from an owner that was lost/);
+  await page.locator('#subtasks li li a').click();
+  await textOf(page, '.story').toMatch(/^ Stored .*Subtask offilm\//);
 });
 
 test('the commands that an empty page suggests work', async () => {

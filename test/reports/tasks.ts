@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { GridTask, GridTaskOptions, type JobContext, JobFailoverError } from 'rekindle';
+import { GridTask, GridTaskDurable, GridTaskOptions, type JobContext, JobFailoverError, registerType } from 'rekindle';
 import { gate, mark } from '../support/trail.js';
 
 const range = (length: number) => Array.from({ length }, (_, index) => index);
@@ -65,5 +66,52 @@ export class Patchy extends GridTask {
   execute(row: number, job: JobContext) {
     if (job.attempt === 1 || row % 5 === 0) throw new JobFailoverError(`row ${row} is locked`);
     return row % 20 === 1 ? readRow(row) : row;
+  }
+}
+
+@GridTaskDurable()
+export class Stored extends Waits {}
+
+/** Its one job starts a `Stage`, whose one job starts a `Stored`. */
+@GridTaskDurable()
+export class Pipeline extends GridTask {
+  split(trail: string) {
+    return [trail];
+  }
+  execute(trail: string, job: JobContext): Promise<unknown> {
+    return job.execute(Stage, trail);
+  }
+}
+
+export class Stage extends Pipeline {
+  override execute(trail: string, job: JobContext) {
+    return job.execute(Stored, { trail, jobs: 2 });
+  }
+}
+
+class Total {
+  constructor(readonly cents: number) {}
+  toString() {
+    return `${this.cents} cents`;
+  }
+}
+registerType(Total, {
+  name: 'reports.Total',
+  encode: ({ cents }) => ({ cents }),
+  decode: ({ cents }) => new Total(cents),
+});
+
+/** The last of its three jobs fails until the file exists. */
+@GridTaskDurable()
+export class NeedsFile extends GridTask {
+  split(file: string) {
+    return [undefined, undefined, file];
+  }
+  async execute(file: string | undefined) {
+    if (file) await setTimeout(100);
+    return file && !existsSync(file) ? readRow(2) : 100;
+  }
+  reduce(values: number[]) {
+    return new Total(values.reduce((sum, value) => sum + value));
   }
 }

@@ -7,6 +7,7 @@ import { VERSION } from './version.js';
 
 /* Each command's code is imported when it runs, so that no command pays for another's libraries. */
 const admin = () => import('./commands/admin.js');
+const durable = () => import('./commands/durable.js');
 const tasks = () => import('./commands/tasks.js');
 
 const MODULE = ['<module>', 'a TypeScript or JavaScript file that exports tasks'] as const;
@@ -63,7 +64,21 @@ function addRunning(program: Command): void {
 
   define(program, 'attach', 'Follow a durable task and print its output', clientFlags(), ['rekindle attach tonight'])
     .argument(...TASK_ID)
-    .action(async (id, flags) => (await import('./commands/attach.js')).attach(id, flags));
+    .action(async (id, flags) => (await durable()).attach(id, flags));
+
+  define(program, 'status', 'Print how a durable task stands, with or without nodes', adminFlags(), [
+    'rekindle status tonight',
+    'rekindle status tonight --json | jq .output',
+  ])
+    .argument(...TASK_ID)
+    .action(async (id, flags) => (await durable()).status(id, flags));
+
+  const retryFlags = [new Option('--detach', 'print its id, and leave it to the nodes'), ...clientFlags()];
+  define(program, 'retry', "Run a durable task's failed and unfinished jobs, and print its whole output", retryFlags, [
+    'rekindle retry tonight',
+  ])
+    .argument(...TASK_ID)
+    .action(async (id, flags) => (await durable()).retry(id, flags));
 }
 
 function addServing(program: Command): void {

@@ -1,16 +1,19 @@
-import { ACTIVITIES, conditionText, departureText, formatCount, formatDuration } from '@rekindle/display';
-import type { FailedJobReport, JobReport, NodeDeparture, NodeReport, TaskProgress, TaskReport } from 'rekindle';
+import {
+  ACTIVITIES,
+  conditionText,
+  departureText,
+  formatAmount,
+  formatCount,
+  formatDuration,
+  jobsDone,
+} from '@rekindle/display';
+import type { FailedJobReport, JobReport, NodeDeparture, NodeReport, TaskReport } from 'rekindle';
 import { table } from './table.js';
 
 export function taskLabel({ name, version }: NodeReport['tasks'][number]): string {
   return version === undefined ? name : `${name}@${version}`;
 }
 
-export function jobsDone({ completed, total, created }: TaskProgress): string {
-  return `${formatCount(completed)}/${total === undefined ? `${formatCount(created)}+` : formatCount(total)}`;
-}
-
-const formatAmount = (amount: number): number => Number(amount.toFixed(3));
 const ago = (ms: number): string => `${formatDuration(ms)} ago`;
 
 export function nodesTable(nodes: readonly NodeReport[], now: number): string {

@@ -7,14 +7,17 @@ import {
   forgottenMoves,
   formatDuration,
   jobCounts,
+  jobsDone,
   MOVE_KINDS,
+  ownersToTell,
+  ownerText,
   type Step,
   storyOfJob,
   summariseMoves,
   ungroupedFailures,
 } from '@rekindle/display';
-import type { FailureGroup, JobReport, TaskReport } from 'rekindle';
-import { heldJobsTable, jobsDone } from './reports.js';
+import type { FailureGroup, JobReport, SubtaskReport, TaskReport } from 'rekindle';
+import { heldJobsTable } from './reports.js';
 import { inert } from './text.js';
 
 /** Up to this many moves are told one by one without being asked for. */
@@ -66,6 +69,7 @@ function headLines(task: TaskReport, now: number): string[] {
     `Task ${id} (${name}): ${conditionText(task)} ${time}`,
     `${jobsDone(progress)} jobs done, ${counted(progress.moves, 'move')}, failover policy "${policy}"`,
     `Started ${new Date(startedAt).toISOString()}${origin ? `, run by ${origin.name}` : ''}`,
+    ...(task.lineage?.parent ? [`A subtask of ${task.lineage.parent}`] : []),
     ...(counts && task.condition !== 'done' ? [`Jobs: ${counts}`] : []),
     ...(waitsFor ? [`Waits for: ${waitsFor}`] : []),
     ...(silentSince ? [`These figures are ${formatDuration(now - silentSince)} old: its origin does not answer.`] : []),
@@ -98,6 +102,22 @@ function moveSections(task: TaskReport, isInFull: boolean): string[][] {
   return [[...summary, ...forgotten, 'Add --moves for each move, or --job <index> for one job.']];
 }
 
+function treeLines(subtasks: readonly SubtaskReport[]): string[] {
+  return subtasks.flatMap((subtask) => {
+    const { id, name, job, progress } = subtask;
+    const line = `${id} (${name}), of job ${job}: ${conditionText(subtask)}, ${jobsDone(progress)} jobs`;
+    return indented([line, ...treeLines(subtask.subtasks)]);
+  });
+}
+
+function lineageSections(task: TaskReport): string[][] {
+  const owners = ownersToTell(task).map(
+    (owner) => `At +${formatDuration(owner.at - task.startedAt)}, ${ownerText(owner)}`,
+  );
+  const tree = treeLines(task.subtasks ?? []);
+  return [owners.length > 0 ? ['Owners:', ...indented(owners)] : [], tree.length > 0 ? ['Subtasks:', ...tree] : []];
+}
+
 function oneJobSections(task: TaskReport, index: number): string[][] {
   const { steps, failure } = storyOfJob(task, index);
   if (steps.length === 0) return [[`No failed attempt of job ${index} is remembered.`]];
@@ -111,7 +131,7 @@ export function taskStory(task: TaskReport, running: readonly JobReport[], detai
   const longest = running.length > 0 ? ['Longest-running jobs:', ...heldJobsTable(running).split('\n')] : [];
   const body =
     detail.job === undefined
-      ? [...failureSections(task), longest, ...moveSections(task, detail.moves ?? false)]
+      ? [...failureSections(task), longest, ...lineageSections(task), ...moveSections(task, detail.moves ?? false)]
       : oneJobSections(task, detail.job);
   const sections = [headLines(task, now), ...body].filter((lines) => lines.length > 0);
   return sections.map((lines) => lines.map(inert).join('\n')).join('\n\n');

@@ -109,6 +109,31 @@ export type TaskCondition = (typeof TASK_CONDITIONS)[number];
 /** A move is counted under its failure's cause, unless it was a steal. */
 export type MoveKind = FailureCause | 'stolen';
 
+/** A process that has owned a durable task. */
+export interface TaskOwner {
+  readonly name: string;
+  /** When it took the task, by its own clock. */
+  readonly at: number;
+  /** `release` means that the owner before it stopped, and `loss` that it went without a word. */
+  readonly after: 'submission' | 'release' | 'loss' | 'retry';
+}
+
+/** Where a durable task comes from. */
+export interface TaskLineage {
+  /** The id of the task whose job started it. */
+  readonly parent: string | undefined;
+  readonly retries: number;
+  /** The latest 20, oldest first. */
+  readonly owners: readonly TaskOwner[];
+}
+
+export interface SubtaskReport extends SubtaskStatus {
+  /** The index of the job that started it. */
+  readonly job: number;
+  readonly condition: TaskCondition;
+  readonly subtasks: readonly SubtaskReport[];
+}
+
 /** One run of a task. It holds no arguments or values. */
 export interface TaskReport {
   readonly id: string;
@@ -123,13 +148,20 @@ export interface TaskReport {
   readonly waitsFor?: string | undefined;
   /** The process that runs it, or ran it last. */
   readonly origin: { readonly id: string; readonly name: string } | undefined;
+  /** Only for a durable task. */
+  readonly lineage?: TaskLineage | undefined;
+  /** Only for a durable task that was asked for by id: the latest 100 under each task. */
+  readonly subtasks?: readonly SubtaskReport[];
   /** Set if its origin did not answer, to when this report was true. */
   readonly silentSince?: number | undefined;
   readonly policy: string;
   readonly startedAt: number;
   readonly endedAt: number | undefined;
   readonly progress: TaskProgress;
-  /** How many jobs are in each state of the job's chart. They add up to `progress.total`, or while that is unknown to `created`. */
+  /**
+   * How many jobs are in each state of the job's chart. They add up to `progress.total`, or while that is unknown to
+   * `created`. A durable task with no owner has the jobs that have not ended under `unfinished`.
+   */
   readonly jobStates: Readonly<Record<string, number>>;
   /** The latest decisions of its policy, oldest first. `progress.moves` counts them all. */
   readonly moves: readonly JobMove[];

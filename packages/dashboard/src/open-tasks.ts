@@ -2,7 +2,7 @@ import { errorHeading, RateMeter } from '@rekindle/display';
 import type { TaskReport } from 'rekindle';
 import type { TaskRow } from './view.js';
 
-const TASKS_KEPT = 200;
+const TASKS_KEPT = 300;
 const LONGEST_ERROR = 160;
 /** A busy origin misses a question now and then, so its tasks stay listed for a while. */
 const SILENT_AFTER = 3000;
@@ -39,7 +39,6 @@ export function rowOf(report: TaskReport): TaskRow {
 
 /** The tasks that have not ended, and how fast each goes. */
 export class OpenTasks {
-  omitted = 0;
   #entries = new Map<string, Entry>();
 
   record(now: number, reports: readonly TaskReport[]): void {
@@ -65,7 +64,6 @@ export class OpenTasks {
     const rank = ({ report }: Entry): number => Number(report.condition === 'waiting');
     const sorted = [...entries].sort(([, a], [, b]) => rank(a) - rank(b) || b.report.startedAt - a.report.startedAt);
     this.#entries = new Map(sorted.slice(0, TASKS_KEPT));
-    this.omitted = sorted.length - this.#entries.size;
   }
 
   rows(now: number): TaskRow[] {

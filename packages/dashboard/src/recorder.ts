@@ -1,10 +1,11 @@
-import { kindOf, RateMeter } from '@rekindle/display';
-import type { JobMove, NodeDeparture, NodeReport, TaskReport } from 'rekindle';
+import { kindOf, openTasksIn, RateMeter } from '@rekindle/display';
+import type { JobMove, NodeDeparture, NodeReport, TaskMetrics, TaskReport } from 'rekindle';
 import { Lanes } from './lanes.js';
 import { keyOf, OpenTasks, rowOf } from './open-tasks.js';
 import { HISTORY_MS, type Move, type Past, type Picture } from './view.js';
 
 const MOVES_KEPT = 1000;
+const SHORT_LIST = 50;
 const DEPARTURES_KEPT = 100;
 /** Of tasks that need attention, and again of all others. Each origin that lives remembers some of its own. */
 const ENDED_TASKS_KEPT = 500;
@@ -13,6 +14,7 @@ export interface Poll {
   readonly nodes: readonly NodeReport[];
   readonly departures: readonly NodeDeparture[];
   readonly tasks: readonly TaskReport[];
+  readonly metrics?: readonly TaskMetrics[];
 }
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
@@ -25,12 +27,14 @@ export class Recorder {
   readonly #meter = new RateMeter();
   #moves = new Map<string, JobMove & Pick<Move, 'taskId' | 'run'>>();
   #nodes: readonly NodeReport[] = [];
+  #totals = { waiting: 0, running: 0 };
   #finished = 0;
   #recordedAt = 0;
 
-  record(now: number, { nodes, departures, tasks }: Poll): void {
+  record(now: number, { nodes, departures, tasks, metrics = [] }: Poll): void {
     this.#recordedAt = now;
     this.#open.record(now, tasks);
+    this.#totals = openTasksIn(metrics);
     this.#recordMoves(now, tasks);
     this.#lanes.record(now, nodes, departures, [...this.#moves.values()]);
     const before = new Map(this.#nodes.map(({ id, finished }) => [id, finished]));
@@ -50,17 +54,23 @@ export class Recorder {
     const now = this.#recordedAt;
     const nodes = this.#nodes;
     const busy = sum(nodes.map(({ running }) => running));
+    const tasks = this.#open.rows(now);
+    // Tasks come and go between two questions, so a short list is taken to be whole.
+    const count = (open: 'waiting' | 'running'): number => {
+      const listed = tasks.filter(({ condition }) => condition === open).length;
+      return this.#totals[open] > Math.max(listed, SHORT_LIST) ? this.#totals[open] : listed;
+    };
     return {
       now,
       lanes: this.#lanes.all(),
-      tasks: this.#open.rows(now),
+      tasks,
       moves: [...this.#moves.values()].flatMap((move): Move[] => {
         const { taskId, run, index, at, from, to } = move;
         return to ? [{ taskId, run, index, kind: kindOf(move), at, from: from.id, to: to.id }] : [];
       }),
       rate: this.#meter.perSecond,
       nodes: { live: nodes.length, omitted: this.#lanes.omitted, slots: sum(nodes.map(({ slots }) => slots)), busy },
-      omittedTasks: this.#open.omitted,
+      open: { waiting: count('waiting'), running: count('running') },
     };
   }
 

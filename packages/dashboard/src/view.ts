@@ -54,8 +54,8 @@ export interface Picture {
   readonly rate: number | undefined;
   /** Live nodes, and of them how many have no lane. */
   readonly nodes: { readonly live: number; readonly omitted: number; readonly slots: number; readonly busy: number };
-  /** Open tasks that are not listed. */
-  readonly omittedTasks: number;
+  /** How many open tasks there are, listed or not. */
+  readonly open: { readonly waiting: number; readonly running: number };
 }
 
 /** What has ended. It is sent only when it has changed. */

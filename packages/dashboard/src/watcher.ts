@@ -67,11 +67,15 @@ export class Watcher {
       KEEP_ALIVE,
     );
     try {
-      const [tasks, departures] = await Promise.all([admin.tasks(), admin.departures()]);
+      const [tasks, departures, metrics] = await Promise.all([
+        admin.tasks(),
+        admin.departures(),
+        admin.metrics().catch(() => []),
+      ]);
       const [now, nodes] = [this.#now(), admin.nodes()];
       // Last, so that answers which an outage has left empty are never recorded.
       const facts = await askBroker(grid);
-      if (facts) this.#recorder.record(now, { tasks, departures, nodes });
+      if (facts) this.#recorder.record(now, { tasks, departures, nodes, metrics });
       this.#publish(facts ? undefined : NO_BROKER, facts);
     } finally {
       clearInterval(keepAlive);

@@ -3,6 +3,9 @@ const threeDigits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 })
 
 export const formatCount: (count: number) => string = whole.format;
 
+/** For slots and resources, which may be fractions. */
+export const formatAmount = (amount: number): number => Number(amount.toFixed(3));
+
 export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }

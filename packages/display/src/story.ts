@@ -1,4 +1,14 @@
-import type { ErrorReport, FailureGroup, GridNode, JobMove, MoveKind, TaskReport } from 'rekindle';
+import type {
+  ErrorReport,
+  FailureGroup,
+  GridNode,
+  JobMove,
+  MoveKind,
+  TaskMetrics,
+  TaskOwner,
+  TaskProgress,
+  TaskReport,
+} from 'rekindle';
 import { counted, formatCount } from './format.js';
 import { JOB_STATES } from './words.js';
 
@@ -42,6 +52,23 @@ export function ungroupedFailures({ jobStates, failures }: TaskReport): number {
   return failures.reduce((left, { count }) => left - count, jobStates.failed ?? 0);
 }
 
+/** A durable task's owners, if it has had more than one or has none now. */
+export function ownersToTell({ lineage, origin }: TaskReport): readonly TaskOwner[] {
+  return lineage && (lineage.owners.length > 1 || !origin) ? lineage.owners : [];
+}
+
+/** Such as `40/100+`, while `split` has yielded 100 jobs and may yield more. */
+export function jobsDone({ completed, total, created }: TaskProgress): string {
+  return `${formatCount(completed)}/${total === undefined ? `${formatCount(created)}+` : formatCount(total)}`;
+}
+
+/** How many tasks wait or run, on the whole grid. */
+export function openTasksIn(metrics: readonly TaskMetrics[]): { waiting: number; running: number } {
+  const sum = (figure: 'waitingTasks' | 'runningTasks'): number =>
+    metrics.reduce((total, task) => total + task[figure], 0);
+  return { waiting: sum('waitingTasks'), running: sum('runningTasks') };
+}
+
 export interface MoveSummary {
   readonly kind: MoveKind;
   readonly count: number;
@@ -71,7 +98,7 @@ export function forgottenMoves({ progress, moves, moveCounts }: TaskReport): str
   const forgotten = progress.moves - moves.filter(({ to }) => to).length;
   const inherited = Object.values(moveCounts).reduce((left, count) => left - count, progress.moves);
   if (forgotten <= 0) return undefined;
-  const why = inherited > 0 ? ` An earlier owner made ${formatCount(inherited)}.` : '';
+  const why = inherited > 0 ? ` Of those, earlier owners made ${formatCount(inherited)}.` : '';
   return `Not remembered: the earliest ${counted(forgotten, 'move')}.${why}`;
 }
 

@@ -1,4 +1,4 @@
-import type { JobReport, MoveKind, NodeDeparture, TaskCondition, TaskReport } from 'rekindle';
+import type { JobReport, MoveKind, NodeDeparture, TaskCondition, TaskOwner, TaskReport } from 'rekindle';
 
 export const CONDITIONS: Readonly<Record<TaskCondition, string>> = {
   waiting: 'waiting',
@@ -13,9 +13,19 @@ export const CONDITIONS: Readonly<Record<TaskCondition, string>> = {
 /** The conditions that need someone's attention. */
 export const FAILING: readonly TaskCondition[] = ['failed', 'done-with-failures', 'lost'];
 
+const OPEN_STATES: Readonly<Record<string, string>> = {
+  waitingForNodes: 'waiting for a node',
+  reducing: 'computing its output',
+};
+
+/** For a state of the task's chart. */
+export function stateText(state: string, failedJobs: number): string {
+  return state === 'done' && failedJobs > 0 ? CONDITIONS['done-with-failures'] : (OPEN_STATES[state] ?? state);
+}
+
 export function conditionText(task: Pick<TaskReport, 'condition' | 'state' | 'silentSince'>): string {
   if (task.silentSince !== undefined) return 'origin silent';
-  return task.state === 'reducing' ? 'computing its output' : CONDITIONS[task.condition];
+  return task.state === 'reducing' ? stateText(task.state, 0) : CONDITIONS[task.condition];
 }
 
 /** In the order of a job's life. */
@@ -30,6 +40,7 @@ export const JOB_STATES: Readonly<Record<string, string>> = {
   checkingAnswer: 'checking answer',
   backingOff: 'backing off',
   rerouted: 'moving',
+  unfinished: 'unfinished',
   done: 'done',
   skipped: 'skipped',
   failed: 'failed',
@@ -54,6 +65,15 @@ export const MOVE_KINDS: Readonly<Record<MoveKind, readonly [label: string, happ
   interrupted: ['interrupted', 'the job was interrupted'],
   stolen: ['stolen', 'an idle node stole it'],
 };
+
+const TAKEOVERS: Readonly<Record<TaskOwner['after'], string>> = {
+  submission: 'was its first owner',
+  release: 'took it over from an owner that stopped',
+  loss: 'took it over from an owner that was lost',
+  retry: 'took it for a retry',
+};
+
+export const ownerText = ({ name, after }: TaskOwner): string => `${name} ${TAKEOVERS[after]}.`;
 
 export function departureText({ how, wasDraining, reason }: NodeDeparture): string {
   if (reason !== undefined) return 'failed';

@@ -1,5 +1,5 @@
-import { CONDITIONS, counted, FAILING, formatCount, jobCounts } from '@rekindle/display';
-import type { GridAdmin, TaskFilter, TaskReport } from 'rekindle';
+import { CONDITIONS, counted, FAILING, formatCount, jobCounts, openTasksIn } from '@rekindle/display';
+import type { GridAdmin, TaskFilter, TaskMetrics, TaskReport } from 'rekindle';
 import { failedJobsTable, heldJobsTable, tasksTable } from '../reports.js';
 import { afterRollCall } from '../roll-call.js';
 import { say } from '../status-line.js';
@@ -7,6 +7,7 @@ import { type StoryDetail, taskStory } from '../story.js';
 import { type AdminFlags, answer, warnOfMissingHistory } from './admin.js';
 
 const LONGEST_JOBS_EXPLAINED = 5;
+const SHORT_LIST = 50;
 const MOST_JOBS = 1000;
 
 interface RunFlags extends AdminFlags {
@@ -22,15 +23,29 @@ function sayFailures(reports: readonly TaskReport[]): void {
     say(`Of ${counted(reports.length, 'task')}: ${parts.join(', ')}. "rekindle explain <id>" says why.`);
 }
 
+/** Tasks come and go between the two questions, so a short list is taken to be whole. */
+function sayUnlisted(
+  reports: readonly TaskReport[],
+  metrics: readonly TaskMetrics[],
+  { state, name }: TaskFilter,
+): void {
+  const totals = openTasksIn(metrics.filter((task) => (name ?? task.name) === task.name));
+  for (const [open, total] of Object.entries(totals)) {
+    const listed = reports.filter(({ condition }) => condition === open).length;
+    if ((state ?? open) !== open || total <= Math.max(listed, SHORT_LIST)) continue;
+    say(`Listed: the oldest ${formatCount(listed)} of ${counted(total, `${open} task`)}.`);
+  }
+}
+
 export function tasks(flags: AdminFlags & TaskFilter): Promise<void> {
   return afterRollCall(flags, async ({ admin }) => {
     const { state, name } = flags;
-    const reports = await admin.tasks({ state, name });
+    const [reports, metrics] = await Promise.all([admin.tasks({ state, name }), admin.metrics().catch(() => [])]);
     const none =
       (state ?? name) === undefined ? 'No task is running or remembered.' : 'No such task is running or remembered.';
     await answer(flags, reports, reports.length > 0 ? tasksTable(reports, Date.now()) : none);
-    if (flags.json) return;
-    sayFailures(reports);
+    sayUnlisted(reports, metrics, flags);
+    if (!flags.json) sayFailures(reports);
     await warnOfMissingHistory(admin);
   });
 }

@@ -1,4 +1,4 @@
-import { formatCount, formatRate } from '@rekindle/display';
+import { formatAmount, formatCount, formatRate } from '@rekindle/display';
 import { html, nothing, type TemplateResult } from 'lit-html';
 import type { Frame } from '../view.js';
 import { hrefOf } from './address.js';
@@ -27,17 +27,17 @@ function statusOf(page: PageState): [text: string, tone: Tone] {
   return isCurrent(page) ? ['Live', 'good'] : ['Connecting', 'quiet'];
 }
 
-function figures({ nodes, rate }: Frame, page: PageState, { filter }: Actions): TemplateResult {
+function figures({ nodes, rate, open }: Frame, page: PageState, { filter }: Actions): TemplateResult {
   const tasks = allTasks(page);
-  const count = (state: string): number => tasks.filter((task) => isIn(state, task)).length;
+  const counts = { ...open, [ANY_FAILURE]: tasks.filter((task) => isIn(ANY_FAILURE, task)).length };
   const link = (
-    state: string,
+    state: keyof typeof counts,
     tone: Tone,
-  ) => html`<a class=${count(state) > 0 ? tone : 'none'} href=${hrefOf({ state })}
-    @click=${inPlace(() => filter({ state, name: undefined, search: undefined }))}>${formatCount(count(state))}</a>`;
+  ) => html`<a class=${counts[state] > 0 ? tone : 'none'} href=${hrefOf({ state })}
+    @click=${inPlace(() => filter({ state, name: undefined, search: undefined }))}>${formatCount(counts[state])}</a>`;
   return html`<dl class="figures">
     <div><dt>Nodes</dt><dd>${formatCount(nodes.live)}</dd></div>
-    <div><dt>Slots busy</dt><dd>${formatCount(nodes.busy)} / ${formatCount(nodes.slots)}</dd></div>
+    <div><dt>Slots busy</dt><dd>${formatAmount(nodes.busy)} / ${formatCount(nodes.slots)}</dd></div>
     <div><dt>Jobs</dt><dd>${rate || nodes.busy === 0 ? formatRate(rate ?? 0) : '–'}</dd></div>
     <div><dt>Running</dt><dd>${link('running', 'busy')}</dd></div>
     <div><dt>Waiting</dt><dd>${link('waiting', 'warn')}</dd></div>

@@ -4,15 +4,17 @@ import type { JobReport } from 'rekindle';
 import type { Detail } from '../view.js';
 import { failuresPart, jobStory, movesPart } from './failures.js';
 import { clockTime, conditionBadge, dayAndTime, taskLink } from './format.js';
+import { ownersPart, subtasksPart } from './lineage.js';
 import { namer } from './names.js';
 import { type Actions, isCurrent, isSame, type PageState, rowOf, type TaskChoice } from './state.js';
 
-function facts({ task, at }: Detail): TemplateResult {
+function facts({ task, at }: Detail, actions: Actions): TemplateResult {
   const { id, startedAt, endedAt, condition, origin, policy, durable } = task;
   const ended =
     endedAt === undefined ? undefined : `${dayAndTime(endedAt, at)}, after ${formatDuration(endedAt - startedAt)}`;
   const rows = Object.entries({
     Id: id,
+    'Subtask of': task.lineage?.parent && taskLink({ id: task.lineage.parent }, task.lineage.parent, actions),
     Started: dayAndTime(startedAt, at),
     [condition === 'lost' ? 'Last heard' : 'Ended']: ended,
     Jobs: jobCounts(task),
@@ -85,10 +87,11 @@ export function detailPanel(
     const error = errorBesideFailures(task);
     const job = Number(page.address.task === undefined ? undefined : page.address.job);
     return html`${caveats(page, choice, found, actions).map((text) => html`<p class="caveat" role="note">${text}</p>`)}
-      ${facts(found)}
+      ${facts(found, actions)}
       ${error && html`<pre class="error ${task.condition === 'cancelled' ? 'quiet' : 'bad'}">${errorLines(error).join('\n')}</pre>`}
       ${Number.isInteger(job) ? jobStory(found, job) : nothing}
-      ${failuresPart(task, job, actions)} ${runningPart(found, page, actions)} ${movesPart(task, job, actions)}`;
+      ${failuresPart(task, job, actions)} ${runningPart(found, page, actions)}
+      ${subtasksPart(found, actions)} ${ownersPart(found)} ${movesPart(task, job, actions)}`;
   };
   return html`<section class="story" aria-labelledby="story-name">
     ${heading} ${detail ? parts(detail) : html`<p class="muted">${missing(page, choice)}</p>`}

@@ -11,6 +11,8 @@ import {
 } from './state.js';
 
 const INTERVAL = 1000;
+/** A lookup that is slow, as for a large tree of subtasks, is repeated less often. */
+const REST_PER_MS = 3;
 
 async function look(choice: TaskChoice, earlier: Detail | undefined, signal: AbortSignal): Promise<Lookup> {
   try {
@@ -25,8 +27,9 @@ async function look(choice: TaskChoice, earlier: Detail | undefined, signal: Abo
 /** Fetches the shown task in full: at once when it is chosen, even while paused, and again for as long as it changes. */
 export class Follower {
   readonly #update: Update;
-  #asked: { readonly choice: TaskChoice; readonly version: string; readonly at: number } | undefined;
+  #asked: { readonly choice: TaskChoice; readonly version: string } | undefined;
   #request: AbortController | undefined;
+  #restsUntil = 0;
 
   constructor(update: Update) {
     this.#update = update;
@@ -44,15 +47,17 @@ export class Follower {
       const mayChange =
         lookup?.failure === 'unreachable' || (lookup?.detail && lookup.detail.task.endedAt === undefined);
       const isDue = version !== asked.version || (mayChange && lookup?.failure !== 'unknown');
-      if (!isDue || !isCurrent(page) || this.#request || performance.now() - asked.at < INTERVAL) return;
+      if (!isDue || !isCurrent(page) || this.#request || performance.now() < this.#restsUntil) return;
     }
     this.#request?.abort();
     const request = new AbortController();
     this.#request = request;
-    this.#asked = { choice, version, at: performance.now() };
+    this.#asked = { choice, version };
+    const began = performance.now();
     void look(choice, lookup?.detail, request.signal).then((found) => {
       if (request.signal.aborted) return;
       this.#request = undefined;
+      this.#restsUntil = began + Math.max(INTERVAL, REST_PER_MS * (performance.now() - began));
       this.#update({ lookup: found });
     });
   }

@@ -1,4 +1,4 @@
-import { counted, departureText, formatCount } from '@rekindle/display';
+import { counted, departureText, formatAmount, formatCount } from '@rekindle/display';
 import { html, nothing, type TemplateResult } from 'lit-html';
 import type { NodeDeparture, NodeReport } from 'rekindle';
 import type { Frame } from '../view.js';
@@ -23,7 +23,7 @@ function liveRow({
   const pairs = Object.entries(attributes).map(([key, value]) => `${key}=${value}`);
   return html`<tr>
     <th scope="row" class="name" title=${id}>${name} ${draining ? badge('draining', 'warn') : ''} <small>${pairs.join(' ')}</small></th>
-    <td class="number">${formatCount(running)} / ${formatCount(slots)}</td>
+    <td class="number">${formatAmount(running)} / ${formatCount(slots)}</td>
     ${[waiting, finished, failed].map((count) => html`<td class="number">${formatCount(count)}</td>`)}
   </tr>`;
 }

@@ -100,7 +100,8 @@ function list(page: PageState, now: number, actions: Actions): TemplateResult {
 }
 
 export function tasksPanel(frame: Frame, page: PageState, actions: Actions): TemplateResult {
-  const { omittedTasks, grid, now } = frame;
+  const { open, grid, now } = frame;
+  const omittedTasks = open.running + open.waiting - frame.tasks.length;
   const count = allTasks(page).length;
   return html`<section class="tasks" aria-labelledby="tasks">
     <h2 id="tasks" tabindex="-1">Tasks <span class="muted">${formatCount(count)}</span></h2>

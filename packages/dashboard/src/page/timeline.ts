@@ -1,4 +1,4 @@
-import { departureText, formatCount, formatRate } from '@rekindle/display';
+import { departureText, formatAmount, formatRate } from '@rekindle/display';
 import { html, nothing, svg, type TemplateResult } from 'lit-html';
 import { type Frame, HISTORY_MS, type Lane } from '../view.js';
 import { arrows } from './arrows.js';
@@ -25,7 +25,7 @@ function laneStatus({ state, report, departure, rate, spans }: Lane): string {
   if (departure) return `${departureText(departure)} ${clockTime(departure.at)}`;
   const lastSeen = spans.at(-1)?.[1];
   if (state === 'gone') return lastSeen ? `left after ${clockTime(lastSeen)}` : 'not seen';
-  const load = `${formatCount(report?.running ?? 0)}/${report?.slots} ${state === 'draining' ? state : 'busy'}`;
+  const load = `${formatAmount(report?.running ?? 0)}/${report?.slots} ${state === 'draining' ? state : 'busy'}`;
   return rate ? `${load} · ${formatRate(rate)}` : load;
 }
 

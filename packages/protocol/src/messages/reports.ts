@@ -67,6 +67,15 @@ export const taskReport: v.GenericSchema<TaskReport> = v.object({
   condition: v.picklist(TASK_CONDITIONS),
   waitsFor: v.optional(v.string()),
   origin: v.undefinedable(v.object({ id: peerId, name: v.string() })),
+  lineage: v.optional(
+    v.object({
+      parent: v.undefinedable(v.string()),
+      retries: count,
+      owners: v.array(
+        v.object({ name: v.string(), at: v.number(), after: v.picklist(['submission', 'release', 'loss', 'retry']) }),
+      ),
+    }),
+  ),
   policy: v.string(),
   startedAt: v.number(),
   endedAt: v.undefinedable(v.number()),

@@ -1,6 +1,8 @@
 import type { MoveKind, TaskMetrics } from '@rekindle/core';
+import { isDeserted } from '../membership/discovery.js';
 import { noMetrics } from '../origin/tally.js';
 import type { Peer } from '../peer/peer.js';
+import type { Surroundings } from '../peer/surroundings.js';
 import { RecentMap } from '../support/recent-map.js';
 import type { Questions } from './questions.js';
 
@@ -24,21 +26,29 @@ function risen(total: Counters, now: Counters, before: Counters): Counters {
 
 /** Adds up the origins' figures. Origins come and go, so it keeps the counters itself, from its first reading on. */
 export class GridMetrics {
+  readonly #world: Surroundings;
   readonly #questions: Questions;
   readonly #lastOfOrigin = new RecentMap<string, readonly TaskMetrics[]>(ORIGINS_REMEMBERED);
   readonly #counters = new Map<string, Counters>();
+  /** The origins that were there at the last reading. */
+  #present: string[] = [];
   #isCounting = false;
 
   constructor(peer: Peer, questions: Questions) {
+    this.#world = peer.world;
     this.#questions = questions;
     peer.on('metrics', ({ metrics }, from) => this.#count(from, metrics));
   }
 
   /** `others` are figures that no origin gives. */
-  async read(others: () => Promise<TaskMetrics[]>): Promise<TaskMetrics[]> {
-    const [{ replies }, extra] = await Promise.all([this.#questions.askOrigins({ type: 'query-metrics' }), others()]);
+  async read(others: Promise<TaskMetrics[]>): Promise<TaskMetrics[]> {
+    const [{ replies }, extra] = await Promise.all([this.#questions.askOrigins({ type: 'query-metrics' }), others]);
     this.#isCounting = true;
-    const parts = [...[...replies.values()].flatMap(({ answer }) => answer.metrics), ...extra];
+    // An origin that is only too busy to answer still has the tasks that it had.
+    const silent = this.#present.filter((id) => !replies.has(id));
+    const isGone = await Promise.all(silent.map((id) => isDeserted(this.#world, this.#world.subjects.probe(id), 0)));
+    this.#present = [...replies.keys(), ...silent.filter((_, at) => !isGone[at])];
+    const parts = [...this.#present.flatMap((id) => this.#lastOfOrigin.get(id) ?? []), ...extra];
     const names = new Set([...this.#counters.keys(), ...parts.map(({ name }) => name)]);
     return [...names].sort().map((name) => {
       const own = parts.filter((part) => part.name === name);

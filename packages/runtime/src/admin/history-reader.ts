@@ -8,6 +8,7 @@ import type { Surroundings } from '../peer/surroundings.js';
 import type { Questions } from './questions.js';
 
 const DEPARTURES_KEPT = 100;
+const PROBLEM_LASTS = 5000;
 
 /** The newest records of one log, and how far it has been read. */
 interface ReadLog {
@@ -17,18 +18,22 @@ interface ReadLog {
 
 /** Reads the grid's history, from the store and from the nodes. Each call fetches only what is new. */
 export class HistoryReader {
-  /** Why the store's part could not be read the last time. */
-  problem: string | undefined;
   readonly #world: Surroundings;
   readonly #questions: Questions;
   readonly #store: HistoryStore;
   readonly #logs = new Map<HistoryLog, ReadLog>();
+  #problem: { readonly text: string; readonly until: number } | undefined;
   #fromNodes = new Map<string, { last: number; readonly tasks: TaskHistory }>();
 
   constructor(world: Surroundings, questions: Questions) {
     this.#world = world;
     this.#questions = questions;
     this.#store = new HistoryStore(world);
+  }
+
+  /** Why the store could not be read just now. */
+  get problem(): string | undefined {
+    return this.#problem && this.#world.clock.now() < this.#problem.until ? this.#problem.text : undefined;
   }
 
   /** A run may come more than once. */
@@ -56,7 +61,7 @@ export class HistoryReader {
 
   async #read(log: HistoryLog, most: number): Promise<readonly HistoryRecord[]> {
     const before = this.#logs.get(log) ?? { revision: 0, records: [] };
-    const news = await this.#attempt(this.#store.readAfter(log, before.revision));
+    const news = await this.attempt(this.#store.readAfter(log, before.revision));
     if (!news) return before.records;
     const earlier = news.isNew ? [] : before.records.map((record) => () => record);
     const records: HistoryRecord[] = [];
@@ -83,7 +88,7 @@ export class HistoryReader {
       return { record, isGone: isUnreachable || this.#world.clock.now() - record.at > expiry };
     };
     const all = store.presentPeers().then((ids) => Promise.all(ids.filter((id) => !heard(id)).map(read)));
-    return (await this.#attempt(all))?.flat() ?? [];
+    return (await this.attempt(all))?.flat() ?? [];
   }
 
   async #askNodes(): Promise<TaskReport[]> {
@@ -107,13 +112,12 @@ export class HistoryReader {
     return (await Promise.all(asked)).flat();
   }
 
-  async #attempt<TValue>(reading: Promise<TValue>): Promise<TValue | undefined> {
+  /** Gives `undefined` if `reading` the store fails, and notes why. */
+  async attempt<TValue>(reading: Promise<TValue>): Promise<TValue | undefined> {
     try {
-      const value = await reading;
-      this.problem = undefined;
-      return value;
+      return await reading;
     } catch (error) {
-      this.problem = messageOf(error);
+      this.#problem = { text: messageOf(error), until: this.#world.clock.now() + PROBLEM_LASTS };
       return undefined;
     }
   }

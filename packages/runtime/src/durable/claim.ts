@@ -1,3 +1,4 @@
+import type { TaskOwner } from '@rekindle/core';
 import type { RecordLog, StoredRecord } from '@rekindle/protocol';
 import { subtasksIn } from './ending.js';
 import type { ClaimRecord, EndRecord, JournalRecord, StatusRecord, SubtaskRecord } from './records.js';
@@ -83,6 +84,20 @@ export async function claimTask(
   if (!end && history !== 'ended' && status?.state !== 'ended') return { outcome: 'adopted', history, status };
   const records = end && status?.state !== 'ended' ? await new StoredTask(storage, stored.id).journal.read() : [];
   return { outcome: 'ended', end, subtasks: subtasksIn(records.map(({ record }) => record)) };
+}
+
+const OWNERS_REMEMBERED = 20;
+
+/** The task's owners so far, with the one whose claim ends `history`. */
+export function ownersAfter(
+  history: History,
+  earlier: readonly TaskOwner[] = [],
+  name: string,
+  at: number,
+): TaskOwner[] {
+  const before = history.at(-2)?.record.type;
+  const after = before === undefined ? 'submission' : before === 'release' || before === 'retry' ? before : 'loss';
+  return [...earlier.slice(1 - OWNERS_REMEMBERED), { name, at, after }];
 }
 
 /** How many owners in a row have died before storing anything. */

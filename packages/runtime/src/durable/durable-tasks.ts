@@ -3,7 +3,6 @@ import {
   messageOf,
   type TaskDefinition,
   type TaskEvent,
-  type TaskReport,
   type TaskStatus,
 } from '@rekindle/core';
 import { sizeOf } from '@rekindle/protocol';
@@ -14,7 +13,6 @@ import type { EventSink } from '../origin/task-outlet.js';
 import { LARGEST_DRAFT } from './draft.js';
 import { conflictBetween, DurableHandle, type HandleServices } from './durable-handle.js';
 import { cancelStored } from './ending.js';
-import { listStoredTasks, storedReport } from './listing.js';
 import { Owners, type OwningListener } from './owners.js';
 import type { ClaimOutcome, Ownership, OwnershipListener, OwnershipPlan } from './ownership.js';
 import type { SpecRecord, VersionChoice } from './records.js';
@@ -103,15 +101,6 @@ export class DurableTasks {
     const reading = await readTask(origin, new StoredTask(origin, id));
     if (!reading) throw unknownTask(id);
     return statusOf(origin, reading, origin.roster.live);
-  }
-
-  /** Reports on stored tasks, other than those in `known`. */
-  reports(known: ReadonlySet<string>): Promise<TaskReport[]> {
-    return listStoredTasks(this.#origin, this.#origin.roster.live, known);
-  }
-
-  report(id: string): Promise<TaskReport | undefined> {
-    return storedReport(this.#origin, this.#origin.roster.live, id);
   }
 
   /** Runs what is left of a task: here if `kind` is given, and otherwise on a node. */

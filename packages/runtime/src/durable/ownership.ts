@@ -17,7 +17,7 @@ import type { TaskKind } from '../origin/task-kind.js';
 import type { EventSink } from '../origin/task-outlet.js';
 import type { TaskRun } from '../origin/task-run.js';
 import { Alarm, deferred, ignore } from '../support/waiting.js';
-import { type Claim, claimsWithoutProgress, claimTask, type History } from './claim.js';
+import { type Claim, claimsWithoutProgress, claimTask, type History, ownersAfter } from './claim.js';
 import type { Draft } from './draft.js';
 import { announceEnd, cancelSubtasks, endRecordOf, keepWork, NO_PROGRESS } from './ending.js';
 import { Journal } from './journal.js';
@@ -206,6 +206,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
       failures: previous?.failures,
       subtasks: previous?.subtasks ?? [],
       version: version === spec.version ? undefined : { version },
+      owners: ownersAfter(history, previous?.owners, origin.name, origin.world.clock.now()),
     });
     const publish = (change: Parameters<StatusWriter['update']>[0]): void => {
       status.update(change);
@@ -256,7 +257,9 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
         throw new GridError('TASK_FAILED', message);
       }
       const plan = { id: stored.id, kind, input: unseal(spec.input), options: spec.options, policy, events, elapsed };
-      const run = this.#origin.start({ journal: this.#journal, startedAt: spec.submittedAt, ...plan }, true);
+      const { retries = 0, owners = [] } = this.#status?.current ?? {};
+      const lineage = { parent: spec.parent?.taskId, retries, owners };
+      const run = this.#origin.start({ journal: this.#journal, startedAt: spec.submittedAt, lineage, ...plan }, true);
       this.run = run;
       run.outlet.result
         .then((output) => ({

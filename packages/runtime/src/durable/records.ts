@@ -1,4 +1,4 @@
-import type { FailureCause, GridNode, TaskOptions, TaskProgress, Verdict } from '@rekindle/core';
+import type { FailureCause, GridNode, TaskOptions, TaskOwner, TaskProgress, Verdict } from '@rekindle/core';
 import type { MessageOf, OpenState, ParentAttempt, Sealed, ToOrigin } from '@rekindle/protocol';
 import type { StoredSpis } from '../origin/spi-registry.js';
 
@@ -89,6 +89,8 @@ export interface StatusRecord {
   readonly progress: TaskProgress;
   readonly failures?: Sealed;
   readonly subtasks: readonly SubtaskRecord[];
+  /** The latest of them. */
+  readonly owners?: readonly TaskOwner[] | undefined;
 }
 
 /** `any` lets the first node that serves the task's name decide. */

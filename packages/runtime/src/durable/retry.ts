@@ -57,6 +57,7 @@ export async function reopen(
       state: 'starting',
       progress,
       subtasks: status?.subtasks ?? [],
+      owners: status?.owners,
     });
     if (await stored.reopen(retries)) return { spec, version };
   }

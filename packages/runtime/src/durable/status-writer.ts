@@ -10,7 +10,7 @@ const INTERVAL = 50;
 const FIRST_INTERVAL = 250;
 /** A status with large failures is written less often, so that it takes at most this many bytes a ms. */
 const BYTES_PER_MS = 200;
-const MOST_LISTED = 100;
+export const MOST_LISTED = 100;
 
 type OpenStatus = StatusRecord & { readonly state: OpenState };
 

@@ -1,18 +1,14 @@
 import {
-  conditionOf,
   GridError,
   hasCode,
   type JobFailure,
   type NodeReport,
   type SubtaskStatus,
-  type TaskReport,
   type TaskState,
   type TaskStatus,
   taskTimedOut,
 } from '@rekindle/core';
 import { type OpenState, type Sealed, unseal, unsealThrown } from '@rekindle/protocol';
-import { errorReportOf } from '../origin/error-report.js';
-import { durableRun } from '../origin/task-report.js';
 import { explainUnserved } from '../placement/topology.js';
 import { mapPaced } from '../support/waiting.js';
 import { endFromOutside, NO_PROGRESS, type TaskServices } from './ending.js';
@@ -29,7 +25,7 @@ export type TaskReading = { readonly id: string; readonly status: StatusRecord |
   | { readonly end?: undefined; readonly spec: SpecRecord; readonly msLeft: number }
 );
 
-type LiveNodes = readonly { readonly report: NodeReport }[];
+export type LiveNodes = readonly { readonly report: NodeReport }[];
 
 export function unknownTask(id: string): GridError {
   const fix = 'Check the id and the grid name. A result is kept only for the retention period.';
@@ -74,7 +70,7 @@ export function openStateOf(state: StatusRecord['state'] | undefined, served: bo
   return state === undefined || state === 'ended' ? 'starting' : state;
 }
 
-function errorOf(end: EndRecord | undefined): GridError | undefined {
+export function errorOf(end: EndRecord | undefined): GridError | undefined {
   return end?.error === undefined ? undefined : (unsealThrown(end.error) as GridError);
 }
 
@@ -89,7 +85,7 @@ function stateOf(reading: TaskReading, live: LiveNodes): TaskState {
   return hasCode(error, 'TASK_CANCELLED') ? 'cancelled' : 'failed';
 }
 
-function waitsFor(reading: TaskReading, live: LiveNodes): string | undefined {
+export function waitsFor(reading: TaskReading, live: LiveNodes): string | undefined {
   if (reading.end) return undefined;
   const { spec, status } = reading;
   const state = stateOf(reading, live);
@@ -105,7 +101,7 @@ function waitsFor(reading: TaskReading, live: LiveNodes): string | undefined {
   return `A node with room for another task${needs && `, and with ${needs} in its config module`}.`;
 }
 
-function summaryOf(reading: TaskReading, live: LiveNodes): SubtaskStatus {
+export function summaryOf(reading: TaskReading, live: LiveNodes): SubtaskStatus {
   const { id, end, spec, status } = reading;
   const { name } = end ?? (spec as SpecRecord);
   return { id, name, state: stateOf(reading, live), progress: (end ?? status)?.progress ?? NO_PROGRESS };
@@ -124,29 +120,5 @@ export async function statusOf(services: TaskServices, reading: TaskReading, liv
     failures: failuresOf((end ?? status)?.failures),
     subtasks: (await mapPaced((end ?? status)?.subtasks ?? [], summarise)).flat(),
     waitsFor: waitsFor(reading, live),
-  };
-}
-
-/** For a task that no live origin reports on. The store does not know its jobs' states, or its moves. */
-export function reportOf(reading: TaskReading, live: LiveNodes): TaskReport {
-  const { spec, end } = reading;
-  const error = errorOf(end);
-  const summary = summaryOf(reading, live);
-  const startedAt = spec?.submittedAt ?? end?.submittedAt ?? 0;
-  return {
-    ...summary,
-    run: durableRun(startedAt),
-    condition: conditionOf(summary.state, end?.failures === undefined ? 0 : summary.progress.dropped),
-    origin: undefined,
-    moveCounts: {},
-    failures: [],
-    durable: true,
-    waitsFor: waitsFor(reading, live),
-    policy: spec?.spis?.failoverSpi?.name ?? (spec?.spis ? 'custom' : 'unknown'),
-    startedAt,
-    endedAt: end && (end.endedAt ?? 0),
-    jobStates: {},
-    moves: [],
-    error: error && { ...errorReportOf(error), code: error.code },
   };
 }

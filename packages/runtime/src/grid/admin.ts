@@ -1,5 +1,6 @@
 import {
   GridError,
+  hasCode,
   invalidOption,
   type JobReport,
   type NodeDeparture,
@@ -22,6 +23,7 @@ import { findJobs } from '../admin/job-finder.js';
 import { Questions } from '../admin/questions.js';
 import { TaskFinder } from '../admin/task-finder.js';
 import type { Client } from '../client/client.js';
+import { Listing } from '../durable/listing.js';
 import { isDeserted } from '../membership/discovery.js';
 import type { Origin } from '../origin/origin.js';
 import { noMetrics } from '../origin/tally.js';
@@ -91,6 +93,7 @@ export class Admin implements GridAdmin {
   readonly #describeBroker: ((withStore: boolean) => Promise<BrokerReport>) | undefined;
   readonly #questions: Questions;
   readonly #history: HistoryReader;
+  readonly #stored: Listing;
   readonly #tasks: TaskFinder;
   readonly #departures: SeenDepartures;
   #metrics: GridMetrics | undefined;
@@ -104,7 +107,13 @@ export class Admin implements GridAdmin {
     this.#describeBroker = describeBroker;
     this.#questions = new Questions(origin.peer, () => this.nodes());
     this.#history = new HistoryReader(origin.world, this.#questions);
-    this.#tasks = new TaskFinder(this.#questions, this.#history, (id) => this.#isNode(id));
+    this.#stored = new Listing(origin.peer, () => origin.roster.live);
+    this.#tasks = new TaskFinder({
+      questions: this.#questions,
+      history: this.#history,
+      stored: this.#stored,
+      isNode: (id) => this.#isNode(id),
+    });
     this.#departures = new SeenDepartures(origin.peer);
   }
 
@@ -150,19 +159,21 @@ export class Admin implements GridAdmin {
   async metrics(): Promise<TaskMetrics[]> {
     this.#origin.assertRunning();
     this.#metrics ??= new GridMetrics(this.#origin.peer, this.#questions);
-    return this.#metrics.read(async () =>
-      this.nodes().flatMap(({ tasks }) => tasks.map(({ name }) => noMetrics(name))),
-    );
+    const served = this.nodes().flatMap(({ tasks }) => tasks.map(({ name }) => noMetrics(name)));
+    // Any other failure is passed on, since zeros would say that nothing waits.
+    const stored = this.#stored
+      .metrics()
+      .catch((error) => (hasCode(error, 'NO_JETSTREAM') ? [] : Promise.reject(error)));
+    return this.#metrics.read(stored.then((unowned) => [...served, ...unowned]));
   }
 
   async cancel(id: string): Promise<string> {
     const { peer } = this.#origin;
     let report = await this.#find(id);
-    const stored = report?.durable === false ? undefined : await this.#durable.report(id).catch(() => undefined);
-    if (stored) {
-      // A durable task may have no owner to ask.
+    if (report?.durable) {
+      // It may have no owner to ask.
       await this.#durable.cancel(id);
-      return (await this.#durable.report(id))?.state ?? 'cancelled';
+      return (await this.#stored.find(id))?.state ?? report.state;
     }
     while (report?.endedAt === undefined) {
       peer.notify(peer.world.subjects.origins, { type: 'cancel-task', id });

@@ -6,9 +6,10 @@ export const TASKS_KEPT: Readonly<Record<TaskLog, number>> = { failed: 500, nota
 const MOVES_IN_A_LIST = 50;
 const NOTABLE_MS = 10_000;
 
-function logOf({ condition, progress, startedAt, endedAt = startedAt }: TaskReport): TaskLog {
+function logOf({ condition, progress, lineage, startedAt, endedAt = startedAt }: TaskReport): TaskLog {
   if (condition !== 'done') return condition === 'cancelled' ? 'notable' : 'failed';
-  return progress.moves > 0 || endedAt - startedAt >= NOTABLE_MS ? 'notable' : 'quiet';
+  const hasStory = progress.moves > 0 || (lineage !== undefined && lineage.owners.length > 1);
+  return hasStory || endedAt - startedAt >= NOTABLE_MS ? 'notable' : 'quiet';
 }
 
 /** A list of tasks carries only the latest moves of each, and no failed jobs. */

@@ -12,7 +12,7 @@ export function listJobs(
   now: number,
 ): HeldJob[] {
   const wanted = held.filter(
-    ({ task }) => task.id === id && (origin ?? task.session.originId) === task.session.originId,
+    ({ task }) => task.id === id && (origin === undefined || origin === task.session.originId),
   );
   const jobs = wanted.map((job): HeldJob => {
     const activity = job.runner?.activityOf(job);

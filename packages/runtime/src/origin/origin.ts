@@ -45,6 +45,7 @@ export interface OriginOptions {
 export class Origin implements RunHost {
   readonly world: Surroundings;
   readonly peer: Peer;
+  readonly name: string;
   readonly roster: Roster;
   readonly scheduler: Scheduler;
   readonly limits = new Limits(this);
@@ -71,6 +72,7 @@ export class Origin implements RunHost {
     this.store = patientStore(world, () => this.peer.closed);
     this.#spis = new SpiRegistry(options.spis, storedCheckpoints(this.store));
     this.peer = new Peer(world);
+    this.name = options.name ?? this.peer.id;
     this.depth = options.depth ?? 0;
     this.inspects = options.inspect !== undefined;
     this.scheduler = new Scheduler(world.clock, (work) => this.peer.atTurnEnd(work));
@@ -79,7 +81,7 @@ export class Origin implements RunHost {
       changed: () => this.#nodesChanged(),
       refreshed: () => this.scheduler.request(),
     });
-    this.#reporter = new Reporter(this.peer, this.runs, options.name ?? this.peer.id);
+    this.#reporter = new Reporter(this.peer, this.runs, this.name);
     this.peer.on('cancel-task', ({ id }) => this.runs.find(id)?.outlet.cancel());
     this.peer.detector.onTick(() => recallStuckJobs(this.roster.live));
     this.roster.discover();

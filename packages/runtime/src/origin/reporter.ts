@@ -74,9 +74,11 @@ export class Reporter {
   }
 
   #list(filter: TaskFilter): TaskReport[] {
-    const running = this.#runs.all().filter(({ core: { settings, task } }) => {
-      return passes(filter, { name: settings.name, state: task.state, condition: conditionOf(task.state, 0) });
-    });
+    const isWanted = ({ core: { settings, task } }: ReportedRun): boolean =>
+      passes(filter, { name: settings.name, state: task.state, condition: conditionOf(task.state, 0) });
+    const all = this.#runs.all();
+    // Other durable tasks follow, or the store's word on them would be taken for the latest.
+    const running = [...all.filter(isWanted), ...all.filter((run) => run.journal && !isWanted(run))];
     const reports = running.slice(0, RUNNING_TASKS_LISTED).map((run) => reportOf(run, this.#origin, false));
     return [...reports, ...this.#history.all().filter((report) => passes(filter, report))].map(abridged);
   }

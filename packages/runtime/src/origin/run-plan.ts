@@ -1,4 +1,14 @@
-import type { FailoverSpi, FailureEvent, GridError, GridNode, Named, Run, ValueEvent, Verdict } from '@rekindle/core';
+import type {
+  FailoverSpi,
+  FailureEvent,
+  GridError,
+  GridNode,
+  Named,
+  Run,
+  TaskLineage,
+  ValueEvent,
+  Verdict,
+} from '@rekindle/core';
 import type { JobRules } from '@rekindle/protocol';
 import type { AttemptJournal, Dispatcher } from './dispatcher.js';
 import type { JobSupply, SealedJob } from './job-source.js';
@@ -22,6 +32,8 @@ export interface RunPlan {
   readonly events?: EventSink;
   /** When it was submitted, if that was to an earlier owner. */
   readonly startedAt?: number;
+  /** For a durable run's reports. */
+  readonly lineage?: TaskLineage;
   /** How much of its `timeout` has passed, in ms. */
   readonly elapsed?: number;
 }

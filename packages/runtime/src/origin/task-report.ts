@@ -11,6 +11,7 @@ export interface ReportedRun {
   readonly waitsFor: string | undefined;
   readonly startedAt: number;
   readonly journal: object | undefined;
+  readonly lineage: TaskReport['lineage'];
 }
 
 export type Reporting = NonNullable<TaskReport['origin']>;
@@ -54,6 +55,7 @@ export function reportOf(run: ReportedRun, origin: Reporting, isInFull: boolean)
     condition: conditionOf(state, failed.length),
     waitsFor: run.waitsFor,
     origin,
+    lineage: run.lineage,
     policy: nameOfPolicy(policy),
     startedAt,
     endedAt: hasEnded ? core.grid.now() : undefined,

@@ -74,6 +74,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   readonly everyNode: boolean;
   readonly startedAt: number;
   readonly journal: RunJournal | undefined;
+  readonly lineage: RunPlan['lineage'];
   readonly code: UserCode;
   readonly core: Run;
   readonly outlet: TaskOutlet;
@@ -109,6 +110,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     this.#broadcastArg = this.everyNode ? plan.input : undefined;
     this.startedAt = plan.startedAt ?? clock.now();
     this.journal = plan.journal;
+    this.lineage = plan.lineage;
     this.code = new UserCode(kind.definition, plan.input, options.shortcut);
     this.balancer = new Balancer(kind, { id, name }, serial);
     const needs = needsFor(plan);
