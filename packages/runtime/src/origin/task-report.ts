@@ -53,7 +53,7 @@ export function reportOf(run: ReportedRun, origin: Reporting, isInFull: boolean)
     durable: journal !== undefined,
     state,
     condition: conditionOf(state, failed.length),
-    waitsFor: run.waitsFor,
+    waitsFor: state === 'waitingForNodes' ? `A node that may run it. ${run.waitsFor}` : run.waitsFor,
     origin,
     lineage: run.lineage,
     policy: nameOfPolicy(policy),
