@@ -1,10 +1,4 @@
-import {
-  GridError,
-  messageOf,
-  type TaskDefinition,
-  type TaskEvent,
-  type TaskStatus,
-} from '@rekindle/core';
+import { GridError, messageOf, type TaskDefinition, type TaskEvent, type TaskStatus } from '@rekindle/core';
 import { sizeOf } from '@rekindle/protocol';
 import type { Origin } from '../origin/origin.js';
 import type { RunPlan } from '../origin/run-plan.js';

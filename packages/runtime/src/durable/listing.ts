@@ -4,6 +4,7 @@ import { noMetrics } from '../origin/tally.js';
 import type { Peer } from '../peer/peer.js';
 import { mapPaced } from '../support/waiting.js';
 import type { TaskServices } from './ending.js';
+import type { SpecRecord } from './records.js';
 import { type LiveNodes, readTask, summaryOf, type TaskReading } from './status.js';
 import { storedReportOf, unreadableReport } from './stored-report.js';
 import { StoredTask, storedTaskIds } from './stored-task.js';
@@ -20,6 +21,8 @@ interface Survey {
   readonly signature: string;
   readonly until: number;
   readonly fronts: Map<string, Promise<string[]>>;
+  /** Tasks whose owner was lost before they had keys of their own. */
+  readonly drafts: Map<string, SpecRecord>;
   readonly readings: Map<string, Promise<TaskReading | undefined>>;
 }
 
@@ -55,15 +58,12 @@ export class Listing {
   /** The tasks that are open or kept, other than those that `isKnown`. */
   async list({ name }: TaskFilter, isKnown: (id: string) => boolean): Promise<TaskReport[]> {
     const { lanes, kept, survey } = await this.#look();
-    let ids: string[];
-    if (lanes.reduce((sum, { size }) => sum + size, kept) <= MOST_LISTED) {
-      // This also finds a task that is in no lane, such as one that an earlier release stored.
-      ids = (await storedTaskIds(this.#services.store)).slice(0, 2 * MOST_LISTED);
-    } else {
-      const unowned = await this.#unowned(lanes.filter((lane) => (name ?? lane.name) === lane.name));
-      const fronts = mapPaced(shares(unowned, MOST_LISTED), ([{ key }, most]) => this.#front(survey, key, most));
-      ids = (await Promise.all([fronts, this.#latestKept(survey, kept)])).flat(2);
-    }
+    const unowned = await this.#unowned(lanes.filter((lane) => (name ?? lane.name) === lane.name));
+    const fronts = mapPaced(shares(unowned, MOST_LISTED), ([{ key }, most]) => this.#front(survey, key, most));
+    // The specs also tell of a task whose owner does not answer, and of one that an earlier release left in no lane.
+    const isShort = lanes.reduce((sum, { size }) => sum + size, kept) <= MOST_LISTED;
+    const others = isShort ? storedTaskIds(this.#services.store) : this.#latestKept(survey, kept);
+    const ids = (await Promise.all([fronts, others])).flat(2).slice(0, 3 * MOST_LISTED);
     const reports = await mapPaced([...new Set(ids)], async (id) => {
       if (!isKnown(id)) return this.#reportOf(id, this.#read(survey, id));
       survey.readings.delete(id);
@@ -103,7 +103,7 @@ export class Listing {
       const readings = await mapPaced([...new Set(ids)], (id) => this.#read(survey, id));
       // An entry stays until a node takes it, even if its task has been cancelled.
       const open = readings.flatMap((reading) => (reading && !reading.end ? reading : []));
-      const unread = Math.max(0, size - ids.length);
+      const unread = size - most;
       const jobsLeft = open.map(({ status }) => {
         const { completed = 0, dropped = 0, created = 0, total = created + 1 } = status?.progress ?? {};
         return total - completed - dropped;
@@ -122,7 +122,7 @@ export class Listing {
     const now = this.#peer.world.clock.now();
     const signature = [kept, ...lanes.map(({ key, size }) => `${key} ${size}`).sort()].join();
     if (this.#survey?.signature !== signature || now > this.#survey.until) {
-      this.#survey = { signature, until: now + REUSE_MS, fronts: new Map(), readings: new Map() };
+      this.#survey = { signature, until: now + REUSE_MS, fronts: new Map(), drafts: new Map(), readings: new Map() };
     }
     return { lanes, kept, survey: this.#survey };
   }
@@ -136,9 +136,14 @@ export class Listing {
     return lanes.filter((_, at) => isUnowned[at]);
   }
 
-  #read({ readings }: Survey, id: string): Promise<TaskReading | undefined> {
-    if (!readings.has(id)) readings.set(id, readTask(this.#services, new StoredTask(this.#services, id)));
-    return readings.get(id) as Promise<TaskReading | undefined>;
+  #read({ readings, drafts }: Survey, id: string): Promise<TaskReading | undefined> {
+    const spec = drafts.get(id);
+    const asDraft = spec && { id, spec, status: undefined, msLeft: Number.POSITIVE_INFINITY };
+    const reading =
+      readings.get(id) ??
+      readTask(this.#services, new StoredTask(this.#services, id)).then((found) => found ?? asDraft);
+    readings.set(id, reading);
+    return reading;
   }
 
   #reportOf(id: string, reading: Promise<TaskReading | undefined>): Promise<TaskReport | undefined> {
@@ -151,9 +156,17 @@ export class Listing {
     );
   }
 
-  #front({ fronts }: Survey, lane: string, most: number, after = 0): Promise<string[]> {
+  #front({ fronts, drafts }: Survey, lane: string, most: number, after = 0): Promise<string[]> {
     const key = [lane, most, after].join();
-    if (!fronts.has(key)) fronts.set(key, this.#walk(lane, most, after));
+    const idsIn = (entry: QueuedTask): string[] => {
+      for (const { id, spec } of entry.drafts ?? []) drafts.set(id, spec);
+      return entry.drafts?.map(({ id }) => id) ?? [entry.id];
+    };
+    if (!fronts.has(key))
+      fronts.set(
+        key,
+        this.#walk(lane, most, after).then((entries) => entries.flatMap(idsIn)),
+      );
     return fronts.get(key) as Promise<string[]>;
   }
 
@@ -168,7 +181,7 @@ export class Listing {
   }
 
   /** A queue allows no bulk read. Where its revisions run on without gaps, as in a backlog, many are asked for at once. */
-  async #walk(lane: string, most: number, start: number): Promise<string[]> {
+  async #walk(lane: string, most: number, start: number): Promise<QueuedTask[]> {
     const found = new Map<number, QueuedTask>();
     for (let after = start, step = 1; found.size < most; ) {
       const before = found.size;
@@ -179,6 +192,6 @@ export class Listing {
       after = last.revision;
       step = Math.min(most - found.size, WIDEST_STEP, 2 * (found.size - before));
     }
-    return [...found.values()].map(({ id }) => id);
+    return [...found.values()];
   }
 }
