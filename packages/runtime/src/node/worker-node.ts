@@ -1,8 +1,5 @@
 import {
-  type Amounts,
-  type CollisionSpi,
   GridError,
-  type GridEvent,
   messageOf,
   type NodeAttributes,
   type NodeReport,
@@ -12,47 +9,18 @@ import {
 import { newPeerId, type TransportEvent } from '@rekindle/protocol';
 import { type Actor, createActor } from 'xstate';
 import { NodeHistory } from '../history/node-history.js';
-import type { SpawnWorker } from '../ipc/worker.js';
 import { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';
-import type { Emitter } from '../support/emitter.js';
-import { RELEASE } from '../support/release.js';
 import { atMost, deferred, ignore } from '../support/waiting.js';
-import { reclaimSlots } from './absent-origins.js';
-import { answerAttemptCounts } from './attempt-counts.js';
-import { CoordinatorLink } from './coordinator-link.js';
-import { Custody } from './custody.js';
-import { Dispatcher } from './dispatcher.js';
+import { Announcer } from './announcer.js';
 import { DurableDuties } from './durable-duties.js';
-import { reportDeath } from './executor-death.js';
-import { ExecutorPool } from './executor-pool.js';
-import { foreignLoad } from './foreign-load.js';
-import { HeldJobs } from './held-jobs.js';
-import { Intake } from './intake.js';
-import { listJobs } from './job-listing.js';
-import { JobReports } from './job-reports.js';
 import type { LocalNode, NodeState } from './local-node.js';
-import { Sessions } from './sessions.js';
-import { SlotWatch } from './slot-watch.js';
-import { Stealing } from './stealing.js';
-import { cancelled, interrupted } from './stop-orders.js';
+import { NodeParts, type NodeSettings } from './node-parts.js';
+import { interrupted } from './stop-orders.js';
 
 const FAREWELL_TIMEOUT = 2000;
 const HANDOVER_TIMEOUT = 3000;
 const FLUSH_TIMEOUT = 500;
-
-export interface NodeSettings {
-  readonly name: string;
-  readonly attributes: NodeAttributes;
-  readonly executors: number;
-  readonly concurrency: number;
-  /** Beside its slots. */
-  readonly resources: Amounts;
-  readonly recycleAfter: number;
-  readonly collision: CollisionSpi;
-  readonly spawn: SpawnWorker;
-  readonly events?: Emitter<GridEvent>;
-}
 
 /** The side of the grid that runs jobs. It performs what the node's chart decides. */
 export class WorkerNode implements LocalNode {
@@ -65,17 +33,9 @@ export class WorkerNode implements LocalNode {
   readonly #world: Surroundings;
   readonly #actor: Actor<typeof nodeMachine>;
   readonly #peer: Peer;
-  readonly #held = new HeldJobs();
   readonly #history: NodeHistory;
-  readonly #custody: Custody;
-  readonly #reports: JobReports;
-  readonly #pool: ExecutorPool;
-  readonly #coordinator: CoordinatorLink;
-  readonly #dispatcher: Dispatcher;
-  readonly #sessions: Sessions;
-  readonly #slotWatch: SlotWatch;
-  readonly #stealing: Stealing | undefined;
-  readonly #startedAt: number;
+  readonly #parts: NodeParts;
+  readonly #announcer: Announcer;
   readonly #started = deferred();
   readonly #stopped = deferred();
   readonly #stopListening: () => void;
@@ -86,80 +46,32 @@ export class WorkerNode implements LocalNode {
   #howItLeft: 'drained' | 'stopped' = 'drained';
 
   constructor(surroundings: Surroundings, settings: NodeSettings) {
-    const { name, attributes, collision, spawn } = settings;
+    const { name, attributes } = settings;
     const node = { id: newPeerId(surroundings.random), name, attributes };
     const world = { ...surroundings, log: surroundings.log.child({ nodeId: node.id, nodeName: name }) };
     this.id = node.id;
     this.name = name;
     this.attributes = attributes;
     this.#world = world;
-    this.#startedAt = world.clock.now();
     this.#peer = new Peer(world, node.id);
     this.#history = new NodeHistory(this.#peer, node);
-    const slots = collision.slots ?? settings.concurrency;
-    const isDraining = () => this.#dispatcher.draining;
-    this.#custody = new Custody({
-      held: this.#held,
-      cancel: (jobs) => this.#dispatcher.stop(jobs, cancelled()),
-      forget: (shared) => this.#pool.forget(shared),
-      repeat: (job, ending, ms) => this.#reports.repeat(job, ending, ms),
-    });
-    this.#reports = new JobReports(this.#held, this.#custody, world, isDraining);
-    this.#slotWatch = new SlotWatch(world.clock);
-    this.#pool = new ExecutorPool(
-      world,
-      { node, spawn, size: settings.executors, slots, recycleAfter: settings.recycleAfter },
-      {
-        isDraining,
-        available: () => this.#dispatcher.requestPass(),
-        died: (death) => reportDeath(death, this.#reports),
-        sampled: (taskNames, isOnlyWaiting) => {
-          const isFull = this.#dispatcher.running + 1 > slots;
-          for (const taskName of taskNames) this.#slotWatch.sample(taskName, isOnlyWaiting && isFull);
-        },
-        loadFailed: (error, isLasting) => {
-          world.log.warn({ reason: messageOf(error) }, 'an executor could not load the task module; trying again');
-          settings.events?.emit({ type: 'executor.failed', node, error });
-          if (isLasting) this.#dispatcher.rejectForLoadFailure(error);
-        },
-        broken: (error) => this.fail(error),
-      },
-    );
-    this.#coordinator = new CoordinatorLink(world, spawn, node);
-    this.#dispatcher = new Dispatcher({
-      peer: this.#peer,
-      pool: this.#pool,
-      reports: this.#reports,
-      subtasks: this.#coordinator,
-      collision,
-      slots,
-      resources: settings.resources,
+    this.#parts = new NodeParts(this.#peer, node, settings, {
+      isClosing: () => this.#state === 'closing',
       afterPass: () => this.#takeStock(),
-    });
-    this.#stealing =
-      collision.surplus || collision.demand ? new Stealing(this.#peer, this.#dispatcher, node) : undefined;
-    const intake = new Intake(this.#held, this.#custody, this.#dispatcher, this.#pool);
-    this.#sessions = new Sessions(this.#peer, {
-      received: (session, message) => {
-        // What it keeps is on its way to the store, where the new owner looks once this node has said goodbye.
-        if (message.type === 'take-over' && this.#state === 'closing') return;
-        intake.received(session, message);
-        if (message.type === 'jobs' && message.rules.term > 0) this.#takeUpDurableDuties();
-        if (message.type === 'jobs') this.#stealing?.jobsArrived();
-        if (message.type === 'thieves') this.#stealing?.offerAgain();
-      },
-      ended: (session, wasReplaced) => intake.sessionEnded(session, wasReplaced),
       heard: () => this.#noteAcknowledgements(),
+      durableJobsArrived: () => this.#takeUpDurableDuties(),
+      broken: (error) => this.fail(error),
     });
+    this.#announcer = new Announcer(this.#peer, this, this.#parts);
     this.#stopListening = world.transport.onEvent((event) => this.#transportSays(event));
-    this.#answerNotices();
+    this.#peer.on('drain', () => void this.drain());
     this.#stopped.promise.catch(ignore);
     this.#started.promise.catch(ignore);
     const input = { drainTimeout: world.timing.drainTimeout, farewellTimeout: FAREWELL_TIMEOUT };
     this.#actor = createActor(nodeMachine, { clock: world.clock, input });
     this.#actor.subscribe(({ value }) => this.#entered(value));
     this.#actor.start();
-    this.#pool.replenish();
+    this.#parts.pool.replenish();
   }
 
   get state(): NodeState {
@@ -167,7 +79,7 @@ export class WorkerNode implements LocalNode {
   }
 
   get pids(): number[] {
-    return [...this.#pool.pids, this.#coordinator.pid].flatMap((pid) => pid ?? []);
+    return [...this.#parts.pool.pids, this.#parts.coordinator.pid].flatMap((pid) => pid ?? []);
   }
 
   /** Resolves once it serves. */
@@ -180,26 +92,7 @@ export class WorkerNode implements LocalNode {
   }
 
   report(): NodeReport {
-    const { id, name, attributes } = this;
-    const { slots, running, resources, waiting, draining } = this.#dispatcher;
-    const tasks = this.#pool.catalog.map((task) => ({ name: task.name, version: task.version }));
-    return {
-      id,
-      name,
-      attributes,
-      draining,
-      tasks,
-      slots,
-      // Without the noise of binary fractions.
-      running: Number(running.toFixed(6)),
-      resources: resources.declared,
-      resourcesInUse: resources.inUse,
-      onlyWaiting: this.#slotWatch.onlyWaiting,
-      waiting,
-      ...this.#reports.counts,
-      startedAt: this.#startedAt,
-      release: RELEASE,
-    };
+    return this.#announcer.report();
   }
 
   drain(): Promise<void> {
@@ -236,58 +129,25 @@ export class WorkerNode implements LocalNode {
     if (event.type !== 'reconnected') return;
     this.connected = true;
     this.refusal = undefined;
-    this.#announce();
-  }
-
-  #answerNotices(): void {
-    const peer = this.#peer;
-    peer.on('discover', (_, originId) => this.#announce(originId));
-    answerAttemptCounts(peer, this.#held, this.#dispatcher);
-    peer.on('drain', () => void this.drain());
-    peer.on('query-jobs', (query, from) => {
-      const jobs = listJobs(query, this.#held.all(), this.#reports, peer.world.clock.now());
-      peer.tell(from, { type: 'job-reports', request: query.request, jobs });
-    });
-    peer.detector.onTick(() => this.#pool.shrink());
-    peer.detector.onTick(() => reclaimSlots(this.#sessions.absent(), this.#held, this.#dispatcher));
-  }
-
-  /** To one origin that asked, or to all. */
-  #announce(originId?: string): void {
-    if (this.#state === 'starting' || (this.#state === 'closing' && !this.#dispatcher.draining)) return;
-    const announcement = { type: 'announce', node: this.report(), steals: this.#stealing !== undefined } as const;
-    if (originId === undefined) {
-      this.#peer.notify(this.#world.subjects.origins, announcement);
-      return;
-    }
-    const open = this.#sessions.get(originId);
-    // Without an executor it is as good as full, and origins then take their jobs elsewhere.
-    const blockedSlots = this.#pool.takesJobs ? 0 : this.#dispatcher.slots;
-    const { foreignJobs, foreignNeeds } = foreignLoad(this.#held, open, this.#dispatcher.hasJobsWithNeeds);
-    const session = {
-      openEpoch: open?.link.epoch ?? 0,
-      closedEpoch: this.#sessions.closedEpoch(originId),
-      foreignJobs: foreignJobs + blockedSlots,
-      foreignNeeds,
-    };
-    this.#peer.tell(originId, { ...announcement, session });
+    this.#announcer.announce();
   }
 
   /** Tells the chart what has become true. */
   #takeStock(): void {
-    this.#stealing?.afterPass();
+    this.#parts.stealing?.afterPass();
     const state = this.#state;
-    if (state === 'starting' && this.#pool.isFull) this.#actor.send({ type: 'READY' });
-    if ((state === 'draining' || state === 'interrupting') && this.#held.size === 0) this.#actor.send({ type: 'IDLE' });
-    if (state === 'leaving') this.#sessions.poll();
+    if (state === 'starting' && this.#parts.pool.isFull) this.#actor.send({ type: 'READY' });
+    if ((state === 'draining' || state === 'interrupting') && this.#parts.held.size === 0)
+      this.#actor.send({ type: 'IDLE' });
+    if (state === 'leaving') this.#parts.sessions.poll();
     this.#noteAcknowledgements();
   }
 
   #noteAcknowledgements(): void {
     if (this.#state !== 'leaving') return;
     const before = this.#linkProgress;
-    this.#linkProgress = this.#sessions.progress;
-    if (this.#sessions.awaited().length + this.#custody.awaitedOwners().length === 0)
+    this.#linkProgress = this.#parts.sessions.progress;
+    if (this.#parts.sessions.awaited().length + this.#parts.custody.awaitedOwners().length === 0)
       this.#actor.send({ type: 'ACKNOWLEDGED' });
     else if (this.#linkProgress !== before) this.#actor.send({ type: 'DELIVERING' });
   }
@@ -300,56 +160,62 @@ export class WorkerNode implements LocalNode {
     if (state === 'draining' || state === 'interrupting') this.#refuseWork();
     if (state === 'interrupting') {
       this.#howItLeft = 'stopped';
-      this.#dispatcher.stop(this.#held.all(), interrupted(`Node "${this.name}" stopped before it finished.`));
+      this.#parts.dispatcher.stop(
+        this.#parts.held.all(),
+        interrupted(`Node "${this.name}" stopped before it finished.`),
+      );
     }
-    if (state === 'leaving') this.#dispatcher.requestPass();
+    if (state === 'leaving') this.#parts.dispatcher.requestPass();
     if (state === 'closing') void this.#close();
     if (state === 'stopped') void this.#vanish();
     if (state === 'serving')
-      log.info({ tasks: this.#pool.catalog.map(({ name }) => name), slots: this.#dispatcher.slots }, 'node ready');
+      log.info(
+        { tasks: this.#parts.pool.catalog.map(({ name }) => name), slots: this.#parts.dispatcher.slots },
+        'node ready',
+      );
     else if (state === 'draining' || state === 'stopped') log.info(`node ${state}`);
   }
 
   #serve(): void {
     this.#peer.listen(this.#world.subjects.nodes);
     this.#history.present(false);
-    this.#announce();
-    if (this.#pool.catalog.some(({ durable }) => durable)) this.#takeUpDurableDuties();
+    this.#announcer.announce();
+    if (this.#parts.pool.catalog.some(({ durable }) => durable)) this.#takeUpDurableDuties();
     this.#started.resolve();
   }
 
   /** Any task is durable as the subtask of one that is. */
   #takeUpDurableDuties(): void {
-    if (this.#duties || this.#dispatcher.draining) return;
+    if (this.#duties || this.#parts.dispatcher.draining) return;
     const { id, name, attributes } = this;
-    const dispatcher = this.#dispatcher;
+    const dispatcher = this.#parts.dispatcher;
     this.#duties = new DurableDuties({
       peer: this.#peer,
       identity: { id, name, attributes },
       node: {
         slots: dispatcher.slots,
-        catalog: this.#pool.catalog,
+        catalog: this.#parts.pool.catalog,
         isIdle: () => dispatcher.running < dispatcher.slots && dispatcher.waiting === 0,
       },
-      custody: this.#custody,
-      coordinator: this.#coordinator,
+      custody: this.#parts.custody,
+      coordinator: this.#parts.coordinator,
     });
   }
 
   #refuseWork(): void {
-    if (this.#dispatcher.draining) return;
-    this.#dispatcher.drain();
+    if (this.#parts.dispatcher.draining) return;
+    this.#parts.dispatcher.drain();
     this.#history.present(true);
     this.#duties?.drain();
-    this.#announce();
+    this.#announcer.announce();
   }
 
   async #close(): Promise<void> {
     const { clock, transport, subjects } = this.#world;
-    const retired = this.#pool.close('retire');
-    await this.#coordinator.close('retire');
+    const retired = this.#parts.pool.close('retire');
+    await this.#parts.coordinator.close('retire');
     if (this.#duties) await atMost(clock, HANDOVER_TIMEOUT, this.#duties.handOver());
-    const unsettled = [...this.#sessions.uninformed(), ...this.#custody.awaitedOwners()];
+    const unsettled = [...this.#parts.sessions.uninformed(), ...this.#parts.custody.awaitedOwners()];
     const how = this.#howItLeft;
     this.#peer.notify(subjects.origins, { type: 'node-bye', unsettled: [...new Set(unsettled)], how });
     const recorded = atMost(clock, FAREWELL_TIMEOUT, this.#history.left(how, this.#fault && messageOf(this.#fault)));
@@ -362,9 +228,9 @@ export class WorkerNode implements LocalNode {
   async #vanish(): Promise<void> {
     this.#peer.close();
     this.#duties?.close();
-    this.#dispatcher.close();
+    this.#parts.dispatcher.close();
     this.#stopListening();
-    await Promise.all([this.#pool.close('kill'), this.#coordinator.close('kill')]);
+    await Promise.all([this.#parts.pool.close('kill'), this.#parts.coordinator.close('kill')]);
     this.#started.reject(
       this.#fault ?? new GridError('GRID_STOPPED', `Node "${this.name}" was stopped before it was ready.`),
     );

@@ -1,3 +1,4 @@
+import { GridError, type Run } from '@rekindle/core';
 import { Fifo } from '@rekindle/protocol';
 import { type Deferred, deferred } from '../support/waiting.js';
 
@@ -57,4 +58,22 @@ export class ResultStream {
       this.#onRead();
     }
   }
+}
+
+/** A stream that starts with the values that the run has accepted so far. */
+export function streamResults(
+  { reducer, task }: Pick<Run, 'reducer' | 'task'>,
+  hasReader: boolean,
+  onRead: () => void,
+): ResultStream {
+  const earlier = reducer.retained();
+  if (hasReader || !earlier) {
+    const why = hasReader ? 'Its results already have a reader.' : 'fold() has consumed some of its results.';
+    const fix = 'Call results() once, right after submit().';
+    throw new GridError('RESULTS_UNAVAILABLE', `Cannot stream task "${task.name}". ${why} ${fix}`);
+  }
+  const stream = new ResultStream(onRead);
+  for (const { index, value } of earlier) stream.push(index, value, 0);
+  if (task.hasEnded) stream.end(task.error);
+  return stream;
 }

@@ -1,7 +1,7 @@
 import {
   type Attempt,
   type FailureEvent,
-  GridError,
+  type GridError,
   type GridNode,
   type InterpreterOptions,
   type Job,
@@ -17,7 +17,7 @@ import {
   type ValueEvent,
   type Verdict,
 } from '@rekindle/core';
-import { type JobRules, seal, sizeOf } from '@rekindle/protocol';
+import { type JobRules, sizeOf } from '@rekindle/protocol';
 import type { Limits } from '../limits/limits.js';
 import type { RunPermits } from '../limits/run-permits.js';
 import type { Roster } from '../membership/roster.js';
@@ -28,17 +28,19 @@ import { SLOT_COST } from '../placement/job-cost.js';
 import { LaneQueues } from '../placement/lane-queues.js';
 import { type JobQueues, RunQueue } from '../placement/run-queue.js';
 import type { Scheduler } from '../placement/scheduler.js';
-import { Alarm, isThenable } from '../support/waiting.js';
+import { Alarm } from '../support/waiting.js';
 import { type DispatchedRun, Dispatcher, type DispatchingOrigin } from './dispatcher.js';
 import { type FedRun, Feed } from './feed.js';
 import { RunGridView } from './grid-view.js';
 import { jobRulesFor, refuseContradictions } from './job-rules.js';
-import { JobSource, type SealedJob } from './job-source.js';
+import type { SealedJob } from './job-source.js';
 import { logMove } from './move-logging.js';
-import { ResultStream, type StreamedResult } from './result-stream.js';
+import { type ResultStream, type StreamedResult, streamResults } from './result-stream.js';
 import { RunCheckpoints } from './run-checkpoints.js';
+import { finishRun } from './run-finish.js';
 import { needsFor } from './run-needs.js';
 import type { JournalledRun, RunJournal, RunPlan } from './run-plan.js';
+import { jobSupplyFor, startRun } from './run-start.js';
 import { limitTime, watchForOverdueJobs } from './run-timers.js';
 import type { TaskKind } from './task-kind.js';
 import { type EventSink, type SubmittedTask, TaskOutlet } from './task-outlet.js';
@@ -151,16 +153,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   }
 
   results(): AsyncIterable<StreamedResult> {
-    const { reducer, task } = this.core;
-    const earlier = reducer.retained();
-    if (this.#stream || !earlier) {
-      const why = this.#stream ? 'Its results already have a reader.' : 'fold() has consumed some of its results.';
-      const fix = 'Call results() once, right after submit().';
-      throw new GridError('RESULTS_UNAVAILABLE', `Cannot stream task "${task.name}". ${why} ${fix}`);
-    }
-    this.#stream = new ResultStream(() => this.changed());
-    for (const { index, value } of earlier) this.#stream.push(index, value, 0);
-    if (task.hasEnded) this.#stream.end(task.error);
+    this.#stream = streamResults(this.core, this.#stream !== undefined, () => this.changed());
     return this.#stream.read();
   }
 
@@ -236,6 +229,10 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     return this.#uniqueId;
   }
 
+  get usesCheckpoints(): boolean {
+    return this.#checkpoints !== undefined;
+  }
+
   get checkpoints(): RunCheckpoints {
     const { journal, kind, core, rules } = this;
     this.#checkpoints ??= new RunCheckpoints(
@@ -304,22 +301,10 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   }
 
   reduce(gathered: unknown, failures: readonly JobFailure[]): void {
-    const { core, journal } = this;
     this.#stopWork();
-    journal?.flush();
-    this.outlet.reportProgress(core);
-    if (!journal || !this.code.reduces) {
-      this.#finish(
-        this.code.output(gathered, failures),
-        journal ? undefined : this.#checkpoints && this.clearCheckpoints(),
-      );
-      return;
-    }
-    // An owner that is lost in a long reduce() must not take finished jobs with it.
-    journal
-      .confirmOwnership()
-      .then(() => core.task.hasEnded || this.#finish(this.code.output(gathered, failures), undefined))
-      .catch((error) => core.fail(error));
+    this.journal?.flush();
+    this.outlet.reportProgress(this.core);
+    finishRun(this, gathered, failures);
   }
 
   ended(): void {
@@ -341,54 +326,22 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   }
 
   #prepare(): void {
-    const { core, journal, code } = this;
+    const { core } = this;
     const { backupAfter } = core.settings.options;
     this.#isPrepared = true;
     if (backupAfter !== undefined) this.outlet.atEnd(watchForOverdueJobs(this.#host.world.clock, core, backupAfter));
     this.emit({ type: 'task.started' });
-    if (!journal && !code.shares) {
-      core.task.send({ type: 'START' });
-      return;
-    }
-    (
-      journal?.resume(this) ??
-      code.shared().then((data) => data === undefined || this.dispatcher.share(seal(data, 'shared')))
-    )
-      .then(() => {
-        core.task.send({ type: 'START' });
-        this.changed();
-      })
-      .catch((error) => core.fail(error));
+    startRun(this);
   }
 
-  /** `map` and a broadcast need nodes to choose from, so they wait for the first. */
   #openFeed(): void {
-    const { nodes, mappable } = this.#view.eligible;
-    if ((this.everyNode || this.code.maps) && nodes.length === 0) return;
-    if (this.everyNode) {
-      const jobs = nodes.map((node) => ({ arg: this.#broadcastArg, node }));
-      this.feed.open(new JobSource(jobs, this.code, true));
-      return;
-    }
-    const offered = this.code.maps ? Array.from(mappable.values(), ({ node }) => node) : [];
-    this.feed.open(this.journal?.listJobs(offered) ?? this.code.jobs(offered));
+    const supply = jobSupplyFor(this, this.#view.eligible, this.#broadcastArg);
+    if (supply) this.feed.open(supply);
   }
 
   #reconsiderSoon(): void {
     this.#reconsidering ??= new Alarm(this.#host.world.clock);
     if (!this.#reconsidering.isSet) this.#reconsidering.set(RECONSIDER_INTERVAL, () => this.nodesChanged());
-  }
-
-  #finish(output: unknown, cleared: Promise<void> | undefined): void {
-    const { core } = this;
-    if (!isThenable(output) && !cleared) {
-      core.task.send({ type: 'FINISH', output });
-      return;
-    }
-    Promise.all([output, cleared]).then(
-      ([value]) => core.task.send({ type: 'FINISH', output: value }),
-      (error) => core.fail(error),
-    );
   }
 
   #stopWork(): void {
