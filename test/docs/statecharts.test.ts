@@ -1,4 +1,12 @@
-import { executorMachine, jobMachine, nodeMachine, ownershipMachine, peerMachine, taskMachine } from 'rekindle';
+import {
+  coordinatorMachine,
+  executorMachine,
+  jobMachine,
+  nodeMachine,
+  ownershipMachine,
+  peerMachine,
+  taskMachine,
+} from 'rekindle';
 import { expect, test } from 'vitest';
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 
@@ -54,6 +62,7 @@ test('the statechart diagrams are those of the machines', async () => {
     section('Task', '`taskMachine` is the actor that `grid.submit` returns.', taskMachine),
     section('Node', "`nodeMachine` is a node's own life.", nodeMachine),
     section('Executor', "`executorMachine` is an executor's life, as its node sees it.", executorMachine),
+    section('Coordinator', "`coordinatorMachine` is a coordinator's life, as its node sees it.", coordinatorMachine),
     section('Ownership', "`ownershipMachine` is one process's time as a durable task's owner.", ownershipMachine),
     section('Peer', '`peerMachine` is what one process believes about another.', peerMachine),
   ];

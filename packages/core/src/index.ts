@@ -1,4 +1,5 @@
 export * from './charts/chart.js';
+export * from './charts/coordinator-machine.js';
 export * from './charts/executor-machine.js';
 export * from './charts/node-machine.js';
 export * from './charts/ownership-machine.js';

@@ -8,6 +8,7 @@ export {
   type CollisionSpi,
   type ConcurrencyLimit,
   type ConnectionOptions,
+  coordinatorMachine,
   DURATION_BOUNDS,
   type ErrorReport,
   encodedForm,

@@ -2,6 +2,7 @@ import { GridError, JobFailoverError, quoted, type TaskDefinition } from '@rekin
 import { type MessageOf, type ParentAttempt, type Sealed, Subjects, seal, unseal } from '@rekindle/protocol';
 import { pino } from 'pino';
 import { Client } from '../client/client.js';
+import type { OwningListener } from '../durable/owners.js';
 import type { ClaimOutcome } from '../durable/ownership.js';
 import { StoredTask, type TaskStorage } from '../durable/stored-task.js';
 import type { Program, WorkerHost } from '../executor/program.js';
@@ -10,15 +11,22 @@ import type { ToWorker } from '../ipc/worker-messages.js';
 import { discovered } from '../membership/discovery.js';
 import type { RunObserver } from '../origin/origin.js';
 import { patientStore } from '../origin/patient-store.js';
+import type { RunPlan } from '../origin/run-plan.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { answerOf } from '../support/calls.js';
 import { inTrace } from '../support/trace-context.js';
+import { screenOrphan } from './fatal-tasks.js';
 import { RelayedPorts } from './relayed-ports.js';
+import { TracedCode } from './traced-code.js';
 
 const DEEPEST_NESTING = 32;
 
 export interface CoordinatorHost extends WorkerHost {
   readonly observer?: RunObserver;
+  /** A task that ends this process ends the node too. */
+  readonly sharesProcess?: boolean;
+  /** Marks `body`, and all that it sets off, as the work of the task with this tag. Absent where nothing can read the mark. */
+  withinTask?<TValue>(tag: number, body: () => TValue): TValue;
 }
 
 /**
@@ -63,6 +71,7 @@ export class Coordinator implements Program {
     else if (message.type === 'abort-subtask') this.#subtasks.get(message.request)?.abort(message.reason);
     else if (message.type === 'adopt') this.#answer(message.request, this.#adopt(message));
     else if (message.type === 'clear-checkpoints') this.#answer(message.request, this.#clearCheckpoints(message));
+    else if (message.type === 'ping') this.#host.send({ type: 'pong', isOnlyWaiting: false });
     else if (message.type === 'stop') void this.#stop();
     else this.#ports.receive(message);
   }
@@ -75,10 +84,12 @@ export class Coordinator implements Program {
     if (this.#isStopping) throw new JobFailoverError('The node is stopping.');
     let entry = this.#clients.get(depth);
     if (!entry) {
-      const { spis, observer } = this.#host;
-      const onOwning = (id: string, isOwning: boolean): void => this.#host.send({ type: 'owning', id, isOwning });
+      const { spis, observer, send, withinTask } = this.#host;
+      const onOwning: OwningListener = (id, entry) => send({ type: 'owning', id, entry });
+      const codeFor = withinTask && ((plan: RunPlan) => new TracedCode(plan, withinTask));
       const { host, nodeName: name } = this.#settings;
-      const client = new Client(this.#world, { spis, observer, depth, host, name, onOwning });
+      const client = new Client(this.#world, { spis, observer, depth, host, name, onOwning, codeFor });
+      send({ type: 'origin', id: client.origin.peer.id });
       entry = { client, discovered: discovered(client.origin) };
       this.#clients.set(depth, entry);
     }
@@ -112,6 +123,12 @@ export class Coordinator implements Program {
     this.#subtasks.set(request, controller);
     try {
       const client = await this.#clientAt(depth);
+      if (!parent) {
+        const { neverMoves } = client.origin.kindOf(definition.taskClass).spis.failover.spi.traits ?? {};
+        const timeout = call.options?.timeout ?? definition.options.timeout;
+        const terms = { name: call.name, timeout, isRepeatable: !neverMoves };
+        await new Promise<void>((sent) => this.#host.send({ type: 'subtask-starting', request, ...terms }, sent));
+      }
       const subtask = {
         id: call.id,
         input: unseal(call.input),
@@ -130,7 +147,8 @@ export class Coordinator implements Program {
     const stored = new StoredTask(this.#storage, id);
     const spec = await stored.readSpecWithInput();
     if (!spec) return 'ended';
-    const { durable } = await this.#clientAt(spec.depth ?? 0);
+    const { origin, durable } = await this.#clientAt(spec.depth ?? 0);
+    if (deadHost !== undefined && this.#host.sharesProcess && !(await screenOrphan(origin, id, spec))) return 'ended';
     return durable.adopt({ stored, spec, deadHost }, this.#definitionOf(spec.name));
   }
 

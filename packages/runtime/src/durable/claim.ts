@@ -99,8 +99,3 @@ export function ownersAfter(
   const after = before === undefined ? 'submission' : before === 'release' || before === 'retry' ? before : 'loss';
   return [...earlier.slice(1 - OWNERS_REMEMBERED), { name, at, after }];
 }
-
-/** How many owners in a row have died before storing anything. */
-export function claimsWithoutProgress(history: History): number {
-  return history.length - 2 - history.findLastIndex(({ record }) => record.type !== 'claim');
-}

@@ -14,7 +14,8 @@ import { ownedLane, TaskQueue } from './task-queue.js';
 const CHECKS_PER_ROUND = 50;
 const TICKS_PER_ROUND = 4;
 
-export type OwningListener = (id: string, isOwning: boolean) => void;
+/** Gets the task's entry in the queue when a claim begins, and `undefined` when the ownership is over. */
+export type OwningListener = (id: string, entry: number | undefined) => void;
 
 /** The durable tasks that one origin owns. */
 export class Owners {
@@ -55,7 +56,7 @@ export class Owners {
     this.#entering++;
     try {
       const revision = await this.#queue.add(ownedLane(spec, { version }, this.host), { id });
-      return { remove: () => this.#queue.remove(revision) };
+      return { revision, remove: () => this.#queue.remove(revision) };
     } finally {
       this.#entering--;
     }
@@ -83,10 +84,10 @@ export class Owners {
     }
     const ownership = new Ownership(this.#origin, { host: this.host, ...plan });
     this.#owned.set(id, ownership);
-    this.#onOwning?.(id, true);
+    this.#onOwning?.(id, plan.entry.revision);
     void ownership.over.then(() => {
       this.#owned.delete(id);
-      this.#onOwning?.(id, false);
+      this.#onOwning?.(id, undefined);
     });
     return ownership;
   }

@@ -17,7 +17,7 @@ import type { TaskKind } from '../origin/task-kind.js';
 import type { EventSink } from '../origin/task-outlet.js';
 import type { TaskRun } from '../origin/task-run.js';
 import { Alarm, deferred, ignore } from '../support/waiting.js';
-import { type Claim, claimsWithoutProgress, claimTask, type History, ownersAfter } from './claim.js';
+import { type Claim, claimTask, type History, ownersAfter } from './claim.js';
 import type { Draft } from './draft.js';
 import { announceEnd, cancelSubtasks, endRecordOf, keepWork, NO_PROGRESS } from './ending.js';
 import { Journal } from './journal.js';
@@ -26,9 +26,6 @@ import { elapsedOf } from './status.js';
 import { StatusWriter } from './status-writer.js';
 import type { StoredTask } from './stored-task.js';
 import { TaskQueue, waitingLane } from './task-queue.js';
-
-/** Stops a task whose `split` or `fold` kills its process from visiting every node for ever. */
-const MOST_CLAIMS_WITHOUT_PROGRESS = 20;
 
 type OwnershipState = StateValueFrom<typeof ownershipMachine>;
 
@@ -50,7 +47,7 @@ export interface OwnershipPlan {
   readonly kind: TaskKind;
   readonly host: string;
   /** Its entry in this host's lane of the queue. */
-  readonly entry: { remove(): Promise<void> };
+  readonly entry: { readonly revision?: number; remove(): Promise<void> };
   readonly draft?: Draft | undefined;
   readonly deadHost?: string | undefined;
   /** Its id was generated here just now, so nothing else is stored under it. */
@@ -187,7 +184,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     if (previous && previous.type !== 'release')
       peer.tell(previous.owner.origin, { type: 'task-changed', id: stored.id });
     this.send({ type: 'CLAIMED' });
-    if (this.state === 'running') this.#start(elapsed, claimsWithoutProgress(history));
+    if (this.state === 'running') this.#start(elapsed);
   }
 
   #openJournal(history: History, previous: StatusRecord | undefined): void {
@@ -237,7 +234,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     });
   }
 
-  #start(elapsed: number, deaths: number): void {
+  #start(elapsed: number): void {
     const { stored, spec, kind, events } = this.#plan;
     const { failover } = kind.spis;
     // Format 1 does not name the policy, and this process's default may be another.
@@ -252,10 +249,6 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
         failures: this.#status?.current.failures,
       });
     try {
-      if (deaths >= MOST_CLAIMS_WITHOUT_PROGRESS) {
-        const message = `${deaths} owners in a row died while running task "${spec.name}". Check whether its split, result or fold ends the process.`;
-        throw new GridError('TASK_FAILED', message);
-      }
       const plan = { id: stored.id, kind, input: unseal(spec.input), options: spec.options, policy, events, elapsed };
       const { retries = 0, owners = [] } = this.#status?.current ?? {};
       const lineage = { parent: spec.parent?.taskId, retries, owners };

@@ -24,6 +24,10 @@ export type AbortReason = 'cancel' | 'leave';
 /** The cause of a subtask's cancellation when only the attempt that waited for it has ended, and not its job. */
 const ATTEMPT_ENDED = 'JOB_INTERRUPTED';
 
+export function attemptEnded(): GridError {
+  return new GridError(ATTEMPT_ENDED, 'The attempt that waited for it has ended.');
+}
+
 /** Whether it was made for an earlier run of the parent's id, or for an attempt whose value was refused. */
 function isStale({ parent: made }: TaskIdentityRecord, parent: Parent): boolean {
   return made?.jobId === parent.jobId && (made.submission !== parent.submission || made.round <= parent.lastRefusal);
@@ -72,7 +76,7 @@ export async function runDurableSubtask(
     const handle = await startOrJoin(origin, tasks, plan, parent);
     const abort = (): void => {
       if ((signal.reason as AbortReason) === 'leave' || parent.isDurable) handle.release();
-      else handle.outlet.cancel(new GridError(ATTEMPT_ENDED, 'The attempt that waited for it has ended.'));
+      else handle.outlet.cancel(attemptEnded());
     };
     const stopListening = onAbort(signal, abort);
     if (signal.aborted) abort();

@@ -88,7 +88,7 @@ async function workersFor({ clock, random }: Surroundings, plan: NodePlan, memor
         "With isolation: 'inline', tasks cannot be the main module. Pass its classes instead: tasks: [MyTask].",
       );
     }
-    return inlineWorkers({ tasks: await loadTaskModule(module), spis: plan, clock, random });
+    return inlineWorkers({ tasks: await loadTaskModule(module), spis: plan, clock, random, sharesProcess: true });
   }
   if (isolation !== 'inline') {
     throw invalidOption(
@@ -96,7 +96,7 @@ async function workersFor({ clock, random }: Surroundings, plan: NodePlan, memor
     );
   }
   tasks.forEach(defineTask);
-  return inlineWorkers({ tasks: findTasks(tasks), spis: plan, clock, random });
+  return inlineWorkers({ tasks: findTasks(tasks), spis: plan, clock, random, sharesProcess: true });
 }
 
 /** Starts a node. Its `started` says when it serves. */

@@ -1,15 +1,24 @@
+import { crc32 } from 'node:zlib';
 import type { MessageData, Sealed, StoreMethod, TransportEvent } from '@rekindle/protocol';
 import type { Level } from 'pino';
 import type { AbortReason } from '../durable/subtasks.js';
 import type { StoredSpis } from '../origin/spi-registry.js';
 import type { Timing } from '../peer/surroundings.js';
-import type { SubtaskCall, ToExecutor } from './executor-messages.js';
+import type { FromExecutor, SubtaskCall, ToExecutor } from './executor-messages.js';
 
 /* What a node and its coordinator say to each other. */
 
+/** In place of a tag: the code that runs belongs to no task. */
+export const NO_TASK = 0;
+
+/** Stands for a task in a 32-bit cell of shared memory. */
+export function tagOf(taskId: string): number {
+  return crc32(taskId) | 1;
+}
+
 export interface CoordinatorSettings {
   readonly grid: string;
-  /** The peer that answers for this coordinator's durable tasks. */
+  /** The peer that answers for the node's durable tasks. */
   readonly host: string;
   readonly nodeName: string;
   readonly timing: Timing;
@@ -26,6 +35,13 @@ export interface SubtaskRequest {
   readonly parent?:
     | { readonly taskId: string; readonly jobId: string; readonly isDurable: boolean; readonly attempt: Sealed }
     | undefined;
+}
+
+/** What the node must know of an ordinary subtask in case its coordinator fails. */
+export interface SubtaskTerms {
+  readonly name: string;
+  readonly timeout: number | undefined;
+  readonly isRepeatable: boolean;
 }
 
 export interface AdoptionRequest {
@@ -50,7 +66,7 @@ export type ToCoordinator =
   | { readonly type: 'transport-event'; readonly event: TransportEvent }
   | (CoordinatorCall & { readonly request: number })
   | { readonly type: 'abort-subtask'; readonly request: number; readonly reason: AbortReason }
-  | Extract<ToExecutor, { type: 'answer' | 'stop' }>;
+  | Extract<ToExecutor, { type: 'answer' | 'stop' | 'ping' }>;
 
 export type FromCoordinator =
   | { readonly type: 'publish'; readonly subject: string; readonly data: MessageData }
@@ -59,7 +75,13 @@ export type FromCoordinator =
   | { readonly type: 'probe'; readonly subject: string }
   | { readonly type: 'flush'; readonly request: number }
   | { readonly type: 'store'; readonly request: number; readonly method: StoreMethod; readonly args: unknown[] }
-  /** It has begun to claim a durable task, or is no longer its owner. */
-  | { readonly type: 'owning'; readonly id: string; readonly isOwning: boolean }
+  /** It has begun to claim a durable task, with this `entry` in the queue. Without one, it is no longer its owner. */
+  | { readonly type: 'owning'; readonly id: string; readonly entry: number | undefined }
+  | ({ readonly type: 'subtask-starting'; readonly request: number } & SubtaskTerms)
+  /** It has a new origin, with this peer id. */
+  | { readonly type: 'origin'; readonly id: string }
+  /** The process is exiting, and this task's code was running. */
+  | { readonly type: 'ended-by'; readonly tag: number }
+  | Extract<FromExecutor, { type: 'pong' }>
   | { readonly type: 'log'; readonly line: string }
   | Extract<ToExecutor, { type: 'answer' }>;

@@ -23,6 +23,7 @@ export interface AdoptionParts {
   readonly storage: TaskStorage;
   readonly queue: TaskQueue;
   readonly node: NodeLoadView & { readonly catalog: readonly ServedTask[] };
+  canAdopt(): boolean;
   adopt(request: AdoptionRequest): Promise<ClaimOutcome>;
   /** Resolves once the coordinator does not own the task. */
   whenDisowned(id: string): Promise<void>;
@@ -126,7 +127,7 @@ export class Adoption {
   /** Says whether it got any. */
   async #takeFrom(lane: Lane, room: number): Promise<boolean> {
     const most = Math.min(room, lane.size, this.#room.spareFor(lane.kind), MOST_AT_ONCE - this.#claiming);
-    if (most <= 0 || this.#isStopped) return false;
+    if (most <= 0 || this.#isStopped || !this.#parts.canAdopt()) return false;
     const tasks = await this.#parts.queue.take(lane.key, most);
     for (const task of tasks) void this.#adopt(lane, task);
     this.#wantsLook ||= tasks.length > 0;

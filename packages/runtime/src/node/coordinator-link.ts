@@ -1,7 +1,6 @@
-import { type GridNode, JobFailoverError } from '@rekindle/core';
+import { type GridNode, JobFailoverError, NOT_ISOLATED, type RemoteError } from '@rekindle/core';
 import type { Sealed } from '@rekindle/protocol';
 import { levels } from 'pino';
-import { HostHeartbeat } from '../durable/host-heartbeat.js';
 import type { ClaimOutcome } from '../durable/ownership.js';
 import type {
   AdoptionRequest,
@@ -13,133 +12,207 @@ import type { SpawnWorker } from '../ipc/worker.js';
 import type { StoredSpis } from '../origin/spi-registry.js';
 import { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';
-import { atMost, type Deferred, deferred } from '../support/waiting.js';
-import { Relay } from './coordinator-relay.js';
+import { CoordinatedTask, type TaskKeeper } from './coordinated-task.js';
+import { CoordinatorBlame } from './coordinator-blame.js';
+import { CoordinatorHost } from './coordinator-host.js';
+import { CoordinatorLoading } from './coordinator-loading.js';
+import { CoordinatorPool } from './coordinator-pool.js';
+import {
+  type CoordinatorExit,
+  type CoordinatorListener,
+  CoordinatorProcess,
+  loadErrorOf,
+} from './coordinator-process.js';
+import { CoordinatorStore } from './coordinator-store.js';
 
-const STOP_TIMEOUT = 3000;
-/** A coordinator's origins exchange heartbeats with every node, so one that has had no work for this long is ended. */
-const IDLE_TIMEOUT = 60_000;
+const stopping = (): Error => new JobFailoverError('The node is stopping.');
 
-/** A node's coordinator, which is started when it is needed. */
+/** A node's way to its coordinators, which are started when they are needed. A call outlives the one that it went to. */
 export class CoordinatorLink {
   readonly #world: Surroundings;
   readonly #spawn: SpawnWorker;
   readonly #node: GridNode;
-  /** The durable tasks that it owns. */
-  readonly #owned = new Map<string, Deferred<void>>();
-  /** The one in use, and any that are ending. */
-  readonly #relays = new Set<Relay>();
-  #relay: Relay | undefined;
-  #heartbeat: HostHeartbeat | undefined;
-  #calls = 0;
-  #busyAt = 0;
+  readonly #store: CoordinatorStore;
+  readonly #pool: CoordinatorPool;
+  readonly #blame: CoordinatorBlame;
+  readonly #loading: CoordinatorLoading;
+  readonly #keeper: TaskKeeper;
+  readonly #tasks = new Map<string, CoordinatedTask>();
+  /** Those that have not answered since they were blocked. What they own has other owners, or is among their tasks. */
+  readonly #silent = new WeakSet<CoordinatorProcess>();
+  #host: CoordinatorHost | undefined;
   #closed: 'retire' | 'kill' | undefined;
 
-  constructor(world: Surroundings, spawn: SpawnWorker, node: GridNode) {
+  /** `broken` is called if no coordinator will ever load. */
+  constructor(peer: Peer, spawn: SpawnWorker, node: GridNode, broken: (error: RemoteError) => void) {
+    const { world } = peer;
+    const store = new CoordinatorStore(peer);
+    const pool = new CoordinatorPool({
+      start: (isolation) => this.#start(isolation),
+      evict: (coordinator) => this.#blame.evict(coordinator),
+    });
     this.#world = world;
     this.#spawn = spawn;
     this.#node = node;
+    this.#store = store;
+    this.#pool = pool;
+    this.#blame = new CoordinatorBlame({ world, pool, store, readopt: (id, entry) => void this.#readopt(id, entry) });
+    const retry = (): void => {
+      pool.placeWaiting();
+      // Only a start can show that the module is mended.
+      if (this.#loading.isFailing) pool.startShared();
+    };
+    this.#loading = new CoordinatorLoading(world, { retry, broken });
+    this.#keeper = {
+      world,
+      cancel: (id) => store.cancelWithAttempt(id),
+      finished: (task) => {
+        this.#tasks.delete(task.id);
+        pool.remove(task);
+      },
+    };
   }
 
-  get pid(): number | undefined {
-    return this.#relay?.worker.pid;
+  get pids(): number[] {
+    return this.#pool.coordinators.flatMap(({ pid }) => pid ?? []);
+  }
+
+  /** False while the module does not load, so that other nodes get the queue's tasks. */
+  get canAdopt(): boolean {
+    const serves = ({ isolation, state }: CoordinatorProcess): boolean =>
+      isolation === NOT_ISOLATED && (state === 'serving' || state === 'idle');
+    return !this.#loading.isFailing || this.#pool.coordinators.some(serves);
   }
 
   runSubtask(subtask: SubtaskRequest, signal: AbortSignal): Promise<Sealed> {
-    return this.#call({ type: 'run-subtask', ...subtask }, signal);
+    return this.#call(subtask.call.id, { type: 'run-subtask', ...subtask }, signal);
   }
 
   adopt(adoption: AdoptionRequest): Promise<ClaimOutcome> {
-    return this.#call({ type: 'adopt', ...adoption });
+    return this.#call(adoption.id, { type: 'adopt', ...adoption });
   }
 
   clearCheckpoints(id: string, name: string, spis: StoredSpis | undefined): Promise<void> {
-    return this.#call({ type: 'clear-checkpoints', id, name, spis });
+    return this.#call(id, { type: 'clear-checkpoints', id, name, spis });
   }
 
   async whenDisowned(id: string): Promise<void> {
-    await this.#owned.get(id)?.promise;
+    await this.#tasks.get(id)?.finished;
   }
 
-  /** With `retire` it first leaves its durable tasks to other nodes. */
+  /** With `retire` they first leave their durable tasks to other nodes. */
   async close(how: 'retire' | 'kill'): Promise<void> {
     this.#closed = how;
-    await Promise.all([...this.#relays].map((relay) => this.#end(relay, how)));
+    this.#loading.close();
+    for (const task of [...this.#tasks.values()]) if (!task.runner) task.end(stopping(), 'contested');
+    const { coordinators } = this.#pool;
+    for (const coordinator of coordinators) coordinator[how]();
+    await Promise.all(coordinators.map(({ exited }) => exited));
+    this.#closeHost();
   }
 
-  async #end(relay: Relay, how: 'retire' | 'kill'): Promise<void> {
-    if (this.#relay === relay) this.#relay = undefined;
-    if (how === 'retire') {
-      relay.send({ type: 'stop' });
-      await atMost(this.#world.clock, STOP_TIMEOUT, relay.exited.promise);
-    }
-    relay.kill();
-    await relay.exited.promise;
+  async #call<TAnswer>(id: string, message: CoordinatorCall, signal?: AbortSignal): Promise<TAnswer> {
+    if (this.#closed) throw stopping();
+    this.#openHost().beat();
+    const known = this.#tasks.get(id);
+    const task = known ?? new CoordinatedTask(id, this.#keeper);
+    this.#tasks.set(id, task);
+    const answer = task.call(message, signal);
+    if (!known) this.#pool.add(task);
+    return answer as Promise<TAnswer>;
   }
 
-  async #call<TAnswer>(call: CoordinatorCall, signal?: AbortSignal): Promise<TAnswer> {
-    if (this.#closed) throw new JobFailoverError('The node is stopping.');
-    const relay = this.#relay ?? this.#start();
-    this.#calls++;
-    this.#heartbeat?.beat();
-    const answer = relay.calls.make((request) => {
-      relay.send({ request, ...call });
-      signal?.addEventListener('abort', () => relay.send({ type: 'abort-subtask', request, reason: signal.reason }));
+  async #readopt(id: string, entry: number | undefined): Promise<void> {
+    const host = this.#openHost();
+    const outcome = await this.adopt({ id, deadHost: host.id }).catch(() => 'contested');
+    if (this.#closed || outcome === 'failed') return;
+    if (outcome === 'contested') host.giveAway(id);
+    else if (entry !== this.#tasks.get(id)?.runner?.owned.get(id)) this.#store.removeEntry(id, entry);
+  }
+
+  #openHost(): CoordinatorHost {
+    const pool = this.#pool;
+    this.#host ??= new CoordinatorHost(this.#world, this.#store, {
+      hasTasks: () => this.#tasks.size > 0 || pool.coordinators.some(({ owned }) => owned.size > 0),
+      ticked: () => {
+        this.#blame.checkBlockers();
+        pool.placeWaiting();
+        if (this.#tasks.size + pool.coordinators.length === 0) this.#closeHost();
+      },
     });
-    return answer.finally(() => {
-      this.#calls--;
-      this.#busyAt = this.#world.clock.now();
-    }) as Promise<TAnswer>;
+    return this.#host;
   }
 
-  #start(): Relay {
+  /** A killed node says nothing, as if its machine had gone. */
+  #closeHost(): void {
+    this.#host?.close(this.#closed !== 'kill');
+    this.#host = undefined;
+  }
+
+  #start(isolation: number): CoordinatorProcess | undefined {
+    if (this.#closed || !this.#loading.mayStart) return undefined;
     const { timing, transport, store, log, subjects } = this.#world;
-    // The node answers for the coordinator's tasks, so that a long `reduce` there is not taken for death.
-    const host = new Peer(this.#world);
     const coordinator = {
       grid: subjects.grid,
-      host: host.id,
+      host: this.#openHost().id,
       nodeName: this.#node.name,
       timing,
       maxPayload: transport.maxPayload,
       maxEntryBytes: store.maxEntryBytes,
       logLevel: (log.level in levels.values ? log.level : 'silent') as CoordinatorSettings['logLevel'],
     };
-    const relay = new Relay(
-      this.#world,
-      (listener) => this.#spawn({ node: this.#node, coordinator }, listener),
-      (id, isOwning) => this.#owning(id, isOwning),
-    );
-    this.#relay = relay;
-    this.#relays.add(relay);
-    this.#heartbeat = new HostHeartbeat(host, () => this.#calls + this.#owned.size > 0);
-    host.detector.onTick(() => {
-      if (this.#relay === relay && this.#hasLongBeenIdle) void this.#end(relay, 'retire');
-    });
-    void relay.exited.promise.then(() => this.#exited(relay, host));
-    return relay;
+    const role = { node: this.#node, coordinator };
+    return new CoordinatorProcess(this.#world, (listener) => this.#spawn(role, listener), isolation, this.#listener);
   }
 
-  get #hasLongBeenIdle(): boolean {
-    return this.#calls + this.#owned.size === 0 && this.#world.clock.now() - this.#busyAt > IDLE_TIMEOUT;
+  readonly #listener: CoordinatorListener = {
+    loaded: () => this.#loading.succeeded(),
+    disowned: (id) => this.#tasks.get(id)?.review(),
+    blocked: (coordinator, block) => {
+      this.#reclaimStrays(coordinator);
+      this.#silent.add(coordinator);
+      this.#blame.blocked(coordinator, block);
+    },
+    answered: (coordinator) => {
+      this.#silent.delete(coordinator);
+      this.#pool.unblocked(coordinator);
+    },
+    exited: (coordinator, exit) => this.#exited(coordinator, exit),
+  };
+
+  /** A coordinator that wakes up in the middle of a claim may win back a task that had moved out of it. */
+  #reclaimStrays(coordinator: CoordinatorProcess): void {
+    if (this.#silent.has(coordinator) || this.#closed) return;
+    for (const [id, entry] of coordinator.owned) {
+      if (this.#tasks.get(id)?.runner !== coordinator) void this.#readopt(id, entry);
+    }
   }
 
-  #owning(id: string, isOwning: boolean): void {
-    this.#owned.get(id)?.resolve();
-    if (isOwning) this.#owned.set(id, deferred());
-    else this.#owned.delete(id);
-    this.#busyAt = this.#world.clock.now();
+  #exited(coordinator: CoordinatorProcess, exit: CoordinatorExit): void {
+    const pool = this.#pool;
+    pool.exited(coordinator);
+    if (this.#closed) {
+      for (const task of [...coordinator.tasks]) task.end(stopping(), 'contested');
+      return;
+    }
+    if (exit.kind === 'crash') {
+      const facts = { coordinatorPid: coordinator.pid, how: exit.status, tasks: coordinator.tasks.size };
+      this.#world.log.warn(facts, 'a coordinator crashed');
+    }
+    if (exit.kind === 'load-failure') this.#loading.failed(loadErrorOf(exit));
+    this.#sayGoodbyeFor(coordinator);
+    this.#reclaimStrays(coordinator);
+    this.#blame.died(coordinator, exit);
+    if (exit.kind === 'load-failure') this.#loading.turnAway(pool.waiting, loadErrorOf(exit));
+    pool.placeWaiting();
   }
 
-  #exited(relay: Relay, host: Peer): void {
-    const { log, subjects } = this.#world;
-    this.#relays.delete(relay);
-    // A killed node says nothing, as if its machine had gone.
-    if (this.#closed !== 'kill') host.notify(subjects.adopters, { type: 'host-left', host: host.id });
-    host.close();
-    if (this.#relay !== relay) return;
-    this.#relay = undefined;
-    log.warn('the coordinator process ended');
-    for (const id of this.#owned.keys()) this.#owning(id, false);
+  /** Nodes then stop its ordinary subtasks' jobs, which are about to run again, and keep those of durable tasks. */
+  #sayGoodbyeFor({ origins }: CoordinatorProcess): void {
+    for (const id of origins) {
+      const origin = new Peer(this.#world, id);
+      origin.notify(this.#world.subjects.nodes, { type: 'origin-bye' });
+      origin.close();
+    }
   }
 }

@@ -1,60 +1,34 @@
-import { JobFailoverError, messageOf, type RemoteError } from '@rekindle/core';
-import { unsealThrown } from '@rekindle/protocol';
 import { levels } from 'pino';
-import type { OwningListener } from '../durable/owners.js';
 import type { ToCoordinator } from '../ipc/coordinator-messages.js';
-import type { Worker, WorkerListener } from '../ipc/worker.js';
 import type { FromWorker } from '../ipc/worker-messages.js';
 import type { Surroundings } from '../peer/surroundings.js';
-import { answerOf, PendingCalls } from '../support/calls.js';
-import { deferred } from '../support/waiting.js';
+import { answerOf } from '../support/calls.js';
 
-/** One coordinator process. It lends the process this node's transport and store. */
+/** Messages for a blocked coordinator pile up in the node. Past this they are dropped, as a broker would. */
+const MOST_UNREAD_BYTES = 16 * 2 ** 20;
+
+export interface RelayTarget {
+  readonly isBlocked: boolean;
+  send(message: ToCoordinator): void;
+}
+
+/** Lends one coordinator this node's transport, store and log. */
 export class Relay {
-  readonly worker: Worker;
-  readonly calls = new PendingCalls<unknown>();
-  readonly exited = deferred();
   readonly #world: Surroundings;
-  readonly #onOwning: OwningListener;
+  readonly #target: RelayTarget;
   readonly #subscriptions = new Map<number, () => void>();
-  /** What it is sent before it is ready. */
-  #early: ToCoordinator[] | undefined = [];
-  #lastWords: RemoteError | undefined;
-  #cutOff = false;
+  readonly #stopListening: () => void;
+  #unreadBytes = 0;
 
-  constructor(world: Surroundings, spawn: (listener: WorkerListener) => Worker, onOwning: OwningListener) {
+  constructor(world: Surroundings, target: RelayTarget) {
     this.#world = world;
-    this.#onOwning = onOwning;
-    const stopListening = world.transport.onEvent((event) => this.send({ type: 'transport-event', event }));
-    this.worker = spawn({
-      received: (message) => this.#cutOff || this.#received(message),
-      exited: (how) => {
-        stopListening();
-        this.#unsubscribe();
-        const cause = this.#lastWords;
-        const what = cause ? `had an uncaught error: ${messageOf(cause)}` : how;
-        this.calls.failAll(new JobFailoverError(`The node's coordinator process ${what}.`, { cause }));
-        this.exited.resolve();
-      },
+    this.#target = target;
+    this.#stopListening = world.transport.onEvent((event) => {
+      if (event.type !== 'no-listener' || !target.isBlocked) target.send({ type: 'transport-event', event });
     });
   }
 
-  send(message: ToCoordinator): void {
-    if (this.#early) this.#early.push(message);
-    else this.worker.send(message);
-  }
-
-  kill(): void {
-    this.#unsubscribe();
-    this.worker.kill();
-  }
-
-  #unsubscribe(): void {
-    this.#cutOff = true;
-    for (const unsubscribe of this.#subscriptions.values()) unsubscribe();
-  }
-
-  #received(message: FromWorker): void {
+  received(message: FromWorker): void {
     const { transport, store } = this.#world;
     if (message.type === 'publish') transport.publish(message.subject, message.data);
     else if (message.type === 'probe') transport.probe(message.subject);
@@ -63,28 +37,27 @@ export class Relay {
     else if (message.type === 'flush') this.#answer(message.request, transport.flush());
     else if (message.type === 'store')
       this.#answer(message.request, Reflect.apply(store[message.method], store, message.args));
-    else if (message.type === 'answer') this.calls.answer(message.request, message);
-    else if (message.type === 'owning') this.#onOwning(message.id, message.isOwning);
     else if (message.type === 'log') this.#log(message.line);
-    else if (message.type === 'fatal') this.#lastWords = unsealThrown(message.error);
-    else if (message.type === 'ready') this.#sendEarlyMessages();
   }
 
-  #sendEarlyMessages(): void {
-    const early = this.#early ?? [];
-    this.#early = undefined;
-    for (const message of early) this.send(message);
+  close(): void {
+    this.#stopListening();
+    for (const unsubscribe of this.#subscriptions.values()) unsubscribe();
   }
 
   #subscribe(subscription: number, subject: string): void {
-    const unsubscribe = this.#world.transport.subscribe(subject, (data) =>
-      this.send({ type: 'message', subscription, data: Buffer.from(data) }),
-    );
+    const unsubscribe = this.#world.transport.subscribe(subject, (data) => {
+      // An empty message is a probe, which the subscription itself answers.
+      if (data.length === 0 && this.#target.isBlocked) return;
+      this.#unreadBytes = this.#target.isBlocked ? this.#unreadBytes + data.length : 0;
+      if (this.#unreadBytes > MOST_UNREAD_BYTES) return;
+      this.#target.send({ type: 'message', subscription, data: Buffer.from(data) });
+    });
     this.#subscriptions.set(subscription, () => this.#subscriptions.delete(subscription) && unsubscribe());
   }
 
   #answer(request: number, work: Promise<unknown>): void {
-    void answerOf(work).then((answer) => this.send({ type: 'answer', request, ...answer }));
+    void answerOf(work).then((answer) => this.#target.send({ type: 'answer', request, ...answer }));
   }
 
   #log(line: string): void {

@@ -18,7 +18,7 @@ export interface DutyParts {
   readonly identity: GridNode;
   readonly node: AdoptionParts['node'];
   readonly custody: Pick<Custody, 'tasks' | 'drop'>;
-  readonly coordinator: Pick<CoordinatorLink, 'adopt' | 'whenDisowned' | 'clearCheckpoints'>;
+  readonly coordinator: Pick<CoordinatorLink, 'canAdopt' | 'adopt' | 'whenDisowned' | 'clearCheckpoints'>;
 }
 
 /** All that a node does with the store. A node that never meets a durable task does none of it, and needs no JetStream. */
@@ -43,6 +43,7 @@ export class DurableDuties {
       storage: services,
       queue: this.#queue,
       node,
+      canAdopt: () => coordinator.canAdopt,
       adopt: (request) => coordinator.adopt(request),
       whenDisowned: (id) => coordinator.whenDisowned(id),
     });

@@ -92,7 +92,7 @@ export class NodeParts {
         broken: (error) => listener.broken(error),
       },
     );
-    this.coordinator = new CoordinatorLink(world, spawn, node);
+    this.coordinator = new CoordinatorLink(peer, spawn, node, (error) => listener.broken(error));
     this.dispatcher = new Dispatcher({
       peer: peer,
       pool: this.pool,

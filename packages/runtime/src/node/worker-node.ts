@@ -79,7 +79,7 @@ export class WorkerNode implements LocalNode {
   }
 
   get pids(): number[] {
-    return [...this.#parts.pool.pids, this.#parts.coordinator.pid].flatMap((pid) => pid ?? []);
+    return [...this.#parts.pool.pids, ...this.#parts.coordinator.pids];
   }
 
   /** Resolves once it serves. */

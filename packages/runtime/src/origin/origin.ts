@@ -27,6 +27,7 @@ import { storedCheckpoints } from './stored-checkpoints.js';
 import type { Tally } from './tally.js';
 import { TaskKind } from './task-kind.js';
 import { type RunHost, TaskRun } from './task-run.js';
+import { UserCode } from './user-code.js';
 
 /** Sees every run as it is made, on whichever origin. The simulator checks its rules through this. */
 export type RunObserver = (run: TaskRun, origin: Origin) => void;
@@ -39,6 +40,8 @@ export interface OriginOptions {
   /** How many tasks this origin's tasks are nested in. */
   readonly depth?: number;
   readonly observer?: RunObserver | undefined;
+  /** Makes each run's instance of its task, in place of a plain `UserCode`. */
+  readonly codeFor?: (plan: RunPlan) => UserCode;
 }
 
 /** The side of the grid that runs tasks: it splits them, places their jobs and decides on failover. */
@@ -163,6 +166,10 @@ export class Origin implements RunHost {
   }
 
   /* For its runs. */
+
+  codeFor(plan: RunPlan): UserCode {
+    return this.#options.codeFor?.(plan) ?? new UserCode(plan.kind.definition, plan.input, plan.options.shortcut);
+  }
 
   interpreterOptions(id: string): InterpreterOptions {
     return { id, clock: this.world.clock, inspect: this.#options.inspect };

@@ -45,7 +45,7 @@ import { limitTime, watchForOverdueJobs } from './run-timers.js';
 import type { TaskKind } from './task-kind.js';
 import { type EventSink, type SubmittedTask, TaskOutlet } from './task-outlet.js';
 import { RunTrace } from './tracing.js';
-import { UserCode } from './user-code.js';
+import type { UserCode } from './user-code.js';
 
 /** How often jobs that wait here for their policy's node are checked against idle nodes. */
 const RECONSIDER_INTERVAL = 100;
@@ -62,6 +62,7 @@ export interface RunHost extends DispatchingOrigin {
   readonly depth: number;
   readonly inspects: boolean;
   newId(): string;
+  codeFor(plan: RunPlan): UserCode;
   interpreterOptions(actorId: string): InterpreterOptions;
   finishBeforeStop(work: Promise<unknown>): void;
   runEnded(run: TaskRun): void;
@@ -113,7 +114,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     this.startedAt = plan.startedAt ?? clock.now();
     this.journal = plan.journal;
     this.lineage = plan.lineage;
-    this.code = new UserCode(kind.definition, plan.input, options.shortcut);
+    this.code = host.codeFor(plan);
     this.balancer = new Balancer(kind, { id, name }, serial);
     const needs = needsFor(plan);
     this.#view = new RunGridView(kind, host, this.balancer, typeof needs === 'function' ? undefined : needs);

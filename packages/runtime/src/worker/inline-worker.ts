@@ -1,4 +1,4 @@
-import { Coordinator } from '../coordinator/coordinator.js';
+import { Coordinator, type CoordinatorHost } from '../coordinator/coordinator.js';
 import { Executor } from '../executor/executor.js';
 import { announceReady, type Program, type WorkerHost } from '../executor/program.js';
 import { createStartGates } from '../ipc/start-gates.js';
@@ -7,7 +7,9 @@ import type { SpawnWorker } from '../ipc/worker.js';
 import { ignore } from '../support/waiting.js';
 
 /** Runs job code on the node's own thread. A kill can only abort its jobs and stop listening to them. */
-export function inlineWorkers(given: Pick<WorkerHost, 'tasks' | 'spis' | 'clock' | 'random'>): SpawnWorker {
+export function inlineWorkers(
+  given: Pick<CoordinatorHost, 'tasks' | 'spis' | 'clock' | 'random' | 'sharesProcess' | 'withinTask'>,
+): SpawnWorker {
   return (role, listener) => {
     let alive = true;
     // Neither side expects to be called back from inside its own call.

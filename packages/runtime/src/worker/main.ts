@@ -7,6 +7,7 @@ import { announceReady, type Program, type WorkerHost } from '../executor/progra
 import type { RunningJob } from '../executor/running-job.js';
 import { createOutcomeMemory, OutcomeLog } from '../ipc/outcome-log.js';
 import { createStartGates } from '../ipc/start-gates.js';
+import { NO_BATCH } from '../ipc/watchdog-messages.js';
 import type { FromWorker, ToWorker } from '../ipc/worker-messages.js';
 import { enterExecutor, loadedForTasks } from '../loading/executor-flag.js';
 import { loadConfig, loadTaskModule } from '../loading/load-module.js';
@@ -45,12 +46,22 @@ function send(message: FromWorker, sent?: () => void): void {
 
 const currentJob = new AsyncLocalStorage<RunningJob>();
 
+/** In a coordinator, the tag of the task whose code is running. */
+const currentTask = new AsyncLocalStorage<number>();
+
+function nameCurrentTask(): void {
+  const tag = currentTask.getStore();
+  if (tag !== undefined) send({ type: 'ended-by', tag });
+}
+
 function die(error: unknown): void {
+  nameCurrentTask();
   send({ type: 'fatal', error: sealThrown(error), by: currentJob.getStore()?.trace }, () => process.exit(1));
   dying = true;
 }
 
 process.on('exit', () => {
+  nameCurrentTask();
   if (!(program instanceof Executor)) return;
   send({ type: 'exiting', by: currentJob.getStore()?.trace });
   program.cutShort();
@@ -99,7 +110,9 @@ async function launch({ role, code, directory, localSpis, memoryMiB }: Launch): 
     send,
     // Unhandled rejections surface before this, so a job that leaves one is blamed for it.
     soon: setImmediate,
-    within: role.coordinator ? (_, body) => body() : trackThreadHolder(currentJob, threadHolder),
+    within: role.coordinator
+      ? (_, body) => body()
+      : trackThreadHolder(currentJob, threadHolder, (job) => (job.isOver ? NO_BATCH : job.batchId)),
     subprocesses: trackSubprocesses(currentJob),
     meter: budget && meterMemory(budget),
     hasOnlyWaited: watchForWaiting(),
@@ -107,7 +120,10 @@ async function launch({ role, code, directory, localSpis, memoryMiB }: Launch): 
   };
   // Executors start faster without the origin's code.
   program = role.coordinator
-    ? new (await import('../coordinator/coordinator.js')).Coordinator(role.coordinator, host)
+    ? new (await import('../coordinator/coordinator.js')).Coordinator(role.coordinator, {
+        ...host,
+        withinTask: trackThreadHolder(currentTask, threadHolder, (tag) => tag),
+      })
     : new Executor(role.node, host);
   announceReady(host);
 }

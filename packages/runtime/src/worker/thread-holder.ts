@@ -1,26 +1,29 @@
 import { type AsyncLocalStorage, createHook } from 'node:async_hooks';
-import type { WorkerHost } from '../executor/program.js';
-import type { RunningJob } from '../executor/running-job.js';
-import { NO_BATCH } from '../ipc/watchdog-messages.js';
+
+const NOBODY = 0;
 
 /**
- * Keeps in `cell` the batch whose code is on the main thread, so that the watchdog can name a job
- * that blocks it. Returns the function that runs a job's body.
+ * Keeps in `cell` the number of the job's batch, or of the task, whose code is on the main thread, so that the watchdog
+ * can name one that blocks it. Returns the function that runs such code.
  */
-export function trackThreadHolder(currentJob: AsyncLocalStorage<RunningJob>, cell: Int32Array): WorkerHost['within'] {
+export function trackThreadHolder<THolder>(
+  current: AsyncLocalStorage<THolder>,
+  cell: Int32Array,
+  numberOf: (holder: THolder) => number,
+): <TValue>(holder: THolder, body: () => TValue) => TValue {
   const outer: number[] = [];
-  const enter = (job: RunningJob | undefined): void => {
+  const enter = (holder: THolder | undefined): void => {
     outer.push(cell[0] as number);
-    cell[0] = job && !job.isOver ? job.batchId : NO_BATCH;
+    cell[0] = holder === undefined ? NOBODY : numberOf(holder);
   };
   const leave = (): void => {
-    cell[0] = outer.pop() ?? NO_BATCH;
+    cell[0] = outer.pop() ?? NOBODY;
   };
-  createHook({ before: () => enter(currentJob.getStore()), after: leave }).enable();
-  return (job, body) => {
-    enter(job);
+  createHook({ before: () => enter(current.getStore()), after: leave }).enable();
+  return (holder, body) => {
+    enter(holder);
     try {
-      return currentJob.run(job, body);
+      return current.run(holder, body);
     } finally {
       leave();
     }
