@@ -4,7 +4,7 @@ import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { failureOf } from '../support/grids.js';
 import { quickGrid, sharedServer } from './harness.js';
-import { lastingKeys, readEntries, writeEntries } from './raw-store.js';
+import { lastingKeys, readEntries, recordIn, writeEntries } from './raw-store.js';
 import { loadRecording } from './recording.js';
 import { STORED_TASKS, stage, Tally } from './stored-tasks.js';
 import { upTo } from './tasks.js';
@@ -14,7 +14,8 @@ const newPlace = sharedServer();
 // A new format version fails here until record-store.ts has recorded it.
 test.each(upTo(STORE_FORMAT_VERSION))('a store recorded in format %i gives the right answers', async (version) => {
   const place = newPlace();
-  await writeEntries(place, loadRecording(version));
+  const entries = loadRecording(version);
+  await writeEntries(place, entries);
   stage.ran = [];
   const { grid, addNode } = await quickGrid(place, STORED_TASKS);
   await addNode();
@@ -35,7 +36,17 @@ test.each(upTo(STORE_FORMAT_VERSION))('a store recorded in format %i gives the r
   expect(await failureOf(resultOf('failed'))).toMatchObject({ code: 'JOB_FAILED', cause: noSuchSite });
 
   const unfinished = ['kiln fire', 'survey slow', ...[18, 20, 21, 22, 23, 24].map((n) => `tally ${n}`)];
-  expect(stage.ran.sort()).toEqual(unfinished);
+  expect(stage.ran.filter((what) => !what.startsWith('ferry')).sort()).toEqual(unfinished);
+
+  if (version === 1) {
+    expect((await failureOf(grid.retry('failed'))).code).toBe('NOT_RETRYABLE');
+  } else {
+    const draft = recordIn(entries.find((entry) => entry.area === 'queue' && recordIn(entry).drafts)!);
+    await expect.poll(() => grid.status(draft.id).catch(() => {})).toMatchObject({ output: ['draft landed'] });
+    expect(await resultOf('ferry')).toEqual(['queued landed']);
+    expect(await failureOf((await grid.retry('failed')).result)).toMatchObject({ cause: noSuchSite });
+    expect(stage.ran.filter((what) => what.startsWith('ferry'))).toEqual(['ferry queued']);
+  }
   // Only a task with failures keeps its work.
   const others = async () => (await lastingKeys(place)).filter((key) => !/^\w+\.(survey|failed)/.test(key));
   await expect.poll(others).toEqual([]);
@@ -55,6 +66,6 @@ test('a store in an unknown format is refused with the fix, and left as it is', 
     expect(await failureOf(attempt())).toMatchObject({ code: 'STORE_FORMAT', message });
   }
   await addNode();
-  await expect.poll(() => logs).toContainEqual(expect.objectContaining({ taskId: 'tally', reason: message }));
+  await expect.poll(() => logs).toContainEqual(expect.objectContaining({ reason: message }));
   deepStrictEqual(await readEntries(place), entries);
 });

@@ -1,9 +1,9 @@
 import { decodeRecord } from '@rekindle/protocol';
-import { connect, type JetStreamManager, type NatsConnection, StorageType } from 'nats';
+import { connect, type JetStreamManager, type NatsConnection, RetentionPolicy, StorageType } from 'nats';
 
 /* JetStream as any NATS client sees it. The names and the header are spelled out, since they are the stored format. */
 
-const AREAS = ['lasting', 'expiring'] as const;
+const AREAS = ['lasting', 'expiring', 'queue'] as const;
 const HEADER_BYTES = 9;
 
 export interface RawEntry {
@@ -66,17 +66,22 @@ export function readEntries(place: Place): Promise<RawEntry[]> {
 
 export function writeEntries(place: Place, entries: readonly RawEntry[]): Promise<void> {
   return using(place, async ({ streams }, connection) => {
-    for (const area of AREAS) {
+    for (const area of new Set(entries.map((entry) => entry.area))) {
+      const retention = area === 'queue' ? RetentionPolicy.Workqueue : RetentionPolicy.Limits;
       const subjects = [`${prefixOf(place, area)}>`];
-      await streams.add({ name: streamOf(place, area), subjects, storage: StorageType.File });
+      await streams.add({ name: streamOf(place, area), subjects, retention, storage: StorageType.File });
     }
     for (const { area, key, data } of entries) await connection.jetstream().publish(prefixOf(place, area) + key, data);
   });
 }
 
+export function isWhole({ area, data }: RawEntry): boolean {
+  return area === 'queue' || data.readUInt32BE(HEADER_BYTES - 4) === data.length - HEADER_BYTES;
+}
+
 /** Only for a record that fits one entry. */
-export function recordIn({ data }: RawEntry): any {
-  return decodeRecord(data.subarray(HEADER_BYTES), data[0] as number);
+export function recordIn({ area, data }: RawEntry): any {
+  return decodeRecord(data.subarray(area === 'queue' ? 1 : HEADER_BYTES), data[0] as number);
 }
 
 export async function journalOf(place: Place, id: string): Promise<any[]> {

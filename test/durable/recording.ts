@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { type RawEntry, recordIn } from './raw-store.js';
+import { isWhole, type RawEntry, recordIn } from './raw-store.js';
 
 /* A recorded store is a JSON list of its entries. `gzip` holds an entry's exact bytes, and `shows` is for readers. */
 
@@ -17,7 +17,7 @@ export function saveRecording(version: number, entries: readonly RawEntry[]): vo
   const saved = entries.map((entry) => ({
     area: entry.area,
     key: entry.key,
-    shows: summaryOf(entry),
+    shows: isWhole(entry) ? summaryOf(entry) : 'a piece of a record',
     gzip: gzipSync(entry.data).toString('base64'),
   }));
   writeFileSync(recordingOf(version), `${JSON.stringify(saved, null, 2)}\n`, { flag: 'wx' });

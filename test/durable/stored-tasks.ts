@@ -18,6 +18,7 @@ export const stage = {
   recording: false,
   /** What has run in this process. */
   ran: [] as string[],
+  onCrossing: () => {},
 };
 
 async function stallIfRecording(where: string, job: JobContext): Promise<void> {
@@ -115,4 +116,19 @@ export class Kiln extends GridTask {
   });
 }
 
-export const STORED_TASKS = [Survey, Tally, Kiln];
+/** Since format 2. */
+@GridTaskName('ferry')
+@GridTaskDurable()
+export class Ferry extends GridTask {
+  split(cargo: string) {
+    return [cargo];
+  }
+
+  execute(cargo: string) {
+    stage.ran.push(`ferry ${cargo}`);
+    stage.onCrossing();
+    return `${cargo} landed`;
+  }
+}
+
+export const STORED_TASKS = [Survey, Tally, Kiln, Ferry];

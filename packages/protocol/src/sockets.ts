@@ -28,6 +28,13 @@ export function writeParts(stream: Writable, parts: readonly Uint8Array[], writt
   stream.uncork();
 }
 
+/** Holds back what is written to `stream` until the callback that is running, and its promises, have finished. */
+export function gatherWrites(stream: Writable): void {
+  if (stream.writableCorked > 0) return;
+  stream.cork();
+  process.nextTick(() => stream.uncork());
+}
+
 let readBuffer: Buffer | undefined;
 
 /** A socket's `onread` option, which reads into one buffer for the whole process. The bytes last until `take` returns. */

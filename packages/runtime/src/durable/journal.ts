@@ -15,8 +15,10 @@ import type { JournalledRun, RunJournal } from '../origin/run-plan.js';
 import type { Peer } from '../peer/peer.js';
 import type { History } from './claim.js';
 import { subtasksIn } from './ending.js';
+import { Holders } from './holders.js';
 import { JobList, toColumns } from './job-list.js';
 import { type JournalLog, JournalWriter, type WriterListener } from './journal-writer.js';
+import { OpenSubtasks } from './open-subtasks.js';
 import type { JournalRecord, RunMark, SpecRecord, SubtaskRecord } from './records.js';
 import { createJobsUpTo, Replay } from './replay.js';
 import { Rows } from './rows.js';
@@ -56,26 +58,23 @@ export class Journal implements RunJournal {
   readonly #writer: JournalWriter;
   readonly #list: JobList;
   readonly #snapshots: Snapshots;
-  /** The subtasks of the jobs that have not succeeded, by job. */
-  readonly #subtasks = new Map<number, SubtaskRecord[]>();
-  readonly #holders: Set<string>;
+  readonly #subtasks: OpenSubtasks;
+  readonly #holders: Holders;
   #history: readonly JournalRecord[];
   /** Set once the replay is over. */
   #run: JournalledRun | undefined;
   #shared: Sealed;
   #mustNotRepeat = false;
-  #hasLostHolder = false;
 
   /* What the next batch holds, and what waits for it. */
   #rows = new Rows();
-  #newSubtasks: SubtaskRecord[] = [];
   #sends: (() => void)[] = [];
   #reported: Ticket[] = [];
   #hasOtherNews = false;
   #isFlushDue = false;
 
   /* What earlier batches hold. */
-  #stored = { pulled: 0, holders: new Set<string>() };
+  #jobsStored = 0;
   #written = { shared: false, mapNodes: false, splitEnded: false };
 
   constructor({ history, ...parts }: JournalParts) {
@@ -84,10 +83,10 @@ export class Journal implements RunJournal {
     this.submission = spec.submission;
     this.#history = history.map(({ record }) => record);
     const last = this.#history.findLast((record) => 'pulled' in record);
-    this.#holders = new Set(last?.holders);
+    this.#holders = new Holders(parts.roster, last?.holders);
     // Format 1 does not say.
     this.usesCheckpoints = last ? (last.usesCheckpoints ?? true) : false;
-    for (const subtask of subtasksIn(this.#history)) this.#noteSubtask(subtask);
+    this.#subtasks = new OpenSubtasks(subtasksIn(this.#history));
     this.#writer = new JournalWriter(log, this.#history.at(-1) as JournalRecord, {
       fenced: () => listener.fenced(),
       failed: (error) => listener.failed(error),
@@ -111,12 +110,12 @@ export class Journal implements RunJournal {
 
   /** A node stores outcomes when it leaves. */
   get mayHaveHandovers(): boolean {
-    return this.term > 1 || this.#hasLostHolder || [...this.#holders].some((id) => !this.#parts.roster.get(id)?.isLive);
+    return this.term > 1 || this.#holders.haveLeft;
   }
 
   /** The subtasks that may still be running. */
   get openSubtasks(): SubtaskRecord[] {
-    return [...this.#subtasks.values()].flat();
+    return this.#subtasks.all();
   }
 
   async resume(run: JournalledRun): Promise<void> {
@@ -132,7 +131,7 @@ export class Journal implements RunJournal {
     this.#refuseUnrecordedStarts(run, history);
     this.#run = run;
     this.#shared = shared;
-    this.#stored.pulled = history.findLast((record) => 'pulled' in record)?.pulled ?? 0;
+    this.#jobsStored = history.findLast((record) => 'pulled' in record)?.pulled ?? 0;
     this.#written = { shared: isSharedStored, mapNodes: false, splitEnded: isSelfContained };
     if (isSelfContained) this.#snapshots.includeJobs();
     if (shared !== undefined) dispatcher.share(shared);
@@ -140,7 +139,14 @@ export class Journal implements RunJournal {
     if (this.term > 1) {
       listener.stored(core.progress);
       await takeOver({
-        ...{ run, roster, starts, submission: this.submission, claim: this.#writer.owner, holders: [...this.#holders] },
+        ...{
+          run,
+          roster,
+          starts,
+          submission: this.submission,
+          claim: this.#writer.owner,
+          holders: this.#holders.all(),
+        },
         readHandovers: () => stored.readHandovers(),
         createJob: (index) => createJobsUpTo(run, list, index + 1),
         returned: ({ index }) => this.#add(index, 'return'),
@@ -163,7 +169,7 @@ export class Journal implements RunJournal {
       return;
     }
     this.#add(index, verdict, node, number, event.encoded);
-    if (verdict === 'accept' && this.#subtasks.size > 0) this.#subtasks.delete(index);
+    if (verdict === 'accept') this.#subtasks.jobSucceeded(index);
   }
 
   recordDrop(index: number, error?: GridError): void {
@@ -171,7 +177,7 @@ export class Journal implements RunJournal {
   }
 
   isReadyFor({ index, node }: Ticket): boolean {
-    return !this.#mustNotRepeat && index < this.#stored.pulled && this.#stored.holders.has(node.id);
+    return !this.#mustNotRepeat && index < this.#jobsStored && this.#holders.isStored(node.id);
   }
 
   prepareFor({ index, node, number }: Ticket, send: () => void): void {
@@ -187,7 +193,7 @@ export class Journal implements RunJournal {
   }
 
   recordSubtask(subtask: SubtaskRecord): Promise<boolean> {
-    if (this.#noteSubtask(subtask)) this.#newSubtasks.push(subtask);
+    this.#subtasks.add(subtask);
     this.#parts.listener.subtaskStarted(subtask);
     return this.confirmOwnership();
   }
@@ -219,7 +225,7 @@ export class Journal implements RunJournal {
     const { roster, stored } = this.#parts;
     this.handedOver = true;
     this.#sends = [];
-    for (const nodeId of this.#holders)
+    for (const nodeId of this.#holders.all())
       roster.get(nodeId)?.send({ type: 'leave-task', task: stored.id, submission: this.submission });
   }
 
@@ -235,7 +241,7 @@ export class Journal implements RunJournal {
     if (!this.#run) return false;
     const list = this.#list;
     const hasListed = list.hasUnstored || (list.splitEnded && !this.#written.splitEnded);
-    return this.#rows.size + this.#sends.length + this.#newSubtasks.length > 0 || hasListed || this.#hasOtherNews;
+    return this.#rows.size + this.#sends.length > 0 || this.#subtasks.hasUnstored || hasListed || this.#hasOtherNews;
   }
 
   #add(...row: Parameters<Rows['add']>): void {
@@ -244,13 +250,6 @@ export class Journal implements RunJournal {
     rows.add(...row);
     this.backlogBytes += rows.bytes - bytes;
     this.backlog++;
-  }
-
-  /** Says whether it is new. */
-  #noteSubtask(subtask: SubtaskRecord): boolean {
-    const known = this.#subtasks.get(subtask.index) ?? [];
-    this.#subtasks.set(subtask.index, known);
-    return !known.some(({ id }) => id === subtask.id) && known.push(subtask) > 0;
   }
 
   #pulled(): void {
@@ -275,17 +274,15 @@ export class Journal implements RunJournal {
 
   #mark(run: JournalledRun, withMapNodes: boolean): RunMark {
     const { pulled, splitEnded, print, mapNodes } = this.#list;
-    for (const nodeId of this.#holders) {
-      // While a takeover is under way, a node may be unknown only because it has yet to announce itself.
-      if (run.core.hasStarted && !this.#parts.roster.get(nodeId)) this.#hasLostHolder = this.#holders.delete(nodeId);
-    }
+    // While a takeover is under way, a node may be unknown only because it has yet to announce itself.
+    if (run.core.hasStarted) this.#holders.removeDeparted();
     return {
       pulled,
       splitEnded,
       print: print.digest(),
       mapNodes: withMapNodes ? mapNodes : undefined,
       moves: run.core.moves.count,
-      holders: [...this.#holders],
+      holders: this.#holders.all(),
       usesCheckpoints: this.usesCheckpoints,
     };
   }
@@ -294,8 +291,8 @@ export class Journal implements RunJournal {
     const run = this.#run as JournalledRun;
     const { progress, reducer } = run.core;
     const list = this.#list;
-    const [rows, sends, reported, subtasks] = [this.#rows, this.#sends, this.#reported, this.#newSubtasks];
-    [this.#rows, this.#sends, this.#reported, this.#newSubtasks] = [new Rows(), [], [], []];
+    const [rows, sends, reported] = [this.#rows, this.#sends, this.#reported];
+    [this.#rows, this.#sends, this.#reported] = [new Rows(), [], []];
     const hasListedAll = list.isListing && list.splitEnded && !this.#written.splitEnded;
     // The values folded so far saw the fields as `split` was still changing them, so only a snapshot will do.
     const needsSnapshot = hasListedAll && run.code.folds && progress.completed + progress.dropped > 0;
@@ -303,17 +300,16 @@ export class Journal implements RunJournal {
     const jobs = list.hasUnstored ? toColumns(list.takeUnstored()) : undefined;
     const shared = this.#written.shared || !list.isListing ? undefined : { data: this.#shared };
     const mark = this.#mark(run, !this.#written.mapNodes);
-    const holders = new Set(mark.holders);
-    this.#stored.holders = new Set(mark.holders?.filter((nodeId) => this.#stored.holders.has(nodeId)));
     this.#written = { shared: true, mapNodes: list.mapNodes !== undefined, splitEnded: list.splitEnded };
     this.#hasOtherNews = false;
     this.#snapshots.count(rows.bytes + (jobs?.args.reduce((sum: number, arg) => sum + sizeOf(arg), 0) ?? 0));
     if (fields !== undefined) this.#snapshots.includeJobs();
-    const news = { jobs, shared, fields, subtasks: subtasks.length > 0 ? subtasks : undefined };
+    const news = { jobs, shared, fields, subtasks: this.#subtasks.takeUnstored() };
     this.#writer.write({ type: 'batch', ...mark, ...news, ...rows.columns }, () => {
       this.backlog -= rows.size;
       this.backlogBytes -= rows.bytes;
-      this.#stored = { pulled: mark.pulled, holders };
+      this.#jobsStored = mark.pulled;
+      this.#holders.stored(mark.holders ?? []);
       if (!this.handedOver) for (const send of sends) send();
       for (const attempt of reported) attempt.journalled();
       this.#parts.listener.stored(progress);

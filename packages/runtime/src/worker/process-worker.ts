@@ -3,7 +3,7 @@ import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 import type { GridSpis } from '@rekindle/core';
-import { channelReader, channelWriter } from '@rekindle/protocol';
+import { channelReader, channelWriter, gatherWrites } from '@rekindle/protocol';
 import type { WatchdogAnswer } from '../ipc/watchdog-messages.js';
 import type { MemoryEnd, SpawnWorker } from '../ipc/worker.js';
 import type { FromWorker, ToWorker, WorkerRole } from '../ipc/worker-messages.js';
@@ -104,7 +104,13 @@ export function processWorkers(usual: ProcessSettings, { meteredMiB, shared }: M
         } else askers.shift()?.(JSON.parse(line));
       });
     pipeAt(FROM_WORKER_FD).on('data', channelReader<FromWorker>(listener.received));
-    const send = channelWriter<ToWorker | Launch>(pipeAt(TO_WORKER_FD).resume());
+    const toWorker = pipeAt(TO_WORKER_FD).resume();
+    const write = channelWriter<ToWorker | Launch>(toWorker);
+    const send = (message: ToWorker | Launch): void => {
+      // A coordinator is sent many small answers from the store at once.
+      if (role.coordinator) gatherWrites(toWorker);
+      write(message);
+    };
     send({ type: 'launch', ...settings, role, directory: startIn && process.cwd() });
     return {
       pid: child.pid,
