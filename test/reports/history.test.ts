@@ -45,6 +45,14 @@ test('no flood of successes pushes out a failure, and the list stays bounded', a
   expect([listed.length, listed.at(-1)!.id]).toEqual([201, 'bad']);
 });
 
+test('with history: false a grid makes no stream', async () => {
+  const { url: servers } = await testServer();
+  const grid = await testGrid({ servers, history: false, ...serving });
+  await grid.execute(Quick, 0);
+  await grid.stop();
+  expect((await (await testGrid({ servers })).admin.diagnose()).broker!.store!.streams).toEqual([]);
+});
+
 test('without JetStream the nodes remember, and the command says that this is all', async () => {
   const { url: servers } = await testServer({ jetstream: false });
   await testGrid({ servers, ...serving });

@@ -31,6 +31,8 @@ export interface StoreOptions {
   readonly retention?: number;
   /** The most that the streams hold together, in MiB. Default: no limit, unless the account requires one. */
   readonly storeSize?: number;
+  /** Whether this process records finished tasks and node departures in JetStream. Default: `true`. */
+  readonly history?: boolean;
 }
 
 export interface StreamReport {

@@ -85,7 +85,7 @@ export interface JobReport {
   readonly index: number;
   readonly attempt: number;
   readonly node: GridNode;
-  /** `queued` waits for a slot, `setup` for the task's `setup()`, and `subtasks` for those that it started. */
+  /** `queued` waits for a slot or a resource, `setup` for the task's `setup()`, and `subtasks` for those that it started. */
   readonly state: 'running' | 'queued' | 'setup' | 'subtasks';
   /** How long ago it started, in ms. Absent while it is `queued`. */
   readonly age: number | undefined;

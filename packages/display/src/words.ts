@@ -49,7 +49,7 @@ export const JOB_STATES: Readonly<Record<string, string>> = {
 
 export const ACTIVITIES: Readonly<Record<JobReport['state'], string>> = {
   running: 'running',
-  queued: 'waiting for a slot',
+  queued: 'waiting on its node',
   setup: 'waiting for setup()',
   subtasks: 'waiting for subtasks',
 };

@@ -34,6 +34,7 @@ export class NatsStore implements Store {
   readonly #historySet: StreamSet;
   readonly #streams: Record<StoreArea, Stream>;
   readonly #queue: WorkQueue;
+  readonly #keepsHistory: boolean;
   readonly #clocks: Record<'expiring' | 'history', BrokerClock>;
 
   constructor(connection: NatsConnection, transport: NatsTransport, options: NatsStoreOptions) {
@@ -70,6 +71,7 @@ export class NatsStore implements Store {
     this.#transport = transport;
     this.#jetStream = jetStream;
     this.#set = set;
+    this.#keepsHistory = options.history ?? true;
     this.#historySet = historySet;
     this.#streams = {
       lasting: new Stream(jetStream, set, lasting),
@@ -164,11 +166,17 @@ export class NatsStore implements Store {
 
   async record(key: string, data: Uint8Array): Promise<number> {
     this.#checkSize(data);
+    this.#checkHistoryIsOn();
     return (await this.#streams.history.write(key, data)) as number;
   }
 
-  now(area: 'expiring' | 'history' = 'expiring'): Promise<number> {
+  async now(area: 'expiring' | 'history' = 'expiring'): Promise<number> {
+    if (area === 'history') this.#checkHistoryIsOn();
     return this.#clocks[area].now();
+  }
+
+  #checkHistoryIsOn(): void {
+    if (!this.#keepsHistory) throw new GridError('STORE_REFUSED', 'This process has the option history: false.');
   }
 
   #checkSize({ length }: Uint8Array): void {

@@ -1,6 +1,6 @@
 import type { MoveKind, TaskMetrics } from '@rekindle/core';
 import { isDeserted } from '../membership/discovery.js';
-import { noMetrics } from '../origin/tally.js';
+import { noMetrics } from '../origin/metric-counters.js';
 import type { Peer } from '../peer/peer.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { RecentMap } from '../support/recent-map.js';

@@ -1,6 +1,6 @@
 import { hasCode, type SubtaskReport, type TaskFilter, type TaskMetrics, type TaskReport } from '@rekindle/core';
 import { isDeserted } from '../membership/discovery.js';
-import { noMetrics } from '../origin/tally.js';
+import { noMetrics } from '../origin/metric-counters.js';
 import type { Peer } from '../peer/peer.js';
 import { mapPaced } from '../support/waiting.js';
 import type { TaskServices } from './ending.js';

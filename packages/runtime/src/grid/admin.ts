@@ -25,8 +25,8 @@ import { TaskFinder } from '../admin/task-finder.js';
 import type { Client } from '../client/client.js';
 import { Listing } from '../durable/listing.js';
 import { isDeserted } from '../membership/discovery.js';
+import { noMetrics } from '../origin/metric-counters.js';
 import type { Origin } from '../origin/origin.js';
-import { noMetrics } from '../origin/tally.js';
 import { delay } from '../support/waiting.js';
 
 /** How soon an order is repeated, if it has had no effect yet. */

@@ -60,6 +60,7 @@ const checkGridOptions = settingsCheck({
     (value) => typeof value === 'string' && /^[^\s.*>]+$/.test(value),
   ),
   storeSize: setting.count(1),
+  history: setting.flag,
   replicas: setting.count(1, 5),
   retention: setting.milliseconds(1000, 3650 * 86_400_000),
   failoverSpi: spis,

@@ -29,8 +29,8 @@ import type { Balancer } from '../placement/balancer.js';
 import type { LanedRun } from '../placement/lane-queues.js';
 import type { JobQueues, QueuedRun } from '../placement/run-queue.js';
 import type { TraceHeaders } from '../support/trace-context.js';
+import type { MetricCounters } from './metric-counters.js';
 import type { RunCheckpoints } from './run-checkpoints.js';
-import type { Tally } from './tally.js';
 import type { TaskKind } from './task-kind.js';
 import type { RunTrace } from './tracing.js';
 
@@ -68,7 +68,7 @@ export interface DispatchedRun {
 
 /** What a dispatcher needs of its origin. */
 export interface DispatchingOrigin {
-  readonly tally: Pick<Tally, 'timed' | 'moved'>;
+  readonly counters: Pick<MetricCounters, 'timed' | 'moved'>;
   nodeById(id: string): GridNode;
   /** Work now depends on a node, so it is worth probing often. */
   jobSent(): void;
@@ -268,7 +268,7 @@ export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
   }
 
   measured(ms: number, valueBytes: number, jobs: number): void {
-    this.#origin.tally.timed(this.#run.core.settings.name, ms, jobs);
+    this.#origin.counters.timed(this.#run.core.settings.name, ms, jobs);
     this.#run.kind.capacity.cost.observe(ms, valueBytes);
   }
 

@@ -18,13 +18,13 @@ import { recallStuckJobs } from '../placement/rebalancer.js';
 import { Scheduler } from '../placement/scheduler.js';
 import { Emitter } from '../support/emitter.js';
 import { deferred, ignore } from '../support/waiting.js';
+import type { MetricCounters } from './metric-counters.js';
 import { patientStore } from './patient-store.js';
 import { Reporter } from './reporter.js';
 import type { RunPlan } from './run-plan.js';
 import { RunTable } from './run-table.js';
 import { SpiRegistry, type StoredSpis } from './spi-registry.js';
 import { storedCheckpoints } from './stored-checkpoints.js';
-import type { Tally } from './tally.js';
 import { TaskKind } from './task-kind.js';
 import { type RunHost, TaskRun } from './task-run.js';
 import { UserCode } from './user-code.js';
@@ -90,8 +90,8 @@ export class Origin implements RunHost {
     this.roster.discover();
   }
 
-  get tally(): Tally {
-    return this.#reporter.tally;
+  get counters(): MetricCounters {
+    return this.#reporter.counters;
   }
 
   get halted(): Promise<void> {

@@ -4,7 +4,7 @@ import { packTasks } from '../history/entries.js';
 import { HistoryWriter, PRESENCE_INTERVAL } from '../history/history-writer.js';
 import { abridged, TaskHistory } from '../history/task-history.js';
 import type { Peer } from '../peer/peer.js';
-import { Tally } from './tally.js';
+import { MetricCounters } from './metric-counters.js';
 import { type ReportedRun, type Reporting, reportOf } from './task-report.js';
 
 const RUNNING_TASKS_LISTED = 200;
@@ -18,7 +18,7 @@ interface ReportedRuns {
 
 /** Answers questions about an origin's tasks, and leaves their history with the nodes and the store, which outlive it. */
 export class Reporter {
-  readonly tally = new Tally();
+  readonly counters = new MetricCounters();
   readonly #peer: Peer;
   readonly #runs: ReportedRuns;
   readonly #origin: Reporting;
@@ -39,7 +39,7 @@ export class Reporter {
       peer.tell(from, { type: 'task-reports', request, now: clock.now(), reports });
     });
     peer.on('query-metrics', ({ request }, from) => {
-      peer.tell(from, { type: 'metrics', request, metrics: this.tally.metrics(runs.all(), clock.now()) });
+      peer.tell(from, { type: 'metrics', request, metrics: this.counters.metrics(runs.all(), clock.now()) });
     });
     peer.detector.onTick(() => {
       this.#credit = Math.min(BYTES_PER_BEAT, this.#credit + BYTES_PER_BEAT);
@@ -68,7 +68,7 @@ export class Reporter {
   /** A process that keeps the grid's metrics would otherwise miss all since its last question. */
   sayGoodbye(): void {
     void this.flush();
-    const metrics = this.tally.metrics([], 0);
+    const metrics = this.counters.metrics([], 0);
     if (metrics.length > 0)
       this.#peer.notify(this.#peer.world.subjects.origins, { type: 'metrics', request: 0, metrics });
   }

@@ -283,7 +283,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   }
 
   moved(move: JobMove, failure: JobAttempt): void {
-    this.#host.tally.moved(this.core.settings.name, move);
+    this.#host.counters.moved(this.core.settings.name, move);
     logMove(this.#host.world.log, this.core.settings, move, failure);
   }
 

@@ -20,7 +20,7 @@ function unstartedJobsOf({ core }: ReportedRun): number {
 }
 
 /** Counts an origin's moves and job durations over its whole life, by task name. */
-export class Tally {
+export class MetricCounters {
   readonly #counts = new Map<string, Counts>();
 
   /** `ms` is what one of the jobs took, on average. */
