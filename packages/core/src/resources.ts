@@ -97,7 +97,7 @@ export class Needs {
 
   /** Whether it is more than `other` in any resource. */
   exceeds(other: Needs): boolean {
-    return !new Tally(other.amounts).covers(this);
+    return !new ResourceSum(other.amounts).covers(this);
   }
 
   toString(): string {
@@ -107,7 +107,7 @@ export class Needs {
 }
 
 /** A running sum of resources. It may go below zero. */
-export class Tally {
+export class ResourceSum {
   readonly #units = new Map<string, number>();
 
   constructor(amounts: Amounts = {}) {
@@ -131,15 +131,15 @@ export class Tally {
     return this;
   }
 
-  /** A new tally. */
-  minus(...others: readonly Tally[]): Tally {
-    const rest = new Tally().add({ units: [...this.#units] });
+  /** A new sum. */
+  minus(...others: readonly ResourceSum[]): ResourceSum {
+    const rest = new ResourceSum().add({ units: [...this.#units] });
     for (const other of others) rest.add({ units: [...other.#units] }, -1);
     return rest;
   }
 
   /** Whether there is enough for `needs`, beside what is `taken`. */
-  covers(needs: Pick<Needs, 'units'>, taken?: Tally): boolean {
+  covers(needs: Pick<Needs, 'units'>, taken?: ResourceSum): boolean {
     return needs.units.every(([name, units]) => units + (taken?.unitsOf(name) ?? 0) <= this.unitsOf(name));
   }
 }

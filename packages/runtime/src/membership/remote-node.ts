@@ -1,4 +1,4 @@
-import { GridError, type GridNode, Needs, type NodeLoad, type NodeReport, Tally } from '@rekindle/core';
+import { GridError, type GridNode, Needs, type NodeLoad, type NodeReport, ResourceSum } from '@rekindle/core';
 import {
   type JobQuestion,
   type JobRules,
@@ -43,7 +43,7 @@ export class RemoteNode {
   readonly node: GridNode;
   readonly tickets: Tickets;
   /** Its slots and other resources. */
-  readonly total: Tally;
+  readonly total: ResourceSum;
   report: NodeReport;
   steals = false;
   draining = false;
@@ -60,14 +60,14 @@ export class RemoteNode {
   readonly #openLink: OpenLink;
   readonly #inquiries = new Map<string, { readonly needsProof: boolean; answer(offer: Offer | undefined): void }>();
   /** All that other origins' jobs need. */
-  #foreign = new Tally();
+  #foreign = new ResourceSum();
   /** The last message sent. While it is still in the link's open batch, more jobs or tickets can join it. */
   #last: ToNode | undefined;
 
   constructor(report: NodeReport, watch: { readonly state: PeerState }, openLink: OpenLink) {
     this.node = Object.freeze({ id: report.id, name: report.name, attributes: Object.freeze(report.attributes) });
     this.tickets = new Tickets(this.node, (type, id) => this.#tell(type, id));
-    this.total = new Tally({ ...report.resources, slots: report.slots });
+    this.total = new ResourceSum({ ...report.resources, slots: report.slots });
     this.report = report;
     this.#watch = watch;
     this.#openLink = openLink;
@@ -116,7 +116,7 @@ export class RemoteNode {
     this.draining ||= node.draining;
     if (!session) return;
     this.refuses = false;
-    this.#foreign = new Tally(session.foreignNeeds).add(Needs.ONE_SLOT, session.foreignJobs);
+    this.#foreign = new ResourceSum(session.foreignNeeds).add(Needs.ONE_SLOT, session.foreignJobs);
     this.foreignSlots = this.#foreign.amountOf('slots');
   }
 

@@ -1,4 +1,4 @@
-import { type GridNode, type Needs, type SentAttempt, SerialMap, Tally } from '@rekindle/core';
+import { type GridNode, type Needs, ResourceSum, type SentAttempt, SerialMap } from '@rekindle/core';
 import { type JobQuestion, type MessageOf, type Sealed, sizeOf, type ToOrigin } from '@rekindle/protocol';
 
 /** `suspected` is not proof. After `drained`, nothing that the node still held had started. */
@@ -34,7 +34,7 @@ export interface Booking {
 /** The attempts that one lane has on a node. */
 interface LaneLoad {
   jobs: number;
-  readonly needs: Tally;
+  readonly needs: ResourceSum;
 }
 
 /** One attempt at a job on one node. Once it is released, whatever comes back for it is dropped. */
@@ -85,7 +85,7 @@ export class Tickets {
   queuedCost = 0;
   /** How many attempts need one slot, what the others need together, and how many slots that is. */
   plainJobs = 0;
-  readonly laned = new Tally();
+  readonly laned = new ResourceSum();
   lanedSlots = 0;
   readonly #lanes = new Map<string, LaneLoad>();
   readonly #open = new SerialMap<Ticket>();
@@ -177,7 +177,7 @@ export class Tickets {
   }
 
   #countInLane(lane: string, needs: Needs, sign: 1 | -1): void {
-    const load = this.#lanes.get(lane) ?? { jobs: 0, needs: new Tally() };
+    const load = this.#lanes.get(lane) ?? { jobs: 0, needs: new ResourceSum() };
     load.jobs += sign;
     load.needs.add(needs, sign);
     if (load.jobs > 0) this.#lanes.set(lane, load);

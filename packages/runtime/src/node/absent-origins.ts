@@ -1,4 +1,4 @@
-import { Tally } from '@rekindle/core';
+import { ResourceSum } from '@rekindle/core';
 import type { Dispatcher } from './dispatcher.js';
 import type { HeldJobs } from './held-jobs.js';
 import { type NodeJob, needsOf } from './node-job.js';
@@ -19,7 +19,7 @@ export function reclaimSlots(
   const jobs = held.all();
   const waiting = jobs.filter(({ isWaiting, task }) => isWaiting && !absent.includes(task.session));
   if (waiting.length === 0 && !dispatcher.draining) return;
-  const wanted = waiting.reduce((sum, job) => sum.add(needsOf(job)), new Tally());
+  const wanted = waiting.reduce((sum, job) => sum.add(needsOf(job)), new ResourceSum());
   const givesWay = (job: NodeJob): boolean => {
     const isInTheWay = dispatcher.draining || needsOf(job).units.some(([name]) => wanted.unitsOf(name) > 0);
     if (isInTheWay) wanted.add(needsOf(job), -1);

@@ -1,4 +1,4 @@
-import { type Amounts, Tally } from '@rekindle/core';
+import { type Amounts, ResourceSum } from '@rekindle/core';
 import type { HeldJobs } from './held-jobs.js';
 import type { Session } from './session.js';
 
@@ -15,6 +15,6 @@ export function foreignLoad(held: HeldJobs, own: Session | undefined, hasNeeds: 
   const jobs = held.size - held.countFrom(own);
   if (!hasNeeds) return { foreignJobs: jobs, foreignNeeds: undefined };
   const needs = held.all().flatMap(({ task }) => (task.session !== own && task.needs) || []);
-  const sum = needs.reduce((tally, one) => tally.add(one), new Tally());
+  const sum = needs.reduce((total, one) => total.add(one), new ResourceSum());
   return { foreignJobs: jobs - needs.length, foreignNeeds: sum.amounts };
 }

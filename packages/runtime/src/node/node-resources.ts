@@ -1,4 +1,4 @@
-import { type Amounts, Needs, Tally } from '@rekindle/core';
+import { type Amounts, Needs, ResourceSum } from '@rekindle/core';
 import { type Hold, type Holder, Holding, type HoldingBook } from './holding.js';
 import type { Delivery } from './node-job.js';
 
@@ -12,13 +12,13 @@ export class NodeResources implements HoldingBook {
   /** Beside its slots. */
   readonly declared: Amounts;
   readonly resuming = new Set<Holding>();
-  readonly #total: Tally;
+  readonly #total: ResourceSum;
   readonly #onRoom: () => void;
   /** By running and abandoned jobs. */
-  readonly #used = new Tally();
+  readonly #used = new ResourceSum();
   /** By jobs that wait for a subtask, at each depth. */
-  readonly #kept: Tally[] = [];
-  readonly #slotsByLane = new Map<string, Tally>();
+  readonly #kept: ResourceSum[] = [];
+  readonly #slotsByLane = new Map<string, ResourceSum>();
   #plainJobs = 0;
   #otherSlots = 0;
   #holdings = 0;
@@ -27,7 +27,7 @@ export class NodeResources implements HoldingBook {
   constructor(slots: number, declared: Amounts, onRoom: () => void) {
     this.slots = slots;
     this.declared = declared;
-    this.#total = new Tally({ ...declared, slots });
+    this.#total = new ResourceSum({ ...declared, slots });
     this.#onRoom = onRoom;
   }
 
@@ -46,8 +46,8 @@ export class NodeResources implements HoldingBook {
     return Object.fromEntries(Object.keys(this.declared).map((name) => [name, used.amountOf(name)]));
   }
 
-  /** A new tally. */
-  free(): Tally {
+  /** A new sum. */
+  free(): ResourceSum {
     return this.#total.minus(this.#used, ...this.#kept).add(Needs.ONE_SLOT, -this.#plainJobs);
   }
 
@@ -72,12 +72,12 @@ export class NodeResources implements HoldingBook {
   }
 
   /** Where in its needs the first resource is that `free` has too little of, and that it cannot borrow. -1 if it may start. */
-  firstShortage({ needs = Needs.ONE_SLOT, rules: { depth } }: Delivery, free: Tally): number {
+  firstShortage({ needs = Needs.ONE_SLOT, rules: { depth } }: Delivery, free: ResourceSum): number {
     return needs.units.findIndex(([name, units]) => units > free.unitsOf(name) && !this.#lends(name, units, depth));
   }
 
   /** Lets jobs go on after their subtasks, and takes the slots that they get or wait for out of `free`. */
-  resumeJobs(free: Tally): void {
+  resumeJobs(free: ResourceSum): void {
     for (const holding of this.resuming) {
       const { needs } = holding.holder;
       // What it kept is out on loan.
@@ -90,22 +90,22 @@ export class NodeResources implements HoldingBook {
   /** A subtask's job may use what waiting jobs above it keep, once no running job has any: waiting on would be a deadlock. */
   #lends(name: string, units: number, depth: number): boolean {
     if (name === 'slots' || this.#used.unitsOf(name) > 0) return false;
-    const isKeepingAny = (kept: Tally): boolean => Object.values(kept.amounts).some((amount) => amount > 0);
-    const lendable = (): Tally => this.#total.minus(...this.#kept.slice(depth));
+    const isKeepingAny = (kept: ResourceSum): boolean => Object.values(kept.amounts).some((amount) => amount > 0);
+    const lendable = (): ResourceSum => this.#total.minus(...this.#kept.slice(depth));
     return this.#kept.slice(0, depth).some(isKeepingAny) && units <= lendable().unitsOf(name);
   }
 
   #count({ needs, lane, depth }: Holder, hold: Hold, sign: 1 | -1): void {
     if (hold !== 'none') this.#holdings += sign;
     if (hold === 'running') {
-      const held = (this.#slotsByLane.get(lane) ?? new Tally()).add(onlySlots(needs), sign);
+      const held = (this.#slotsByLane.get(lane) ?? new ResourceSum()).add(onlySlots(needs), sign);
       if (held.unitsOf('slots') > 0) this.#slotsByLane.set(lane, held);
       else this.#slotsByLane.delete(lane);
       this.#used.add(needs, sign);
     } else if (hold === 'abandoned') {
       this.#used.add(withoutSlots(needs), sign);
     } else if (hold === 'waiting') {
-      while (this.#kept.length <= depth) this.#kept.push(new Tally());
+      while (this.#kept.length <= depth) this.#kept.push(new ResourceSum());
       this.#kept[depth]?.add(withoutSlots(needs), sign);
     }
   }

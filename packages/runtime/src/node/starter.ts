@@ -1,4 +1,4 @@
-import type { Tally } from '@rekindle/core';
+import type { ResourceSum } from '@rekindle/core';
 import type { BatchSizes } from './batch-sizes.js';
 import { ORDINARY } from './executor-kind.js';
 import type { ExecutorPool } from './executor-pool.js';
@@ -101,7 +101,7 @@ export class Starter {
     waiting.sweep();
   }
 
-  #startFrom(row: Row, free: Tally): void {
+  #startFrom(row: Row, free: ResourceSum): void {
     const { waiting, resources, pool, start } = this.#parts;
     for (let job = row.at(0); job; job = row.at(0)) {
       const { task } = job;
@@ -126,7 +126,7 @@ export class Starter {
   }
 
   /** Has the pool start executors for the jobs that fit, and keeps room for those that have one coming. */
-  #awaitExecutors(row: Row, free: Tally): void {
+  #awaitExecutors(row: Row, free: ResourceSum): void {
     const rest = free.minus();
     const fitting: NodeJob[] = [];
     for (

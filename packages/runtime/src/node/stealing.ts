@@ -1,4 +1,4 @@
-import { type GridNode, Needs, Tally } from '@rekindle/core';
+import { type GridNode, Needs, ResourceSum } from '@rekindle/core';
 import type { Peer } from '../peer/peer.js';
 import type { Dispatcher } from './dispatcher.js';
 import type { NodeJob } from './node-job.js';
@@ -34,7 +34,7 @@ export class Stealing {
       this.#ask();
     });
     peer.on('steal', ({ count, free }, thief) =>
-      peer.tell(thief, { type: 'granted', count: this.#giveAway(count, new Tally(free), thief) }),
+      peer.tell(thief, { type: 'granted', count: this.#giveAway(count, new ResourceSum(free), thief) }),
     );
     peer.on('granted', ({ count }, from) => {
       if (count === 0) this.#giveUpOn(from);
@@ -72,8 +72,8 @@ export class Stealing {
   }
 
   /** A job with needs goes only if it could start there at once. */
-  #giveAway(slots: number, free: Tally, thief: string): number {
-    const wanted = new Tally({ slots });
+  #giveAway(slots: number, free: ResourceSum, thief: string): number {
+    const wanted = new ResourceSum({ slots });
     const inTopology = ({ task }: NodeJob): boolean => task.session.thieves.get(task.rules.kind)?.has(thief) ?? false;
     const takesRoom = ({ task: { needs } }: NodeJob): boolean => {
       const fits = needs ? free.covers(needs) && wanted.unitsOf('slots') > 0 : wanted.covers(Needs.ONE_SLOT);

@@ -1,4 +1,4 @@
-import { describeAmount, type JobToPlace, Needs, Tally } from '@rekindle/core';
+import { describeAmount, type JobToPlace, Needs, ResourceSum } from '@rekindle/core';
 import type { RemoteNode } from '../membership/remote-node.js';
 import type { Booking } from '../membership/tickets.js';
 import { Capacity, QUEUE_DEPTH } from './capacity.js';
@@ -96,7 +96,7 @@ export class Lanes {
     const mostOf = (name: string): number =>
       remotes.reduce((most, { total }) => Math.max(most, total.amountOf(name)), 0);
     const names = Object.keys(needs.amounts);
-    const most = new Tally(Object.fromEntries(names.map((name) => [name, mostOf(name)])));
+    const most = new ResourceSum(Object.fromEntries(names.map((name) => [name, mostOf(name)])));
     const short = needs.units.filter(([name, units]) => units > most.unitsOf(name)).map(([name]) => name);
     const named = short.length > 0 ? short : names;
     const has = named.map((name) => describeAmount(name, most.amountOf(name))).join(', ');
