@@ -69,18 +69,17 @@ export type Claim =
       readonly subtasks?: readonly SubtaskRecord[];
     };
 
-/** Tries to make this process the owner. Nothing else is stored under the id of a task that `isNew`. */
+/** Tries to make this process the owner. */
 export async function claimTask(
   storage: TaskStorage,
   stored: StoredTask,
   claimant: Omit<Claimant, 'hasEnded'>,
-  isNew: boolean,
 ): Promise<Claim> {
   const hasEnded = async (): Promise<boolean> => (await stored.readEnd()) !== undefined;
   const history = await appendClaim(stored.journal, { hasEnded, ...claimant });
   if (history === 'owned' || history === 'contested') return { outcome: history };
   // After the claim, since the task may have ended and been removed since its spec was read.
-  const [end, status] = isNew ? [] : await Promise.all([stored.readEnd(), stored.readStatus()]);
+  const [end, status] = await Promise.all([stored.readEnd(), stored.readStatus()]);
   if (!end && history !== 'ended' && status?.state !== 'ended') return { outcome: 'adopted', history, status };
   const records = end && status?.state !== 'ended' ? await new StoredTask(storage, stored.id).journal.read() : [];
   return { outcome: 'ended', end, subtasks: subtasksIn(records.map(({ record }) => record)) };

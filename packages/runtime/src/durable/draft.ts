@@ -24,13 +24,14 @@ function isSmallBatch(record: JournalRecord): boolean {
 
 /** Both its owner and an adopter may do this, at once. Says whether the draft's owner still owns the task. */
 async function file(stored: StoredTask, { spec, journal }: DraftRecord): Promise<boolean> {
-  await stored.create(spec);
   for (let serial = 0; serial < journal.length; serial++) {
     if ((await stored.journal.append(journal[serial] as JournalRecord)) !== undefined) continue;
     const last = (await stored.journal.last())?.record;
     if (last && (last.owner.term > 1 || last.type === 'retry')) return false;
     serial = last?.serial ?? -1;
   }
+  // Last, since a node that found a spec with no journal would become a second first owner.
+  await stored.create(spec);
   return true;
 }
 

@@ -4,6 +4,7 @@ import type { Origin } from '../origin/origin.js';
 import type { RunPlan } from '../origin/run-plan.js';
 import type { TaskKind } from '../origin/task-kind.js';
 import type { EventSink } from '../origin/task-outlet.js';
+import { ignore } from '../support/waiting.js';
 import { LARGEST_DRAFT } from './draft.js';
 import { conflictBetween, DurableHandle, type HandleServices } from './durable-handle.js';
 import { cancelStored } from './ending.js';
@@ -41,6 +42,8 @@ export class DurableTasks {
   readonly #forHandles: HandleServices;
   /** By id, unless the caller chose that, since such an id may be submitted twice. */
   readonly #submissions = new Map<string | DurableHandle, Promise<void>>();
+  /** The cancels that handles have reported, and that are not stored yet. */
+  readonly #cancels = new Map<string, Promise<void>>();
   /** On the embedded grid, the kinds of task that have been submitted and not detached, by name. */
   readonly #submittedKinds = new Map<string, TaskKind>();
   #nodesTold = 0;
@@ -98,20 +101,10 @@ export class DurableTasks {
   }
 
   /** Runs what is left of a task: here if `kind` is given, and otherwise on a node. */
-  async retry(id: string, kind?: TaskKind): Promise<DurableHandle> {
-    const origin = this.#origin;
-    const kindFor = ({ name }: SpecRecord): TaskKind | undefined => kind ?? this.#submittedKinds.get(name);
-    const reopened = await reopen(origin, id, (spec) => {
-      const own = kindFor(spec)?.definition;
-      return own ? { version: own.version } : deployedVersion(spec.name, origin.roster.live);
-    });
-    const handle = await this.attach(id, true);
-    const here = reopened && kindFor(reopened.spec);
-    const stored = new StoredTask(origin, id);
-    const spec = here && (await stored.readSpecWithInput());
-    if (spec) await this.adopt({ stored, spec }, here.definition, handle);
-    else if (reopened) await this.#enqueue(id, reopened.spec, reopened.version);
-    return handle;
+  retry(id: string, kind?: TaskKind): Promise<DurableHandle> {
+    const retried = this.#retry(id, kind);
+    this.#origin.finishBeforeStop(retried.catch(ignore));
+    return retried;
   }
 
   /** Resolves once the end is stored. */
@@ -158,6 +151,23 @@ export class DurableTasks {
     );
   }
 
+  async #retry(id: string, kind: TaskKind | undefined): Promise<DurableHandle> {
+    const origin = this.#origin;
+    const kindFor = ({ name }: SpecRecord): TaskKind | undefined => kind ?? this.#submittedKinds.get(name);
+    await this.#cancels.get(id);
+    const reopened = await reopen(origin, id, (spec) => {
+      const own = kindFor(spec)?.definition;
+      return own ? { version: own.version } : deployedVersion(spec.name, origin.roster.live);
+    });
+    const handle = await this.attach(id, true);
+    const here = reopened && kindFor(reopened.spec);
+    const stored = new StoredTask(origin, id);
+    const spec = here && (await stored.readSpecWithInput());
+    if (spec && !origin.isStopping) await this.adopt({ stored, spec }, here.definition, handle);
+    else if (reopened) await this.#enqueue(id, reopened.spec, reopened.version);
+    return handle;
+  }
+
   async #store(
     handle: DurableHandle,
     given: SpecRecord,
@@ -185,7 +195,7 @@ export class DurableTasks {
         return;
       }
       const entry = draft ?? (await this.#owners.enter(id, spec, spec.version));
-      const ownership = await this.#own({ stored, spec, kind, entry, draft, isNew: !idWasChosen }, handle);
+      const ownership = await this.#own({ stored, spec, kind, entry, draft }, handle);
       if (!ownership) watch.listen();
       handle.follow(watch, draft);
       await ownership?.claimed;
@@ -213,7 +223,8 @@ export class DurableTasks {
     // An earlier task of this id may have ended, and been removed, between those two steps.
     const end = earlier ?? (await stored.readEnd());
     if (standing === spec && !end) return true;
-    if (standing === spec) await stored.removeWork(false);
+    // Kept work has a spec, so such an end is this task's own: a node ran it while this process was stalled.
+    if (standing === spec && !end?.keepsWork) await stored.removeWork(false);
     else if (!end && (await stored.readStatus())?.state === 'ended' && !(await readTask(origin, stored))) {
       // The work of a failed task, whose end has expired.
       await stored.readAll();
@@ -266,8 +277,11 @@ export class DurableTasks {
   }
 
   async #cancelInBackground(id: string, reason: unknown): Promise<void> {
-    await this.cancel(id, reason).catch((error) =>
+    const stored = this.cancel(id, reason).catch((error) =>
       this.#origin.world.log.warn({ taskId: id, reason: messageOf(error) }, 'could not store a cancellation'),
     );
+    this.#cancels.set(id, stored);
+    await stored;
+    if (this.#cancels.get(id) === stored) this.#cancels.delete(id);
   }
 }

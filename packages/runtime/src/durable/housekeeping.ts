@@ -1,12 +1,13 @@
 import { messageOf } from '@rekindle/core';
 import { mapPaced } from '../support/waiting.js';
 import { keepWork, type TaskServices } from './ending.js';
-import type { SpecRecord } from './records.js';
+import type { SpecRecord, StatusRecord } from './records.js';
 import { StoredTask, storedTaskIds, strayTaskIds } from './stored-task.js';
 import { KEPT_LANE, type Lane, ownedLane, TaskQueue, versionOf, waitingLane } from './task-queue.js';
 
 /** While the queue is longer than this, listing every stored task would cost too much, and can wait. */
 const LONGEST_QUEUE_TO_CHECK = 2000;
+const KEPT_PER_ROUND = 50;
 
 const sizeOf = (lanes: readonly Lane[]): number => lanes.reduce((sum, { size }) => sum + size, 0);
 
@@ -15,6 +16,7 @@ export class Housekeeping {
   readonly #services: TaskServices;
   readonly #queue: TaskQueue;
   readonly #clearCheckpoints: (id: string, spec: SpecRecord) => Promise<void>;
+  #keptPass = { revision: 0, seen: new Set<string>() };
   #lastLook: { readonly ids: ReadonlySet<string>; readonly entries: number } | undefined;
 
   /** `clearCheckpoints` is for a user's checkpoint SPI, which only a coordinator has. */
@@ -31,11 +33,30 @@ export class Housekeeping {
       const [spec, status, end] = [await stored.readAll(), await stored.readStatus(), await stored.readEnd()];
       const isCurrent = spec && (status?.retries ?? 0) === oldest.retries;
       if (isCurrent && end) return;
-      if (isCurrent && status?.state === 'ended') {
-        if (!spec.spis?.checkpointSpi?.builtIn) await this.#clearCheckpoints(oldest.id, spec);
-        await stored.removeWork(true);
-      }
+      if (isCurrent) await this.#removeIfExpired(stored, spec, status);
       await this.#queue.remove(oldest.revision);
+    }
+  }
+
+  /**
+   * A retry leaves its task's entry in the `kept` lane, and a race may add two. Those would hide a forgotten task from
+   * the count in `queueForgotten`, so each call checks the next few.
+   */
+  async pruneKept(): Promise<void> {
+    const pass = this.#keptPass;
+    for (let left = KEPT_PER_ROUND; left > 0; left--) {
+      const entry = await this.#queue.peek(KEPT_LANE, pass.revision);
+      if (!entry) {
+        this.#keptPass = { revision: 0, seen: new Set() };
+        return;
+      }
+      const { id, retries = 0, revision } = entry;
+      const stored = new StoredTask(this.#services, id);
+      const [spec, status] = await Promise.all([stored.readSpec(), stored.readStatus()]);
+      const key = `${spec?.submission}/${retries}`;
+      if (!spec || (status?.retries ?? 0) > retries || pass.seen.has(key)) await this.#queue.remove(revision);
+      else pass.seen.add(key);
+      pass.revision = revision;
     }
   }
 
@@ -45,7 +66,7 @@ export class Housekeeping {
       const stored = new StoredTask(this.#services, id);
       // A node may have left outcomes for a draft, which its adopter has yet to file.
       const mayBeDraft = lanes.some(({ host }) => host !== undefined) && !(await stored.readEnd());
-      if (!mayBeDraft && !(await stored.readAll())) await stored.removeWork(true);
+      if (!mayBeDraft) await stored.removeIfStray();
     });
   }
 
@@ -82,11 +103,18 @@ export class Housekeeping {
     if (!spec) await stored.removeIfHalfWritten(this.#services.peer.world.timing.failureDetectionTimeout);
     else if (end?.keepsWork) await keepWork(this.#services, stored, end);
     else if (end) await stored.removeWork(true);
+    else await this.#removeIfExpired(stored, spec, status);
     if (!spec || end || status?.state === 'ended') return undefined;
     const last = (await stored.journal.last())?.record;
     const version = versionOf(spec, status);
     const isUnowned = !last || last.type === 'release' || last.type === 'retry';
     return isUnowned ? waitingLane(spec, version) : ownedLane(spec, version, last.owner.host);
+  }
+
+  async #removeIfExpired(stored: StoredTask, spec: SpecRecord, status: StatusRecord | undefined): Promise<void> {
+    if (!(await stored.hasExpired(status))) return;
+    if (!spec.spis?.checkpointSpi?.builtIn) await this.#clearCheckpoints(stored.id, spec);
+    await stored.removeWork(true);
   }
 
   #warn(taskId: string, error: unknown): undefined {

@@ -50,8 +50,6 @@ export interface OwnershipPlan {
   readonly entry: { readonly revision?: number; remove(): Promise<void> };
   readonly draft?: Draft | undefined;
   readonly deadHost?: string | undefined;
-  /** Its id was generated here just now, so nothing else is stored under it. */
-  readonly isNew?: boolean;
   /** Hears its jobs' events. */
   readonly events: EventSink;
   readonly listener: OwnershipListener;
@@ -163,12 +161,12 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
   }
 
   async #claim(): Promise<void> {
-    const { stored, spec, host, deadHost, isNew = false, draft } = this.#plan;
+    const { stored, spec, host, deadHost, draft } = this.#plan;
     const origin = this.#origin;
     const { peer } = origin;
     const claim: Claim = await (draft
       ? { outcome: 'adopted', history: [{ record: draft.claim, revision: 0 }] }
-      : claimTask(origin, stored, { origin: peer.id, host, nonce: origin.newId(), deadHost }, isNew));
+      : claimTask(origin, stored, { origin: peer.id, host, nonce: origin.newId(), deadHost }));
     if (claim.outcome !== 'adopted') {
       this.#end = claim.end;
       this.#subtasks = claim.subtasks ?? [];
@@ -285,6 +283,8 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
       endRecordOf(spec, { progress, retries, subtasks, keepsWork, endedAt, ...outcome }),
     );
     if (!this.#end) this.send({ type: 'FENCED' });
+    // A cancel or a timeout came first, so a retry will want the last outcomes after all.
+    if (this.#end?.keepsWork && !keepsWork && !(await journal.confirmOwnership())) return false;
     return this.#end !== undefined;
   }
 
@@ -350,7 +350,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     const { stored, entry, draft, listener } = this.#plan;
     const { peer, world } = this.#origin;
     this.#retry?.clear();
-    void this.#status?.close();
+    const isStatusWritten = this.#status?.close();
     if (state !== 'ended') this.#stopRun();
     if (state === 'deposed') world.log.warn({ taskId: stored.id }, 'another owner has taken the task; following it');
     const end = state === 'ended' ? this.#end : undefined;
@@ -358,6 +358,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     listener.left(end);
     // If this fails, a node finds the entry stale once this host is idle or gone.
     if (state !== 'released') await entry.remove().catch(ignore);
+    if (state === 'deposed') await isStatusWritten?.then(() => stored.removeIfStray()).catch(ignore);
     this.#over.resolve();
   }
 }

@@ -81,6 +81,8 @@ export interface StatusRecord {
   readonly retries: number;
   /** When it was last retried, by the store's clock. */
   readonly retriedAt?: number | undefined;
+  /** Written for a retry that may not have reopened the task yet. Until one does, it stands for `ended`. */
+  readonly awaitsReopening?: boolean | undefined;
   /** The version that runs it, where a retry has changed that. */
   readonly version?: VersionChoice | undefined;
   /** `ended` outlasts the `EndRecord`, and so tells expired work from a task that is open. */

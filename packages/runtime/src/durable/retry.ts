@@ -49,16 +49,8 @@ export async function reopen(
     // The new owner counts the jobs that stay dropped.
     const progress = { ...end.progress, dropped: 0 };
     const retriedAt = spec.options.timeout === undefined ? undefined : await services.store.now();
-    await stored.writeStatus({
-      term: 0,
-      retries,
-      retriedAt,
-      version,
-      state: 'starting',
-      progress,
-      subtasks: status?.subtasks ?? [],
-      owners: status?.owners,
-    });
-    if (await stored.reopen(retries)) return { spec, version };
+    const { subtasks = [], owners } = status ?? {};
+    if (await stored.reopen({ term: 0, retries, retriedAt, version, state: 'starting', progress, subtasks, owners }))
+      return { spec, version };
   }
 }

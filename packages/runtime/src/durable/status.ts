@@ -49,9 +49,7 @@ export async function readTask(services: TaskServices, stored: StoredTask): Prom
   const end = await stored.readEnd();
   if (end) return { id, spec, status, end };
   if (!spec) return undefined;
-  // A retry writes the status before it reopens the task, so only a second look tells that from an expired end.
-  if (status?.state === 'ended')
-    return (await stored.readStatus())?.state === 'ended' ? undefined : readTask(services, stored);
+  if (status?.state === 'ended') return (await stored.hasExpired(status)) ? undefined : readTask(services, stored);
   const { timeout = Number.POSITIVE_INFINITY } = spec.options;
   const msLeft = timeout - (await elapsedOf(services, spec, status));
   if (msLeft > -DEADLINE_GRACE) return { id, spec, status, msLeft };

@@ -126,12 +126,28 @@ export class StoredTask {
   }
 
   /** Opens the task again, if the end that was last read still stands. */
-  reopen(retries: number): Promise<boolean> {
-    return this.#appendAll(this.#ends, [{ reopenedFor: retries }]);
+  async reopen(status: StatusRecord): Promise<boolean> {
+    await this.writeStatus({ ...status, awaitsReopening: true });
+    if (!(await this.#appendAll(this.#ends, [{ reopenedFor: status.retries }]))) return false;
+    // That record expires, and the task may wait for longer.
+    await this.writeStatus(status);
+    return true;
+  }
+
+  /** Whether the task has ended, with `status`, and its end has expired since. A retry may come between any two reads. */
+  async hasExpired(status: StatusRecord | undefined): Promise<boolean> {
+    if (status?.state !== 'ended' || (await this.readEnd())) return false;
+    const latest = await this.readStatus();
+    return !latest || (latest.state === 'ended' && latest.retries === status.retries);
   }
 
   async readStatus(): Promise<StatusRecord | undefined> {
-    return (await this.#status.last())?.record;
+    const record = (await this.#status.last())?.record;
+    if (!record?.awaitsReopening) return record;
+    const status = { ...record, awaitsReopening: undefined };
+    const last = (await this.#log<EndRecord | ReopenRecord>('end').last())?.record;
+    const retries = last && (isEnd(last) ? last.retries : last.reopenedFor);
+    return (retries ?? 0) >= status.retries ? status : { ...status, state: 'ended', retries: status.retries - 1 };
   }
 
   /** Replaces the status, unless a newer owner, a retry or the task's end has written it. */
@@ -176,6 +192,11 @@ export class StoredTask {
       this.journal.clear(),
     ]);
     await this.#spec.clear();
+  }
+
+  /** A deposed owner's last writes may come after the task has been removed. */
+  async removeIfStray(): Promise<void> {
+    if (!(await this.readAll())) await this.removeWork(true);
   }
 
   /** Frees the id before its retention ends. */

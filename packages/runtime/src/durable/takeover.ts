@@ -73,7 +73,7 @@ async function ask({ run, roster, submission, claim, starts }: Takeover, nodeId:
     term: claim.term,
     since: claim.since ?? 1,
   } as const;
-  const offer = await remote?.takeOver(request, needsProof);
+  const offer = await remote?.takeOver(request, needsProof, () => run.dispatcher.resume(remote, []));
   return remote && offer && { remote, offer };
 }
 

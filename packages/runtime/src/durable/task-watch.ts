@@ -107,7 +107,9 @@ export class TaskWatch {
 
   /** From an owner, which may still be that of the run before a retry. */
   ended(end: EndRecord): void {
-    if ((end.retries ?? 0) >= this.#retries) this.finish({ end });
+    // Until the store has been read, it is not known whether the task has been retried since.
+    if (!this.#task) void this.check();
+    else if ((end.retries ?? 0) >= this.#retries) this.finish({ end });
   }
 
   finish(outcome: NonNullable<TaskWatch['outcome']>): void {
@@ -178,6 +180,7 @@ export class TaskWatches {
   readonly #byId = new ChurningMap<string, TaskWatch[]>();
   readonly #checks = new Rotation(() => this.#observed());
   readonly #file: FileDraft;
+  #haltError: ((id: string) => Error) | undefined;
   #rosterVersion = 0;
   #ticks = 0;
 
@@ -210,10 +213,12 @@ export class TaskWatches {
       watch = opened;
     }
     watch.hold();
+    if (this.#haltError) watch.finish({ error: this.#haltError(id) });
     return watch;
   }
 
   halt(errorFor: (id: string) => Error): void {
+    this.#haltError = errorFor;
     for (const watch of [...this.#byId.values()].flat()) watch.finish({ error: errorFor(watch.id) });
   }
 

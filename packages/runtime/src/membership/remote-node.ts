@@ -34,6 +34,12 @@ export interface JobToSend {
 /** The attempts of a durable task that a node has kept for its new owner. */
 export type Offer = MessageOf<ToOrigin, 'attempts'>;
 
+interface Inquiry {
+  readonly needsProof: boolean;
+  answer(offer: Offer | undefined): void;
+  decline(): void;
+}
+
 const SUSPENDED_PER_SLOT = 64;
 
 type OpenLink = (receive: (message: ToOrigin) => void) => Link<ToNode>;
@@ -58,7 +64,9 @@ export class RemoteNode {
 
   readonly #watch: { readonly state: PeerState };
   readonly #openLink: OpenLink;
-  readonly #inquiries = new Map<string, { readonly needsProof: boolean; answer(offer: Offer | undefined): void }>();
+  /** Both by submission. */
+  readonly #inquiries = new Map<string, Inquiry>();
+  readonly #abandonedInquiries = new Map<string, Inquiry>();
   /** All that other origins' jobs need. */
   #foreign = new ResourceSum();
   /** The last message sent. While it is still in the link's open batch, more jobs or tickets can join it. */
@@ -152,12 +160,16 @@ export class RemoteNode {
     );
   }
 
-  /** Asks for a durable task's attempts. Gives `undefined` if the node departs before it answers. */
-  takeOver(request: MessageOf<ToNode, 'take-over'>, needsProof: boolean): Promise<Offer | undefined> {
+  /** Asks for a durable task's attempts. Gives `undefined` if the node departs first, and calls `decline` if it answers after all. */
+  takeOver(
+    request: MessageOf<ToNode, 'take-over'>,
+    needsProof: boolean,
+    decline: () => void,
+  ): Promise<Offer | undefined> {
     if (this.state === 'suspected' && !needsProof) return Promise.resolve(undefined);
     this.send(request);
     this.#inquiries.get(request.submission)?.answer(undefined);
-    return new Promise((answer) => this.#inquiries.set(request.submission, { needsProof, answer }));
+    return new Promise((answer) => this.#inquiries.set(request.submission, { needsProof, answer, decline }));
   }
 
   /** Whether anything here waits on the node. */
@@ -167,8 +179,10 @@ export class RemoteNode {
 
   departed(how: Departure): void {
     this.tickets.nodeDeparted(how);
-    for (const [submission, { needsProof }] of this.#inquiries) {
-      if (how !== 'suspected' || !needsProof) this.#answerInquiry(submission, undefined);
+    for (const [submission, inquiry] of this.#inquiries) {
+      if (how === 'suspected' && inquiry.needsProof) continue;
+      this.#answerInquiry(submission, undefined);
+      this.#abandonedInquiries.set(submission, inquiry);
     }
   }
 
@@ -194,7 +208,8 @@ export class RemoteNode {
     } else if ('request' in message) {
       this.#answerCall(message);
     } else if (message.type === 'attempts') {
-      this.#answerInquiry(message.submission, message);
+      this.#abandonedInquiries.get(message.submission)?.decline();
+      if (!this.#abandonedInquiries.delete(message.submission)) this.#answerInquiry(message.submission, message);
     } else if (message.type === 'suspended') {
       tickets.suspend(message.ticket, message.isSuspended, SUSPENDED_PER_SLOT * this.report.slots);
     } else {

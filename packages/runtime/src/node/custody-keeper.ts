@@ -47,8 +47,9 @@ export class CustodyKeeper {
     for (const task of this.#custody.tasks()) if (this.#isUnattended(task)) yield task;
   }
 
-  #isUnattended({ owner, attempts, isRepeatable }: KeptTask): boolean {
-    if (!owner || this.#peer.detector.suspectedFor(owner.originId) > 0) return true;
+  #isUnattended({ owner, offered, attempts, isRepeatable }: KeptTask): boolean {
+    // An owner whose task ends during the takeover never answers the offer.
+    if (!owner || offered || this.#peer.detector.suspectedFor(owner.originId) > 0) return true;
     return !isRepeatable && [...attempts.keys()].some(({ task }) => task.session === NOBODY);
   }
 

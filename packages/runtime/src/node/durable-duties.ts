@@ -81,6 +81,7 @@ export class DurableDuties {
       const { lanes, kept } = await this.#queue.survey();
       if (await housekeeping.queueForgotten(lanes, kept)) this.#adoption.look();
       if (kept > 0) await housekeeping.removeExpired();
+      if (kept > 0) await housekeeping.pruneKept();
       if (isFirst) await housekeeping.removeStrays(lanes);
     } catch (error) {
       // Adoption meets the same fault, and warns of it.
