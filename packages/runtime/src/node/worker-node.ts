@@ -82,6 +82,11 @@ export class WorkerNode implements LocalNode {
     return [...this.#parts.pool.pids, ...this.#parts.coordinator.pids];
   }
 
+  /** The ids of the durable tasks whose attempts it has in custody. */
+  get keptTasks(): string[] {
+    return Array.from(this.#parts.custody.tasks(), ({ id }) => id);
+  }
+
   /** Resolves once it serves. */
   get started(): Promise<void> {
     return this.#started.promise;

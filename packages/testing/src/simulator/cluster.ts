@@ -1,5 +1,5 @@
 import type { CollisionSpi, TaskDefinition } from '@rekindle/core';
-import { MemoryNetwork, MemoryStore } from '@rekindle/memory';
+import { MemoryNetwork } from '@rekindle/memory';
 import { type Store, Subjects, type Transport } from '@rekindle/protocol';
 import { Client, type RunObserver, type Surroundings, WorkerNode } from '@rekindle/runtime';
 import { fifoCollision, jobStealingCollision, priorityCollision } from '@rekindle/spi';
@@ -8,12 +8,12 @@ import type { Dice } from './dice.js';
 import { Machine } from './machine.js';
 import { ResourceWatch } from './resources.js';
 import type { NodePlan, Scenario } from './scenario.js';
+import { SimulatedStore } from './store.js';
 import type { Story } from './story.js';
 import { Weather } from './weather.js';
 import { type SimulatedWorker, simulatedWorkers } from './workers.js';
 
 const SUBJECTS = new Subjects('simulated');
-const RETENTION = 86_400_000;
 
 export interface Tampering {
   /** Wraps a machine's connection. */
@@ -48,7 +48,7 @@ export class Cluster {
   readonly weather: Weather;
   readonly resources: ResourceWatch;
   /** The store itself, which is always at hand. */
-  readonly store: MemoryStore;
+  readonly store: SimulatedStore;
   readonly machines: Machine[] = [];
   readonly nodes: NodeSite[] = [];
   readonly origins: OriginSite[] = [];
@@ -78,7 +78,7 @@ export class Cluster {
       const { plan } = this.nodes.find((site) => site.machine === machine) as NodeSite;
       return { ...plan.resources, slots: plan.concurrency };
     });
-    this.store = new MemoryStore({ clock, retention: RETENTION });
+    this.store = new SimulatedStore(clock);
     this.#network = new MemoryNetwork({ clock, maxPayload: scenario.maxPayload });
     this.#network.route = this.weather.route;
   }

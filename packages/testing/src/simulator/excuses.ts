@@ -8,7 +8,7 @@ import type { Owner, TaskRecord } from './task-record.js';
 /** A node starts timing a job as it sends it to the executor, a little before the body starts. */
 const TIMER_LEAD = 2;
 
-function hadStoreTrouble({ story, machines }: Cluster): boolean {
+export function hadStoreTrouble({ story, machines }: Cluster): boolean {
   const hadOutage = 'fault store-outage' in story.counts || 'fault broker-outage' in story.counts;
   return hadOutage || machines.some(({ silentMs }) => silentMs > 0);
 }
@@ -21,15 +21,14 @@ export function isExcused(
   { index, attempt, node, cause, error }: JobAttempt & { readonly index: number },
 ): boolean {
   const { machine, plan } = cluster.nodes.find((site) => site.node.id === node.id) as NodeSite;
-  const { trouble, troubledAttempts, checkpoints } = ledger.plan.jobs[index] as JobPlan;
+  const { trouble, troubledAttempts, checkpoints, subtaskTrouble } = ledger.plan.jobs[index] as JobPlan;
   const has = (...troubles: Trouble[]): boolean => troubles.includes(trouble as Trouble) && attempt <= troubledAttempts;
-  const hasRival = ledger.owners.length > 1 || ledger.wasCancelled || owner.mayLookDead || hadStoreTrouble(cluster);
+  const { durable } = ledger.plan.shape;
   switch (cause) {
     case 'exception':
-      if (error?.code === 'SUBTASK')
-        return hadNodesOutOfSight(cluster) || cluster.machines.some((one) => one.lostExecutor || one.lostCoordinator);
-      // An owner learns that it has been replaced from a checkpoint that is refused.
-      return error?.code === 'CHECKPOINT_REFUSED' ? ledger.plan.shape.durable && hasRival : has('fatal', 'failover');
+      if (error?.code !== 'SUBTASK') return has('fatal', 'failover');
+      if (subtaskTrouble || machine.isGoing || machine.lostCoordinator) return true;
+      return cluster.machines.some((one) => one.lostExecutor) || (!durable && hadNodesOutOfSight(cluster));
     case 'bad-result':
       return has('bad-value');
     case 'crashed':
@@ -45,10 +44,10 @@ export function isExcused(
       return plan.maxWaitingJobs !== undefined;
     case 'interrupted':
       if (error?.code === 'CHECKPOINT_REFUSED' && ledger.plan.options.backupAfter !== undefined) return true;
-      if (owner.mayHaveLostSlots && ledger.plan.shape.policy !== 'never') return true;
-      return machine.isGoing || machine.lostExecutor || machine.hadStubbornJob || ledger.owners.length > 1;
+      if (owner.mayHaveLostSlots && !durable && ledger.plan.shape.policy !== 'never') return true;
+      return machine.isGoing || machine.lostExecutor || machine.hadStubbornJob;
     case 'node-left':
-      return machine.mayLookDead || owner.mayHaveLeftOrphans(cluster.scenario.timing.orphanTimeout);
+      return machine.mayLookDead || (!durable && owner.mayHaveLeftOrphans(cluster.scenario.timing.orphanTimeout));
   }
 }
 
@@ -61,15 +60,15 @@ export function isFailureExcused(cluster: Cluster, ledger: TaskRecord, error: Gr
     case 'TASK_TIMEOUT':
       return plan.options.timeout !== undefined && cluster.clock.now() >= plan.at + plan.options.timeout;
     case 'NO_NODES':
-      return cluster.scenario.timing.topologyWait < PATIENT_TOPOLOGY_WAIT && hadNodesOutOfSight(cluster);
+      return (
+        !plan.shape.durable &&
+        cluster.scenario.timing.topologyWait < PATIENT_TOPOLOGY_WAIT &&
+        hadNodesOutOfSight(cluster)
+      );
     case 'JOB_FAILED':
       return error.attempts?.at(-1)?.error?.code === 'FATAL';
     case 'FAILOVER_REFUSED':
-      if (error.attempts) return isAllowanceSpent(ledger, error.attempts, error.jobId);
-      return (
-        plan.shape.policy === 'never' &&
-        (hadStoreTrouble(cluster) || cluster.machines.some((one) => one.mayLookDead || one.lostCoordinator))
-      );
+      return isAllowanceSpent(ledger, error.attempts ?? [], error.jobId);
     default:
       return false;
   }

@@ -63,6 +63,11 @@ export class Faults {
     } else if (type === 'node-join') {
       this.#record(fault, 'all');
       this.addNode();
+    } else if (type === 'redeploy' || type === 'scale-to-zero') {
+      this.#record(fault, 'all');
+      const old = nodes.filter(({ machine }) => !machine.isGoing);
+      for (const site of old) this.#strikeOne({ ...fault, type: 'node-drain' }, site);
+      for (const _ of old) this.#after(type === 'redeploy' ? 0 : ms, () => this.addNode());
     } else if (type === 'executor-crash' || type === 'coordinator-crash') {
       const victims = [...this.#cluster.workers].filter((worker) => type.startsWith(worker.role) && isTarget(worker));
       if (victims.length === 0) return;

@@ -1,43 +1,55 @@
-import type { FailoverInput, JobContext, TaskEvent } from '@rekindle/core';
+import type { FailoverInput, JobContext } from '@rekindle/core';
+import { AttemptLog } from './attempt-log.js';
 import type { Cluster } from './cluster.js';
 import { isExcused } from './excuses.js';
-import type { Machine } from './machine.js';
 import type { JobPlan, TaskPlan } from './scenario.js';
+import { Stages } from './stages.js';
 import type { Execution, Owner, TaskRecord } from './task-record.js';
 
 export interface Checkpoint {
   readonly step: number;
-  /** Whether its attempt had already been superseded when it asked to save. */
-  readonly isStale: boolean;
+  /** The term of the owner that had already given its attempt up when it asked to save. */
+  readonly staleIn: number | undefined;
 }
 
 /** What really happened to one task, seen from outside the grid. It checks the rules that hold at every moment. */
 export class Ledger implements TaskRecord {
   readonly plan: TaskPlan;
-  readonly executions: Execution[] = [];
-  readonly owners: Owner[] = [];
+  readonly attempts: AttemptLog;
+  readonly stages: Stages;
   readonly questions: FailoverInput[] = [];
   wasCancelled = false;
+  wasRetried = false;
   /** Hears each value that a job's body returns. */
   bodyReturned: ((execution: Execution, value: string) => void) | undefined;
   readonly #cluster: Cluster;
-  readonly #counted = new Set<string>();
   readonly #savedSteps = new Map<number, number>();
-  /** An owner has brought it to its end, and so clears its checkpoints. */
+  /** An owner has brought it to an end that clears its checkpoints. */
   #isDecided = false;
 
   constructor(plan: TaskPlan, cluster: Cluster) {
+    const { id, shape, options } = plan;
+    const hasBackups = options.backupAfter !== undefined;
     this.plan = plan;
     this.#cluster = cluster;
+    this.attempts = new AttemptLog(
+      id,
+      { isDurable: shape.durable, neverMoves: shape.policy === 'never', hasBackups },
+      cluster,
+    );
+    this.stages = new Stages(cluster);
   }
 
-  get #term(): number {
-    return Math.max(0, ...this.owners.map(({ run }) => run.rules.term));
+  get executions(): readonly Execution[] {
+    return this.attempts.executions;
   }
 
-  /** Attempt numbers are unique only under a task's first owner, since a later one may not know of the last ones. */
-  get #hasOneOwner(): boolean {
-    return this.#term <= 1;
+  get owners(): readonly Owner[] {
+    return this.attempts.owners;
+  }
+
+  get isMended(): boolean {
+    return this.wasRetried && this.plan.isMendedForRetry === true;
   }
 
   jobPlan(index: number): JobPlan {
@@ -45,81 +57,35 @@ export class Ledger implements TaskRecord {
   }
 
   runStarted(owner: Owner): void {
-    const { run, machine } = owner;
-    this.owners.push(owner);
-    for (const type of ['job.dispatched', 'job.finished', 'job.failed', 'job.moved'] as const) {
-      run.outlet.events.on(type, (event) => this.#heard(owner, event));
-    }
-    void Promise.allSettled([run.outlet.result]).then(() => {
-      this.#isDecided ||= !run.journal?.handedOver;
-    });
-    this.#cluster.story.note(machine.name, `${this.plan.id} starts, in term ${run.rules.term}`);
-    if (run.rules.term > 1) this.#cluster.story.count('adoption');
-  }
-
-  bodyStarted({ index, attempt }: JobContext, machine: Machine): Execution {
-    const { story } = this.#cluster;
-    const job = `${this.plan.id}/${index}`;
-    story.note(machine.name, `${job} body starts, attempt ${attempt}`);
-    const earlier = this.executions.filter((execution) => execution.index === index);
-    if (earlier.length > 0 && this.plan.shape.policy === 'never') {
-      story.violated('started-once', `${job} started twice under 'never'`);
-    } else if (this.#hasOneOwner && earlier.some((execution) => execution.attempt === attempt)) {
-      story.violated('started-once', `attempt ${attempt} of ${job} had started when it was stolen or handed back`);
-    }
-    const serial = this.executions.length;
-    const execution = {
-      serial,
-      index,
-      attempt,
-      machine,
-      startedAt: this.#cluster.clock.now(),
-      term: this.#term,
-      isSuperseded: false,
-    };
-    this.executions.push(execution);
-    return execution;
-  }
-
-  #heard(owner: Owner, event: TaskEvent): void {
     const { run } = owner;
+    const { events, result } = run.outlet;
     const { story } = this.#cluster;
-    if (!('index' in event) || event.type === 'job.progress') return;
-    const { index, attempt } = event;
-    const job = `${this.plan.id}/${index}`;
-    const who = owner.machine.name;
-    if (event.type === 'job.moved') {
-      story.count(event.stolen ? 'steal' : 'failover');
-      return;
-    }
-    const cause = event.type === 'job.failed' ? `, ${event.cause}: ${event.error?.message}` : '';
-    story.note(who, `${job} ${event.type}, attempt ${attempt} on ${event.node.name}${cause}`);
-    const execution = this.executions.find(
-      (one) =>
-        this.#hasOneOwner && one.index === index && one.attempt === attempt && one.machine.name === event.node.name,
-    );
-    if (event.type === 'job.dispatched') {
+    this.attempts.runStarted(owner);
+    events.on('job.moved', ({ stolen }) => story.count(stolen ? 'steal' : 'failover'));
+    events.on('job.dispatched', ({ index }) => {
       if (run.job(index)?.hadBackup) story.count('backup');
-      this.#checkCap(owner);
-    } else if (event.type === 'job.finished') {
-      const key = `${run.rules.term}/${index}`;
-      if (this.#counted.has(key)) story.violated('counted-once', `${job} was counted twice`);
-      else if (execution?.isSuperseded) story.violated('counted-once', `${job} was counted from a superseded attempt`);
-      this.#counted.add(key);
-    } else {
-      story.count(`cause ${event.cause}`);
-      if (execution) execution.isSuperseded = true;
-      if (isExcused(this.#cluster, this, owner, event)) return;
-      story.violated('justified-failure', `no fault explains ${event.cause} of ${job} on ${event.node.name}`);
-    }
+      // What a new owner takes over may have ended already.
+      if (run.core.hasStarted) this.#checkCap(owner);
+    });
+    events.on('job.failed', (failure) => {
+      const { index, cause, node } = failure;
+      story.count(`cause ${cause}`);
+      // What an owner concludes after it has been replaced comes to nothing.
+      if (run.rules.term < this.attempts.term || isExcused(this.#cluster, this, owner, failure)) return;
+      story.violated('justified-failure', `no fault explains ${cause} of ${this.plan.id}/${index} on ${node.name}`);
+    });
+    void Promise.allSettled([result]).then(([{ status }]) => {
+      this.#isDecided ||= !run.journal || (status === 'fulfilled' && run.failures.length === 0);
+    });
   }
 
   async save(job: JobContext, execution: Execution, step: number): Promise<void> {
     const { story } = this.#cluster;
-    const isStale = execution.isSuperseded;
-    await job.saveCheckpoint('step', { step, isStale } satisfies Checkpoint);
+    const staleIn = execution.isSuperseded ? this.attempts.term : undefined;
+    await job.saveCheckpoint('step', { step, staleIn } satisfies Checkpoint);
     story.note(execution.machine.name, `${job.id} saved step ${step}, attempt ${job.attempt}`);
-    if (isStale) story.violated('checkpoint-order', `a superseded attempt of ${job.id} saved a checkpoint`);
+    if (staleIn === this.attempts.term)
+      story.violated('checkpoint-order', `a superseded attempt of ${job.id} saved a checkpoint`);
     this.#savedSteps.set(job.index, Math.max(step, this.#savedSteps.get(job.index) ?? 0));
   }
 
@@ -127,11 +93,11 @@ export class Ledger implements TaskRecord {
   async load(job: JobContext): Promise<number> {
     const { story } = this.#cluster;
     const saved = this.#savedSteps.get(job.index) ?? 0;
-    const { step = 0, isStale = false } = (await job.loadCheckpoint<Checkpoint>('step')) ?? {};
+    const { step = 0, staleIn } = (await job.loadCheckpoint<Checkpoint>('step')) ?? {};
     if (step > 0) story.count('resume');
-    if (isStale) story.violated('checkpoint-order', `${job.id} loaded what a superseded attempt saved`);
-    const mayBeCleared =
-      this.wasCancelled || this.#isDecided || this.owners.some(({ run }) => run.core.task.state === 'reducing');
+    if (staleIn === this.attempts.term)
+      story.violated('checkpoint-order', `${job.id} loaded what a superseded attempt saved`);
+    const mayBeCleared = this.#isDecided || this.owners.some(({ run }) => run.core.task.state === 'reducing');
     if (step < saved && !mayBeCleared) {
       story.violated('checkpoint-order', `${job.id} loaded step ${step}, after step ${saved} was saved`);
     }

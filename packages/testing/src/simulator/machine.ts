@@ -28,7 +28,12 @@ export class Machine extends Host {
 
   /** Whether an origin or another node may have taken it for dead. */
   get mayLookDead(): boolean {
-    return this.isGoing || this.unpluggedMs >= HARMLESS_RESET || this.silentMs >= SILENCE_TIMEOUT * HARMLESS_SHARE;
+    return this.isGoing || this.mayBeLost;
+  }
+
+  /** The same, leaving out that it said goodbye. */
+  get mayBeLost(): boolean {
+    return !this.isAlive || this.unpluggedMs >= HARMLESS_RESET || this.silentMs >= SILENCE_TIMEOUT * HARMLESS_SHARE;
   }
 
   /** Whether nodes may have ended its jobs as orphans. */

@@ -8,7 +8,7 @@ import { type SimulatedOutput, serialAnswer } from './tasks.js';
 /** Holds what a caller got against what a serial run of the task would give. */
 export function checkOutput(cluster: Cluster, ledger: Ledger, { values, failures }: SimulatedOutput): void {
   const { story } = cluster;
-  const { id, jobs, options } = ledger.plan;
+  const { id, jobs, options, shape } = ledger.plan;
   story.note(id, `gave ${values.length} values and ${failures.length} failures`);
   story.count(failures.length > 0 ? 'outcome partial' : 'outcome complete');
   const failed = new Set(failures.map(({ index }) => index));
@@ -16,7 +16,9 @@ export function checkOutput(cluster: Cluster, ledger: Ledger, { values, failures
     .filter((index) => !failed.has(index) && !jobs[index]?.isSkipped)
     .map((at) => serialAnswer(ledger.plan, at));
   const answers = values.map((value) => value.slice(0, value.indexOf('@')));
-  if (options.order === 'arrival') for (const list of [expected, answers]) list.sort();
+  // A fold has gone past the jobs that a retry runs again.
+  if (options.order === 'arrival' || (shape.folds && ledger.wasRetried))
+    for (const list of [expected, answers]) list.sort();
   if (new Set(answers).size < answers.length || failed.size < failures.length) {
     story.violated('counted-once', `${id} has a job twice in its output`);
   } else if (!isDeepStrictEqual(answers, expected) || (failed.size > 0 && !options.partialResults)) {

@@ -23,6 +23,8 @@ export interface JobPlan {
   readonly troubledAttempts: number;
   readonly heedsSignal: boolean;
   readonly awaitsSubtask: boolean;
+  /** What one job of its subtask does: it throws the first time, or never ends. */
+  readonly subtaskTrouble?: 'fatal' | 'hang' | undefined;
   /** `result()` drops its value. */
   readonly isSkipped: boolean;
   /** What its first attempt holds. */
@@ -45,10 +47,18 @@ export interface TaskShape {
 
 export interface TaskPlan {
   readonly id: string;
+  /** The grid takes `id` for one that it has made up itself. */
+  readonly hasGeneratedId?: boolean;
+  /** Its caller reads `accepted` only this late, and not at once. */
+  readonly asksAcceptanceAfter?: number | undefined;
   readonly shape: TaskShape;
   readonly origin: number;
   readonly at: number;
   readonly cancelAfter: number | undefined;
+  /** Each time that a durable task fails, its caller waits for the next of these and retries it. */
+  readonly retriesAfter?: readonly number[];
+  /** Its jobs have no more trouble once it has been retried. */
+  readonly isMendedForRetry?: boolean;
   readonly options: TaskOptions & { readonly detach?: boolean };
   /** Bytes added to each argument and value. */
   readonly padding: number;
@@ -86,7 +96,10 @@ export const FAULT_TYPES = [
   'origin-stop',
 ] as const;
 
-export type FaultType = (typeof FAULT_TYPES)[number];
+/** Every node is drained. New ones start at once, or only when the fault is over. */
+export const DEPLOY_TYPES = ['redeploy', 'scale-to-zero'] as const;
+
+export type FaultType = (typeof FAULT_TYPES | typeof DEPLOY_TYPES)[number];
 
 const ADOPTER_FAULTS = FAULT_TYPES.filter((type) => /^(node|coordinator|store)-(?!join)/.test(type));
 

@@ -5,7 +5,7 @@ import { Caller } from './caller.js';
 import { Cluster, type OriginSite } from './cluster.js';
 import { Dice } from './dice.js';
 import { Faults } from './faults.js';
-import { leftoversOfProcesses, leftoversOfTasks } from './leaks.js';
+import { leftoversOfProcesses, leftoversOfRetention, leftoversOfTasks } from './leaks.js';
 import { Ledger } from './ledger.js';
 import { withLimits } from './limit-plans.js';
 import { LimitWatch } from './limit-watch.js';
@@ -13,6 +13,7 @@ import { machineOf } from './machine.js';
 import { withResources } from './resources.js';
 import type { Sabotage } from './sabotages.js';
 import { drawScenario, type Scenario } from './scenario.js';
+import { withStoredWork } from './stored-work.js';
 import { Story } from './story.js';
 import { Stream } from './stream.js';
 import { SUBTASK } from './subtask.js';
@@ -21,6 +22,7 @@ import { defineSimulatedTask } from './tasks.js';
 /** How long tasks get to end once the faults are over. */
 const TIME_TO_END = 15_000;
 const TIME_TO_TIDY = 4000;
+const TIME_TO_SETTLE = 400;
 const TIME_TO_STOP = 4000;
 /** A retry that was waiting when its grid stopped may run out. */
 const TIME_TO_FALL_SILENT = 250;
@@ -39,12 +41,12 @@ export class Simulation {
   readonly #faults: Faults;
   readonly #limits: LimitWatch;
   readonly #ledgers: Map<string, Ledger>;
-  #lateOrigin: OriginSite | undefined;
+  #hasExpired = false;
   #steps = 0;
 
   constructor(seed: number, sabotage: Sabotage = {}) {
     const dice = new Dice(seed);
-    const plain = drawScenario(dice);
+    const plain = withStoredWork(drawScenario(dice), new Dice(seed ^ 0x5707ed));
     // Dice of their own, so that a seed without resources stands for the same run whatever is drawn here.
     const resourceDice = new Dice(~seed);
     const sized = resourceDice.chance(SHARE_WITH_RESOURCES) ? withResources(plain, resourceDice) : plain;
@@ -67,8 +69,11 @@ export class Simulation {
   #runStarted(run: TaskRun, origin: Origin): void {
     const { clock } = origin.world;
     const machine = machineOf(clock);
-    this.#ledgers.get(run.outlet.id)?.runStarted({ run, origin, machine });
+    const [id = '', ...subtask] = run.outlet.id.split('/');
+    const ledger = this.#ledgers.get(id);
+    (subtask.length > 0 ? ledger?.stages : ledger)?.runStarted({ run, origin, machine });
     this.#limits.runStarted({ run, origin, machine });
+    if (this.#hasExpired) this.story.violated('task-ends', `${run.outlet.id} runs again after it has expired`);
     if (run.journal && machine !== clock) this.#faults.adoptedOn(machine);
   }
 
@@ -95,10 +100,12 @@ export class Simulation {
     story.note('calm', 'only an adoption brings more faults');
     const hasRival = stream || scenario.limits?.endlessJobMs;
     await (hasRival ? this.#awaitAnswersBeside(stream, callers) : this.#awaitAnswers(callers));
-    await this.#awaitTidiness();
+    const succeeded = callers.filter(({ hasSucceeded }) => hasSucceeded).map(({ ledger }) => ledger.plan.id);
+    await this.#awaitTidiness(() => leftoversOfTasks(cluster, succeeded));
     const repeaters = callers.filter(({ hasStoredAnswer }) => hasStoredAnswer);
     for (const caller of repeaters) caller.attachFrom(this.#anyOrigin());
     await this.#awaitAnswers(repeaters);
+    await this.#endRetention();
     await this.#stop();
     story.note('end', `${this.#steps} steps, and the dice then gave ${cluster.dice.random()}`);
   }
@@ -128,18 +135,35 @@ export class Simulation {
     return callers.filter(({ isAnswered }) => !isAnswered).map(({ ledger }) => `${ledger.plan.id} has not ended`);
   }
 
-  async #awaitTidiness(): Promise<void> {
+  async #awaitTidiness(find: () => Promise<string[]>): Promise<void> {
     const cluster = this.#cluster;
-    const leftovers = async () => [...this.#faultsUnderWay(), ...(await leftoversOfTasks(cluster))];
+    const leftovers = async () => [...this.#faultsUnderWay(), ...(await find())];
     if ((await this.#waitFor(TIME_TO_TIDY, leftovers)).length === 0) return;
     // What a process stored just before it went, for a task that had ended, stays until a node next starts.
     if (cluster.machines.some(({ isGoing, lostCoordinator }) => isGoing || lostCoordinator)) this.#faults.addNode();
     await this.#expect('no-leak', TIME_TO_TIDY, leftovers);
   }
 
+  /** The work that failed tasks have kept must go, and none of it may run. */
+  async #endRetention(): Promise<void> {
+    const cluster = this.#cluster;
+    if ((await leftoversOfRetention(cluster)).length === 0) return;
+    // A day does not pass in an instant: a node has time to complete what a dying process left half done.
+    if (cluster.machines.some(({ isGoing, lostCoordinator }) => isGoing || lostCoordinator)) this.#faults.addNode();
+    do await this.#waitFor(Number.POSITIVE_INFINITY, () => this.#faultsUnderWay());
+    while ((await this.#waitFor(TIME_TO_SETTLE, () => ['time passes'])).length > 0 && !this.#faults.areOver);
+    await this.#awaitTidiness(() => leftoversOfTasks(cluster, []));
+    this.story.note('store', 'the retention period is over');
+    this.story.count('expiry');
+    this.#hasExpired = true;
+    cluster.store.endRetention();
+    // A node tidies as it starts, which spares most runs the wait.
+    if (cluster.dice.chance(0.8)) this.#faults.addNode();
+    await this.#awaitTidiness(() => leftoversOfRetention(cluster));
+  }
+
   #anyOrigin(): OriginSite {
-    this.#lateOrigin ??= this.#cluster.origins.find(({ machine }) => !machine.isGoing) ?? this.#cluster.addOrigin();
-    return this.#lateOrigin;
+    return this.#cluster.origins.find(({ machine }) => !machine.isGoing) ?? this.#cluster.addOrigin();
   }
 
   async #stop(): Promise<void> {

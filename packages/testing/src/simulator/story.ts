@@ -8,6 +8,7 @@ export type Rule =
   | 'justified-failure'
   | 'counted-once'
   | 'started-once'
+  | 'kept-work'
   | 'checkpoint-order'
   | 'job-cap'
   | 'resource-limit'

@@ -2,6 +2,7 @@ import type { FailoverInput } from '@rekindle/core';
 import type { Origin, TaskRun } from '@rekindle/runtime';
 import type { Machine } from './machine.js';
 import type { TaskPlan } from './scenario.js';
+import type { SimulatedWorker } from './workers.js';
 
 /** One start of a job's body. */
 export interface Execution {
@@ -11,10 +12,15 @@ export interface Execution {
   readonly attempt: number;
   readonly machine: Machine;
   readonly startedAt: number;
-  /** The latest owner of its task when it started. */
-  readonly term: number;
-  /** Its origin has given it up. */
+  readonly worker: SimulatedWorker;
+  /** How often its task had been retried. */
+  readonly retries: number;
+  /** The task's latest owner has given it up. */
   isSuperseded: boolean;
+  /** Some owner has. */
+  hasFailed: boolean;
+  /** Its body has returned one, without having been told to stop. */
+  hasValue: boolean;
 }
 
 /** One origin's run of a task. */

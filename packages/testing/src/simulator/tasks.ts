@@ -77,8 +77,8 @@ function runJob({ story, resources }: Cluster, ledger: Ledger, worker: Simulated
   const { ms, checkpoints, heedsSignal, awaitsSubtask, isSkipped, troubledAttempts, ...plan } = ledger.jobPlan(
     job.index,
   );
-  const trouble = job.attempt <= troubledAttempts ? plan.trouble : undefined;
-  const execution: Execution = ledger.bodyStarted(job, worker.machine);
+  const trouble = job.attempt <= troubledAttempts && !ledger.isMended ? plan.trouble : undefined;
+  const execution: Execution = ledger.attempts.bodyStarted(job, worker);
   const answer = answerFor(arg, job.shared);
   const { needs = {} } = plan;
   const hold = () => resources.started({ worker, needs, signal: job.signal });
@@ -101,7 +101,11 @@ function runJob({ story, resources }: Cluster, ledger: Ledger, worker: Simulated
     if (trouble === 'failover') throw new JobFailoverError('Try elsewhere.');
     if (trouble === 'crash') worker.crash();
     if (trouble === 'crash' || trouble === 'hang') return work(FOR_EVER).then(() => BAD_VALUE);
-    if (trouble === 'bad-value') return BAD_VALUE;
+    if (trouble === 'bad-value') {
+      ledger.stages.gaveBadValue(job);
+      return BAD_VALUE;
+    }
+    execution.hasValue = !job.signal.aborted;
     const value = isSkipped ? UNWANTED_VALUE : `${answer}@${execution.serial}`.padEnd(ledger.plan.padding);
     ledger.bodyReturned?.(execution, value);
     return value;
@@ -119,7 +123,7 @@ function runJob({ story, resources }: Cluster, ledger: Ledger, worker: Simulated
   return (async () => {
     if (awaitsSubtask) {
       release();
-      await runSubtask(job, story, needs);
+      await runSubtask(job, story, ledger);
       // A job that needs only its one slot takes that back at once, whether or not one is free.
       release = Object.keys(needs).length > 0 && !job.signal.aborted ? hold() : ignore;
     }
