@@ -44,6 +44,20 @@ export class Total extends GridTask {
   }
 }
 
+/** Refuses a price of 1 cent while `picky.refuses` is set. */
+export const picky = { refuses: true };
+
+@GridTaskDurable()
+export class Picky extends GridTask {
+  split(prices: Money[]) {
+    return prices;
+  }
+  execute(price: Money) {
+    if (picky.refuses && price.cents === 1) throw new Error('too cheap');
+    return price.plus(price);
+  }
+}
+
 export class Resumed extends GridTask {
   split(price: Money) {
     return [price];

@@ -6,7 +6,7 @@ import { failureOf, testGrid } from '../support/grids.js';
 import { runCli, startProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { range } from '../tasks/inline.js';
-import { Careless, Money, Resumed, Total } from './money-tasks.js';
+import { Careless, Money, Picky, picky, Resumed, Total } from './money-tasks.js';
 
 const tasks = await compiled('./money-tasks.ts', import.meta.url);
 const newPlace = sharedServer();
@@ -42,15 +42,40 @@ test('a stored output opens where the type is registered, is named elsewhere, an
 
   const attach = `import { startGrid } from 'rekindle';
     const grid = await startGrid(${JSON.stringify(place)});
-    await grid.attach('paid').then((task) => task.result).catch((error) => console.log(error.code, error.message));
+    const task = await grid.attach('paid');
+    for (const read of [task.result, grid.status('paid')]) await read.catch((error) => console.log(error.code, error.message));
     await grid.stop();`;
   const [stranger, command] = await Promise.all([
     startProcess(['--input-type=module', '--eval', attach]).exited,
     runCli(['attach', 'paid', '--server', String(place.servers), '--grid', place.grid]),
   ]);
-  expect(stranger.stdout).toMatch(/^UNKNOWN_TYPE .*"money"/);
+  expect(stranger).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^(UNKNOWN_TYPE .*"money".*\n){2}$/),
+    stderr: '',
+  });
   expect(command).toMatchObject({ code: 0, stdout: '{"cents":201}\n' });
   expect((await (await grid.attach('paid', Total)).result).cents).toBe(201);
+});
+
+test('status shows that type in outputs and failures, and a retry gets it back from the store', async () => {
+  const place = newPlace();
+  const { grid, addNode } = await quickGrid(place, [Picky]);
+  await addNode();
+  const centsOf = (amounts: (Money | undefined)[] = []) => amounts.map((amount) => amount?.cents);
+  await grid.execute(Picky, order(3).prices, { id: 'picky', partialResults: true });
+
+  const { output, failures } = await grid.status('picky', Picky);
+  expect(centsOf(output)).toEqual([0, 4]);
+  expect(centsOf(failures.map(({ arg }) => arg))).toEqual([1]);
+  const printed = await runCli(['status', 'picky', '--json', '--server', String(place.servers), '--grid', place.grid]);
+  expect(JSON.parse(printed.stdout)).toMatchObject({
+    output: [{ cents: 0 }, { cents: 4 }],
+    failures: [{ arg: { cents: 1 } }],
+  });
+
+  picky.refuses = false;
+  expect(centsOf(await (await grid.retry('picky', Picky)).result)).toEqual([0, 2, 4]);
 });
 
 test('under partialResults, a value that cannot be sent or read fails the task, and an error only its job', async () => {

@@ -166,12 +166,25 @@ setup({ actors: { count: grid.actor(Finished) } }).createMachine({
 });
 
 typeOf(grid.submit(Lengths, 'a').failures[0]!.arg).is<string>();
-for (const attached of [await grid.attach('id', Folded), await grid.attach<typeof Folded>('id')]) {
+for (const attached of [
+  await grid.attach('id', Folded),
+  await grid.attach<typeof Folded>('id'),
+  await grid.retry('id', Folded),
+  await grid.retry<typeof Folded>('id'),
+]) {
   typeOf(await attached.result).is<TaskOutput<typeof Folded>>();
   typeOf(attached.failures[0]!.arg).is<string>();
 }
 typeOf(await (await grid.attach<number>('id')).result).is<number>();
 typeOf(await (await grid.attach('id')).result).is<unknown>();
+typeOf(await (await grid.retry<number>('id')).result).is<number>();
+typeOf(await (await grid.retry('id')).result).is<unknown>();
+for (const status of [await grid.status('id', Folded), await grid.status<typeof Folded>('id')]) {
+  typeOf(status.output).is<TaskOutput<typeof Folded> | undefined>();
+  typeOf(status.failures[0]!.arg).is<string>();
+}
+typeOf((await grid.status<number>('id')).output).is<number | undefined>();
+typeOf((await grid.status('id')).output).is<unknown>();
 const untyped: TaskHandle<number[], number> = grid.submit(Lengths, 'a');
 typeOf(untyped.failures[0]!.arg).is<unknown>();
 
