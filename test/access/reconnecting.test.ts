@@ -6,8 +6,10 @@ import { createServer } from 'node:tls';
 import { connect as connectApplication } from 'nats';
 import { getResolveFn, newTransport } from 'nats/lib/nats-base-client/transport.js';
 import { NodeTransport } from 'nats/lib/src/node_transport.js';
-import { startGrid } from 'rekindle';
+import { startGrid, startNode } from 'rekindle';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { journalled, newPlan, quickGrid } from '../durable/harness.js';
+import { Numbers } from '../durable/tasks.js';
 import { bytes, connect, eventSeen, inbox } from '../ports/fixtures.js';
 import { createCertificate, createOperator } from '../support/credentials.js';
 import { failureOf, testGrid, testProxy, testServer } from '../support/grids.js';
@@ -42,13 +44,49 @@ test('a grid rides out a refusal of its password, and logs it once', async () =>
   expect(text().match(/refused the credentials/g)).toHaveLength(1);
 });
 
-test('a refusal that lasts for orphanTimeout fails the tasks with the reason', async () => {
-  const server = await serve(accepting('good'));
-  const grid = await testGrid({ servers: server.url, user: 'me', password: 'good', orphanTimeout: 1000 });
-  await server.reload({ config: accepting('other') });
-  expect(await failureOf(grid.execute(Where, 1))).toMatchObject({
-    code: 'CONNECTION_FAILED',
-    message: expect.stringContaining('refused the credentials'),
+describe('a refusal that lasts for orphanTimeout', () => {
+  const login = { user: 'me', password: 'good', orphanTimeout: 1000 };
+  const refused = { code: 'CONNECTION_FAILED', message: expect.stringContaining('refused the credentials') };
+
+  test('fails the tasks with the reason, and the grid and its node work again once NATS accepts them', async () => {
+    const server = await serve(accepting('good'));
+    const grid = await testGrid({ servers: server.url, ...login, ...inline });
+    await server.reload({ config: accepting('other') });
+    expect(await failureOf(grid.execute(Where, 1))).toMatchObject(refused);
+    expect(await failureOf(grid.execute(Where, 1))).toMatchObject(refused);
+
+    await server.reload({ config: accepting('good') });
+    await expect.poll(() => grid.localNodes[0]?.connected).toBe(true);
+    expect(await grid.execute(Where, 1)).toEqual(['here']);
+  });
+
+  test('fails the handle of a durable task, which goes on afterwards with its finished jobs', async () => {
+    const server = await testServer({ config: accepting('good') });
+    const { grid, addNode } = await quickGrid({ servers: [server.url] }, [Numbers], login);
+    const node = await addNode();
+    const { plan, open, starts } = newPlan(4, 2);
+    const task = grid.submit(Numbers, plan, { id: 'kept' });
+    await journalled(task, 2);
+
+    await server.reload({ config: accepting('other') });
+    const unstored = grid.execute(Numbers, plan, { id: 'unstored' });
+    for (const error of await Promise.all([task.result, unstored, grid.status('kept')].map(failureOf)))
+      expect(error).toMatchObject(refused);
+
+    await server.reload({ config: accepting('good') });
+    await expect.poll(() => node.connected).toBe(true);
+    open();
+    expect(await (await grid.attach('kept')).result).toHaveLength(4);
+    expect(starts().slice(0, 2)).toEqual([1, 1]);
+    expect(await failureOf(grid.status('unstored'))).toMatchObject({ code: 'UNKNOWN_TASK' });
+  });
+
+  test('ends a node that stands alone, so that its supervisor sees it', async () => {
+    const server = await serve(accepting('good'));
+    const node = await startNode({ servers: server.url, ...login, ...inline });
+    onTestFinished(() => node.kill());
+    await server.reload({ config: accepting('other') });
+    expect(await failureOf(node.stopped)).toMatchObject(refused);
   });
 });
 

@@ -75,8 +75,14 @@ export class Client {
     return this.#stopped;
   }
 
+  /** A durable task is left alone, since its failure would be stored. */
+  failOrdinaryTasks(error: GridError): void {
+    for (const run of this.origin.runs.all()) if (!run.journal) run.core.fail(error);
+  }
+
   /** Falls silent at once, as if the process had been killed. */
-  halt(error = new GridError('GRID_STOPPED', 'The grid was stopped.')): void {
+  halt(): void {
+    const error = new GridError('GRID_STOPPED', 'The grid was stopped.');
     this.origin.close();
     this.durable.halt();
     for (const { core } of this.origin.runs.all()) core.fail(error);

@@ -75,16 +75,3 @@ async function refuseIfNotPermitted({ transport, subjects }: Surroundings): Prom
       `Check the grid name, or allow the user to publish and subscribe to "${subjects.namespace}.>".`,
   );
 }
-
-/**
- * Calls `listener` if NATS goes on refusing this process for `orphanTimeout`. A shorter refusal is an outage like any
- * other. After this one, its jobs have been given up.
- */
-export function onConnectionLost({ transport, timing }: Surroundings, listener: (error: GridError) => void): void {
-  const stopListening = transport.onEvent((event) => {
-    if (event.type !== 'denied' || event.forMs < timing.orphanTimeout) return;
-    stopListening();
-    listener(new GridError('CONNECTION_FAILED', event.reason));
-    void transport.close();
-  });
-}

@@ -21,8 +21,9 @@ import type { Surroundings } from '../peer/surroundings.js';
 import { onAbort } from '../support/abort-listeners.js';
 import { atMost, deferred, ignore } from '../support/waiting.js';
 import { Admin } from './admin.js';
-import { type Connection, onConnectionLost } from './connect.js';
+import type { Connection } from './connect.js';
 import type { Grid } from './grid.js';
+import { onLastingRefusal, storeUnlessRefused } from './lasting-refusal.js';
 import { launchNode } from './launch-node.js';
 import type { NodeOptions } from './options.js';
 import { checkNodeOptions, type ResolvedOptions } from './resolve-options.js';
@@ -65,13 +66,16 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
   const embedded = describeBroker === undefined;
   const { nodes = embedded ? EMBEDDED_NODES : Number(options.tasks !== undefined) } = options;
   const plans: readonly NodeOptions[] = typeof nodes === 'number' ? Array(nodes).fill({}) : nodes;
-  const client = new Client(world, {
-    spis: options,
-    inspect: options.inspect,
-    localSpis: options.localSpis,
-    isEmbedded: embedded,
-    name: defaultNodeName(),
-  });
+  const client = new Client(
+    { ...world, store: storeUnlessRefused(world) },
+    {
+      spis: options,
+      inspect: options.inspect,
+      localSpis: options.localSpis,
+      isEmbedded: embedded,
+      name: defaultNodeName(),
+    },
+  );
   const { origin } = client;
   const localNodes = new Set<LocalNode>();
   const launches = new Set<Promise<unknown>>();
@@ -183,10 +187,7 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
     },
   };
 
-  onConnectionLost(world, (error) => {
-    client.halt(error);
-    for (const node of localNodes) void node.kill();
-  });
+  onLastingRefusal(world, (error) => client.failOrdinaryTasks(error));
   try {
     await Promise.all([embedded || discovered(origin), ...plans.map(addNode)]);
   } catch (error) {

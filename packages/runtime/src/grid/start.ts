@@ -3,8 +3,9 @@ import type { LocalNode } from '../node/local-node.js';
 import { SpiRegistry } from '../origin/spi-registry.js';
 import { storedCheckpoints } from '../origin/stored-checkpoints.js';
 import { ignore } from '../support/waiting.js';
-import { type Connection, connect, onConnectionLost } from './connect.js';
+import { type Connection, connect } from './connect.js';
 import type { Grid } from './grid.js';
+import { onLastingRefusal } from './lasting-refusal.js';
 import { launchNode } from './launch-node.js';
 import type { GridOptions } from './options.js';
 import { type ResolvedOptions, resolveOptions } from './resolve-options.js';
@@ -36,7 +37,10 @@ export async function startNode(given: GridOptions): Promise<LocalNode> {
     // Only its coordinator will use the SPIs, and that is too late to find them wrong.
     new SpiRegistry(options, storedCheckpoints(world.store));
     const node = await launchNode(world, { ...options, name: options.name ?? defaultNodeName(), siblings: 1 });
-    onConnectionLost(world, (error) => node.fail(error));
+    onLastingRefusal(world, (error) => {
+      node.fail(error);
+      void world.transport.close();
+    });
     void node.stopped.catch(ignore).then(() => world.transport.close());
     await node.started;
     await world.transport.flush();
