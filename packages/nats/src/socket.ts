@@ -34,10 +34,7 @@ export class RepairedSocket extends NodeTransport {
     // The client keeps what it reads during the handshake. Under TLS, reads do not come this way.
     const onread = reusingReads((bytes) => socket.emit('data', this.#isRead ? bytes : Buffer.from(bytes)));
     const socket: Socket = createConnection({ host: hostname, port, noDelay: true, onread });
-    this.#dialling.signal.addEventListener('abort', () => socket.destroy());
-    await once(socket, 'connect', { signal: this.#dialling.signal });
-    this.wasAccepted = true;
-    return socket;
+    return this.#accepted(socket);
   }
 
   override async peekInfo(): ReturnType<NodeTransport['peekInfo']> {
@@ -46,8 +43,9 @@ export class RepairedSocket extends NodeTransport {
     return info;
   }
 
-  override async tlsFirst(address: Address): Promise<TLSSocket> {
-    this.socket = await this.dial(address);
+  /** Without `onread`, a greeting that comes in the clear is kept, and TLS then fails on it at once. */
+  override async tlsFirst({ hostname, port }: Address): Promise<TLSSocket> {
+    this.socket = await this.#accepted(createConnection({ host: hostname, port, noDelay: true }));
     return this.startTLS();
   }
 
@@ -79,5 +77,12 @@ export class RepairedSocket extends NodeTransport {
 
   override disconnect(): void {
     if (this.connected) void this.close();
+  }
+
+  async #accepted(socket: Socket): Promise<Socket> {
+    this.#dialling.signal.addEventListener('abort', () => socket.destroy());
+    await once(socket, 'connect', { signal: this.#dialling.signal });
+    this.wasAccepted = true;
+    return socket;
   }
 }
