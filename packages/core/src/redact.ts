@@ -21,8 +21,12 @@ const QUERY_PARAMETER = /(?<=[?&])([\w.-]{1,64})=[^\s&#"']+/g;
 const HEADER_LINE =
   /\b(authorization"?: ?"?(?=basic |bearer |digest |token |aws4)|cookie"?: ?"?(?=[\w.-]{1,64}=)|x-api-key"?: ?"?)[^\r\n"]+/gi;
 
+/** Each of the patterns above needs one of these, and most stacks have none. */
+const MAY_QUOTE_SECRET = /[@=]|authorization|x-api-key/i;
+
 /** Hides the credentials in any URL or header line that the text quotes. */
 export function redactText(text: string): string {
+  if (!MAY_QUOTE_SECRET.test(text)) return text;
   return text
     .replace(URL_USER, REDACTED)
     .replace(QUERY_PARAMETER, (whole, name: string) => (isSecretParameter(name) ? `${name}=${REDACTED}` : whole))

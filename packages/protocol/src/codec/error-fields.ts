@@ -10,9 +10,14 @@ export function fieldsOf(error: Error): Record<string, unknown> {
   return { ...error, name, message, stack, ...Object.fromEntries(optional) };
 }
 
-/** An error of the built-in class with this name, or else a plain `Error`. */
+/** An error of the built-in class with this name, or else a plain `Error`. It has no stack. */
 export function emptyError(name: unknown): Error {
-  return new (BUILT_IN.find((builtIn) => builtIn.name === name) ?? Error)();
+  const { stackTraceLimit } = Error;
+  // V8 would capture a stack, and format it just to have it replaced. That took longer than the rest of the copy.
+  Reflect.set(Error, 'stackTraceLimit', undefined);
+  const error = new (BUILT_IN.find((builtIn) => builtIn.name === name) ?? Error)();
+  Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
+  return error;
 }
 
 export function setErrorField(error: Error, key: string, value: unknown): void {

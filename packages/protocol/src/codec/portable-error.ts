@@ -194,14 +194,14 @@ function hidden(value: unknown, key: string, holder: string): unknown {
 
 /** Leaves out a property that is absent, or whose getter throws. */
 function pick(source: object, keys: readonly string[]): Entry[] {
-  return keys.flatMap((key): Entry[] => {
+  const entries: Entry[] = [];
+  for (const key of keys) {
     try {
       const value = (source as Fields)[key];
-      return value !== undefined || Object.prototype.propertyIsEnumerable.call(source, key) ? [[key, value]] : [];
-    } catch {
-      return [];
-    }
-  });
+      if (value !== undefined || Object.prototype.propertyIsEnumerable.call(source, key)) entries.push([key, value]);
+    } catch {}
+  }
+  return entries;
 }
 
 function publicKeysOf(instance: object): string[] {
