@@ -4,7 +4,7 @@ import { FlowProducer, type Job, Queue, QueueEvents, Worker } from 'bullmq';
 import { type Item, work } from '../work.js';
 import { type Brokers, type Contestant, POLL_MS } from './contestant.js';
 
-const CONCURRENCY = 200;
+const CONCURRENCY = 50;
 const BULK = 1000;
 const JOB_OPTIONS = { attempts: 6, removeOnComplete: true };
 const SETTINGS = `concurrency ${CONCURRENCY} a worker, 6 attempts, removeOnComplete`;

@@ -42,4 +42,4 @@ function contestant(
 }
 
 export const moleculer = contestant('JSON', 'JSON', (value) => JSON.parse(JSON.stringify(value)));
-export const moleculerCbor = contestant('CBOR', { type: 'CBOR', options: { useRecords: false } });
+export const moleculerCbor = contestant('CBOR with records', { type: 'CBOR', options: { useRecords: true } });

@@ -1,7 +1,7 @@
 import { Piscina } from 'piscina';
 import { type Contestant, clientCalling, WORKERS } from './contestant.js';
 
-const TASKS_A_THREAD = 16;
+const TASKS_A_THREAD = 200;
 
 export const piscina: Contestant = {
   settings: `${WORKERS} threads, each sent ${TASKS_A_THREAD} tasks ahead; timing off; no failover`,

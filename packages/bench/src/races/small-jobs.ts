@@ -10,6 +10,7 @@ const twiceMoleculer: Target = { of: 'Rekindle', against: 'Moleculer', atLeast: 
 export const SMALL_JOBS: Record<string, Race> = {
   'fan-out': {
     contestants: ['Rekindle', 'Moleculer', 'BullMQ queue', 'Bare NATS'],
+    warmUps: 2,
     rows: [
       { title: 'Fan-out of 20,000 trivial jobs', unit: 'jobs/s', targets: [twiceMoleculer], measure: fanOut(20_000) },
     ],

@@ -12,7 +12,7 @@ const MOST_RECORD_KEYS = 128;
 /** Up to this many values, JSON text is quicker to make, pass on and read than bytes. Most job arguments have fewer. */
 const MOST_JSON_VALUES = 16;
 
-export type Attachment = Uint8Array | { readonly text: string; readonly encoding: 'utf8' | 'utf16le' };
+export type Attachment = Uint8Array | { readonly text: string; readonly encoding: 'latin1' | 'utf8' | 'utf16le' };
 
 type Fields = Record<string, unknown>;
 
@@ -94,9 +94,11 @@ export class Flattener implements ColumnWalk {
     }
     const utf8Bytes = Buffer.byteLength(text);
     // UTF-16 is many times quicker to write and read than UTF-8 that is far from ASCII, and is then not much larger.
-    const encoding = utf8Bytes < 1.25 * text.length && text.isWellFormed() ? 'utf8' : 'utf16le';
-    const length = this.#attach({ text, encoding }, encoding === 'utf8' ? utf8Bytes : 2 * text.length);
-    return this.#standIn(encoding === 'utf8' ? Kind.utf8 : Kind.utf16, length);
+    if (utf8Bytes >= 1.25 * text.length || !text.isWellFormed())
+      return this.#standIn(Kind.utf16, this.#attach({ text, encoding: 'utf16le' }, 2 * text.length));
+    // ASCII has the same bytes in Latin-1, which Node only has to copy.
+    const encoding = utf8Bytes === text.length ? 'latin1' : 'utf8';
+    return this.#standIn(Kind.utf8, this.#attach({ text, encoding }, utf8Bytes));
   }
 
   #attach(attachment: Attachment, length: number): number {

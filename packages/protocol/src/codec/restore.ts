@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { URL } from 'node:url';
 import { GridError, registeredTypeNamed, userCodeError } from '@rekindle/core';
 import { define, isError } from './classes.js';
@@ -50,8 +51,10 @@ export class Restorer {
         return this.#objects[data as number];
       case Kind.negativeZero:
         return -0;
-      case Kind.utf8:
-        return this.#attachment(data as number).toString('utf8');
+      case Kind.utf8: {
+        const bytes = this.#attachment(data as number);
+        return bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
+      }
       case Kind.utf16:
         return this.#attachment(data as number).toString('utf16le');
       case Kind.binary:
