@@ -32,6 +32,8 @@ export interface FailoverTraits {
   readonly neverMoves?: boolean;
   /** It sends a stolen job to `jobResult.thief`. Only such a policy's jobs are stolen. */
   readonly routesSteals?: boolean;
+  /** It waits for no timer and no I/O. The grid then invokes it more cheaply, with no parent and no `policyTimeout`. */
+  readonly answersAtOnce?: boolean;
   /** How long, in ms, it may wait on purpose. That does not count against `policyTimeout`. */
   readonly waitsUpTo?: number;
   /** Whether a job that threw this fails over, where `result()` leaves that open. Default: only for `JobFailoverError`. */

@@ -24,20 +24,42 @@ export interface Move {
 
 const NEEDS_INTERPRETER: Move = { guard: undefined, actions: [], to: undefined };
 
-/** Whether entering or leaving the state sets off nothing: no action, timer, child actor or further transition. */
-function isInert(state: AnyStateNode): boolean {
-  return !state.entry.length && !state.exit.length && !state.invoke.length && !state.always;
+/** The event of a state's `always` transitions. */
+export const EVENTLESS = '';
+
+/** The child actor that a state invokes. */
+export interface Invocation {
+  readonly id: string;
+  readonly src: string;
+  readonly input: DirectCall;
 }
+
+const directOf = (call: unknown): DirectCall | undefined => (call as { direct?: DirectCall } | undefined)?.direct;
 
 /** A state of a flat machine. */
 export class Step {
   readonly state: string;
+  /** Whether it has `always` transitions, which are tried on entering it and after every event. */
+  readonly isTransient: boolean;
+  readonly invocation: Invocation | undefined;
+  /** Whether entering it sets off no action, and no timer but one that limits the wait for its child. */
+  readonly #isPlain: boolean;
   readonly #chart: Chart<AnyStateMachine>;
+  readonly #node: AnyStateNode;
   readonly #moves = new Map<string, readonly Move[]>();
 
   constructor(chart: Chart<AnyStateMachine>, state: string) {
+    const node = chart.machine.root.states[state] as AnyStateNode;
+    const [invoke, ...moreInvokes] = node.invoke;
+    const input = directOf(invoke?.input);
     this.#chart = chart;
+    this.#node = node;
     this.state = state;
+    this.isTransient = node.always !== undefined;
+    this.invocation = invoke && input && { id: invoke.id, src: String(invoke.src), input };
+    this.#isPlain = this.invocation
+      ? !node.config.entry && !node.config.exit && moreInvokes.length === 0
+      : !node.entry.length && !node.exit.length && !invoke;
   }
 
   sibling(state: string): Step {
@@ -50,23 +72,30 @@ export class Step {
   }
 
   #learn(type: string): readonly Move[] {
-    const { root } = this.#chart.machine;
-    const source = root.states[this.state] as AnyStateNode;
-    const transitions = source.type === 'final' ? [] : [source, root].flatMap((on) => on.transitions.get(type) ?? []);
-    const moves = transitions.map((transition) => this.#moveFor(source, transition));
+    const needsInterpreter = this.isTransient && type !== EVENTLESS;
+    const moves = needsInterpreter
+      ? [NEEDS_INTERPRETER]
+      : this.#transitionsFor(type).map((each) => this.#moveFor(each));
     this.#moves.set(type, moves);
     return moves;
   }
 
-  #moveFor(source: AnyStateNode, transition: AnyTransitionDefinition): Move {
+  #transitionsFor(type: string): readonly AnyTransitionDefinition[] {
+    const source = this.#node;
+    if (type === EVENTLESS) return source.always ?? [];
+    return source.type === 'final' ? [] : [source, source.machine.root].flatMap((on) => on.transitions.get(type) ?? []);
+  }
+
+  #moveFor(transition: AnyTransitionDefinition): Move {
     const { implementations } = this.#chart.machine;
-    const directOf = (named: object, name: unknown): DirectCall | undefined => Reflect.get(named, String(name))?.direct;
-    const guard = directOf(implementations.guards, transition.guard);
+    const guard = directOf(implementations.guards[String(transition.guard)]);
     if (transition.guard && !guard) return NEEDS_INTERPRETER;
-    const actions = transition.actions.flatMap((name) => directOf(implementations.actions, name) ?? []);
-    const [target = source] = transition.target ?? [];
-    const isDirect = actions.length === transition.actions.length && isInert(source) && isInert(target);
-    return { guard, actions, to: isDirect ? this.sibling(target.key) : undefined };
+    const actions = transition.actions.flatMap((name) => directOf(implementations.actions[String(name)]) ?? []);
+    const to = this.sibling(transition.target?.[0]?.key ?? this.state);
+    // XState tells nobody of a state that only routes, so such a state is left to it.
+    const onlyRoutes = to.#node.always?.some((always) => !always.guard);
+    const isDirect = actions.length === transition.actions.length && this.#isPlain && to.#isPlain && !onlyRoutes;
+    return { guard, actions, to: isDirect ? to : undefined };
   }
 }
 

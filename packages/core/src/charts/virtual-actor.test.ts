@@ -25,17 +25,18 @@ interface Subject {
   situation(facts: Facts, done: string[]): object;
   context(situation: object): any;
   happyPath: string[];
+  promptChild?(facts: Facts): AnyStateMachine;
 }
 
 const node = { id: 'a', name: 'a', attributes: {} };
 const progress = { created: 0, completed: 0, dropped: 0, moves: 0, total: 0 };
-const JOB_ACTIONS = Object.keys(jobMachine.implementations.actions);
+const JOB_ACTIONS = [...Object.keys(jobMachine.implementations.actions), 'reroute'];
 const FAILURE = new GridError('TASK_FAILED', 'broken');
 
-/** Answers after a tick of the simulated clock, so that both interpreters run synchronously. */
-const policyFor = (facts: Facts) =>
+/** Answers at once, or after a tick of the simulated clock, so that both interpreters run synchronously. */
+const policyFor = (facts: Facts, initial: 'thinking' | 'done' = 'thinking') =>
   createMachine({
-    initial: 'thinking',
+    initial,
     states: {
       thinking: { after: { 1: { guard: () => facts.policy !== 'hangs', target: 'done' } } },
       done: { type: 'final' },
@@ -97,6 +98,22 @@ const SUBJECTS: Record<string, Subject> = {
   },
 };
 
+SUBJECTS['job with a prompt policy'] = {
+  ...SUBJECTS.job!,
+  logic: (facts) => jobMachine.provide({ actors: { policy: policyFor(facts, 'done') as any } }),
+  // A policy that named a node which had just left, at once and every time, would be asked without end.
+  situation: (facts, done) =>
+    Object.assign(SUBJECTS.job!.situation(facts, done), {
+      standingOf: () => facts.standing.replace('just-left', 'gone'),
+    }),
+  promptChild: (facts) => policyFor(facts, 'done'),
+  happyPath: ['DISPATCH', 'FAILURE', 'DISPATCH', 'VALUE'],
+};
+
+/** A virtual actor also tells of this state when it only passes through. */
+const withoutPassing = (states: unknown[]) =>
+  states.filter((state) => state !== 'awaitingNodes').filter((state, at, kept) => state !== kept[at - 1]);
+
 const newFacts = (): Facts => ({
   yes: true,
   standing: 'live',
@@ -125,6 +142,7 @@ class Virtual extends VirtualActor<AnyStateMachine> {
   protected interpreterOptions = () => ({ clock: this.clock });
   protected entered = (state: unknown) => void this.visited.push(state);
   protected override errored = () => {};
+  protected override promptChild = () => this.subject.promptChild?.(this.facts);
 }
 
 function startStock(subject: Subject, facts: Facts) {
@@ -182,7 +200,7 @@ describe.each(Object.entries(SUBJECTS))('a virtual actor of the %s chart', (_, s
           if (virtual.state !== stock.actor.getSnapshot().value) throw new Error(`They differ after ${type}.`);
         }
         expect(virtual.done).toEqual(stock.done);
-        expect(virtual.visited).toEqual(stock.states.slice(1));
+        expect(withoutPassing(virtual.visited)).toEqual(withoutPassing(stock.states.slice(1)));
         expect(summary(virtual.wake().getSnapshot())).toEqual(summary(stock.actor.getSnapshot()));
         for (const state of stock.states) reached.add(state);
       }),
@@ -193,8 +211,12 @@ describe.each(Object.entries(SUBJECTS))('a virtual actor of the %s chart', (_, s
   });
 
   test('takes the usual path with no interpreter', () => {
-    const virtual = new Virtual(new Chart(machine), subject, newFacts());
-    for (const type of subject.happyPath) virtual.send({ type });
+    const facts = { ...newFacts(), rejections: 0 };
+    const virtual = new Virtual(new Chart(machine), subject, facts);
+    for (const type of subject.happyPath) {
+      facts.verdict = type === 'FAILURE' ? 'failover' : 'accept';
+      virtual.send({ type });
+    }
     expect([machine.states[String(virtual.state)]!.type, virtual.isLive]).toEqual(['final', false]);
   });
 });

@@ -1,6 +1,7 @@
 import {
   type Actor,
   type ActorOptions,
+  type AnyActorLogic,
   type AnyEventObject,
   type AnyStateMachine,
   type ContextFrom,
@@ -10,7 +11,7 @@ import {
 } from 'xstate';
 import { GridError } from '../errors.js';
 import { quoted } from '../settings.js';
-import type { Chart, Step } from './chart.js';
+import { type Chart, EVENTLESS, type Invocation, type Move, type Step } from './chart.js';
 
 export type InterpreterOptions = Pick<ActorOptions<AnyStateMachine>, 'id' | 'clock' | 'inspect'>;
 
@@ -57,6 +58,14 @@ export abstract class VirtualActor<TMachine extends AnyStateMachine> {
   /** The types of event that users may send to the real actor. */
   protected openEvents(): readonly string[] {
     return [];
+  }
+
+  /**
+   * The logic that the chart invokes as `src`, if it is sure to end without waiting for anything. Such a child needs no
+   * parent and no time limit, so it is started with no interpreter for this actor.
+   */
+  protected promptChild(_src: string): AnyActorLogic | undefined {
+    return undefined;
   }
 
   get state(): StateValueFrom<TMachine> {
@@ -130,16 +139,17 @@ export abstract class VirtualActor<TMachine extends AnyStateMachine> {
     this.#isMoving = true;
     let handled = true;
     try {
-      for (const { guard, actions, to } of from.movesFor(event.type)) {
-        if (guard && !guard(this as never, event as never)) continue;
-        // A guard may call the user's code, which may have asked for the real actor.
-        handled = to !== undefined && !this.#interpreter;
-        if (!to || !handled) break;
-        this.#step = to;
-        for (const action of actions) action(this as never, event as never);
-        if (to !== from) this.entered(to.state as StateValueFrom<TMachine>, from.state as StateValueFrom<TMachine>);
+      const moves = from.movesFor(event.type);
+      for (let at = 0; at < moves.length; at++) {
+        const move = moves[at] as Move;
+        if (move.guard && !move.guard(this as never, event as never)) continue;
+        handled = this.#take(move, from, event);
         break;
       }
+    } catch (error) {
+      // No caller sent the events of these states, so none would hear of it.
+      if (!from.isTransient && !from.invocation) throw error;
+      this.errored(error);
     } finally {
       this.#isMoving = false;
     }
@@ -148,6 +158,33 @@ export abstract class VirtualActor<TMachine extends AnyStateMachine> {
     this.#queued = undefined;
     for (const next of handled ? queued : [event, ...queued]) this.send(next);
     return true;
+  }
+
+  /** Says whether it could. */
+  #take({ actions, to }: Move, from: Step, event: EventFromLogic<TMachine>): boolean {
+    // A guard may call the user's code, which may have asked for the real actor.
+    if (!to || this.#interpreter) return false;
+    const invocation = to === from ? undefined : to.invocation;
+    const child = invocation && this.promptChild(invocation.src);
+    if (invocation && !child) return false;
+    this.#step = to;
+    for (let at = 0; at < actions.length; at++) actions[at]?.(this as never, event as never);
+    if (to.isTransient) this.#queued = [{ type: EVENTLESS } as EventFromLogic<TMachine>, ...(this.#queued ?? [])];
+    if (child) this.#invoke(child, invocation);
+    if (to !== from) this.entered(to.state as StateValueFrom<TMachine>, from.state as StateValueFrom<TMachine>);
+    return true;
+  }
+
+  /** Its end comes back as the event that XState would have sent. */
+  #invoke(logic: AnyActorLogic, { id, input }: Invocation): void {
+    const tell = (how: string, fields: object): void =>
+      this.send({ type: `xstate.${how}.actor.${id}`, ...fields } as EventFromLogic<TMachine>);
+    const child = createActor(logic, { id, input: input(this as never, undefined as never) });
+    child.subscribe({
+      complete: () => tell('done', { output: child.getSnapshot().output }),
+      error: (error) => tell('error', { error }),
+    });
+    child.start();
   }
 
   #follow(next: Step): void {

@@ -1,4 +1,4 @@
-import { and, assign, fromPromise, setup } from 'xstate';
+import { type AnyEventObject, and, assign, type EventObject, fromPromise, setup } from 'xstate';
 import { directCalls } from '../charts/chart.js';
 import { type GridError, messageOf } from '../errors.js';
 import { failoverRefused, type JobStory, noNodeFits, policyFailed } from '../job-errors.js';
@@ -43,6 +43,7 @@ export interface JobActions {
   recordReturn(event: ReturnEvent): void;
   recordDrop(event: DropEvent): void;
   requestBackup(): void;
+  reroute(node: GridNode): void;
   forgetFailures(): void;
 }
 
@@ -67,7 +68,10 @@ function describeBadAnswer({ job, answer }: JobChartContext): string {
   return `${known ? `kept naming ${named}, which has left` : `named an unknown node, ${named}`}. ${fix}`;
 }
 
-const call = directCalls<JobChartContext, JobEvent, JobSituation & JobActions>(({ job }) => job());
+/** What the guard and action of the policy's `onDone` are given. */
+type Answer = AnyEventObject & { readonly output?: unknown };
+
+const call = directCalls<JobChartContext, EventObject, JobSituation & JobActions>(({ job }) => job());
 const verdictIs = (one: Verdict, other: Verdict) =>
   call((job, event: ValueEvent | FailureEvent) => {
     const verdict = job.verdictOn(event);
@@ -86,10 +90,11 @@ const parts = setup({
     failsOver: verdictIs('failover', 'unjudged'),
     placedByPolicy: call((job) => job.destination !== undefined),
     hadNoBackup: call((job) => !job.hadBackup),
-    canAskPolicy: ({ context }) => context.job().canAskPolicy(),
     isOversized: call((job) => job.isOversized),
     fitsSomeNode: call((job) => !job.isOversized),
     waitIsLimited: ({ context }) => Number.isFinite(context.job().topologyWait),
+    canAskPolicy: call((job) => job.canAskPolicy()),
+    namedWillingNode: call((job, { output }: Answer) => job.rejections === 0 && job.standingOf(output) === 'live'),
     refused: ({ context }) => context.answer === null,
     stolenFromBalancer: ({ context: { job } }) => job().reasonToMove === 'stolen' && !job().destination,
     mayStay: ({ context: { job } }) =>
@@ -115,7 +120,8 @@ const parts = setup({
     recordDrop: call((job, event: DropEvent) => job.recordDrop(event)),
     requestBackup: call((job) => job.requestBackup()),
     forgetFailures: call((job) => job.forgetFailures()),
-    keepDestination: assign({ answer: ({ context }) => context.job().destination }),
+    takeChoice: call((job, { output }: Answer) => job.reroute(output as GridNode)),
+    takeAnswer: ({ context }) => context.job().reroute(context.answer as GridNode),
     countStaleAnswer: assign({ staleAnswers: ({ context }) => (context.staleAnswers ?? 0) + 1 }),
     blameNeeds: assign({ error: ({ context: { job } }) => noNodeFits(job(), job().explainUnmet()) }),
     blamePolicy: assign({
@@ -131,6 +137,7 @@ const parts = setup({
 });
 
 const DISPATCH = { target: 'dispatched', actions: 'beginAttempt' } as const;
+const TAKE_ANSWER = { guard: 'namedLiveNode', target: 'rerouted', actions: 'takeAnswer' } as const;
 const GIVE_UP = { target: 'failed', actions: 'recordDrop' } as const;
 const NO_NODE_CAME = { topologyWait: { guard: 'waitIsLimited', target: 'failed', actions: 'blameNeeds' } } as const;
 const ACCEPTED = { guard: 'accepted', target: 'done', actions: 'acceptValue' } as const;
@@ -154,7 +161,7 @@ const OUTCOMES = {
   ],
 } as const;
 
-/** One job, on its origin. Until it needs its policy, a virtual actor takes its transitions. */
+/** One job, on its origin. Until it needs a timer or a policy that may wait, a virtual actor takes its transitions. */
 export const jobMachine = parts.createMachine({
   id: 'job',
   context: ({ input }) => input,
@@ -225,8 +232,11 @@ export const jobMachine = parts.createMachine({
       invoke: {
         id: 'policy',
         src: 'policy',
-        input: ({ context }) => context.job().policyInput(),
-        onDone: { target: 'checkingAnswer', actions: assign({ answer: ({ event }) => event.output }) },
+        input: call((job) => job.policyInput()),
+        onDone: [
+          { guard: 'namedWillingNode', target: 'rerouted', actions: 'takeChoice' },
+          { target: 'checkingAnswer', actions: assign({ answer: ({ event }) => event.output }) },
+        ],
         onError: {
           target: 'failed',
           actions: {
@@ -250,7 +260,7 @@ export const jobMachine = parts.createMachine({
     checkingAnswer: {
       always: [
         { guard: and(['refused', 'stolenFromBalancer']), target: 'pending' },
-        { guard: and(['refused', 'mayStay']), target: 'rerouted', actions: 'keepDestination' },
+        { guard: and(['refused', 'mayStay']), target: 'rerouted' },
         {
           guard: 'refused',
           target: 'failed',
@@ -259,7 +269,7 @@ export const jobMachine = parts.createMachine({
         { guard: 'namedNodeThatJustLeft', target: 'awaitingNodes' },
         { guard: 'namedDepartedNode', target: 'awaitingNodes', actions: 'countStaleAnswer' },
         { guard: and(['namedLiveNode', 'namedNodeThatRejectedIt']), target: 'backingOff' },
-        { guard: 'namedLiveNode', target: 'rerouted' },
+        TAKE_ANSWER,
         {
           target: 'failed',
           actions: { type: 'blamePolicy', params: ({ context }) => ({ fault: describeBadAnswer(context) }) },
@@ -268,7 +278,7 @@ export const jobMachine = parts.createMachine({
     },
     backingOff: {
       description: 'Waits before returning to a node that rejected it.',
-      after: { backOff: [{ guard: 'namedLiveNode', target: 'rerouted' }, { target: 'awaitingNodes' }] },
+      after: { backOff: [TAKE_ANSWER, { target: 'awaitingNodes' }] },
     },
     rerouted: {
       description: 'Waits for room on the node that its policy chose.',

@@ -282,8 +282,11 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     this.#host.commands.placeBackup(this, [busy, ...this.attempts.map(({ node }) => node)]);
   }
 
+  reroute(node: GridNode): void {
+    this.destination = node;
+  }
+
   protected entered(state: JobState, previous: JobState): void {
-    if (state === 'rerouted') this.destination = this.snapshot().context.answer as GridNode;
     // A new owner has taken over an attempt that the policy had placed.
     if (state === 'dispatched' && previous === 'awaitingNodes') this.destination = this.underWay.current?.node;
     if (this.underWay.current && state !== 'dispatched' && state !== 'racing') this.#withdrawAll();
@@ -295,6 +298,11 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     const machine = machineByPolicy.get(spi) ?? jobMachine.provide({ actors: { policy: spi as FailoverLogic } });
     machineByPolicy.set(spi, machine);
     return machine;
+  }
+
+  protected override promptChild(): FailoverLogic | undefined {
+    const { spi } = this.#host.settings.policy;
+    return spi.traits?.answersAtOnce ? (spi as FailoverLogic) : undefined;
   }
 
   protected initialContext(): JobChartContext {

@@ -35,5 +35,5 @@ export function chooseAnotherNode(input: FailoverInput, allowances: Allowances):
 export function alwaysFailover(allowances: Allowances = {}): FailoverSpi {
   checkAllowances('alwaysFailover()', allowances);
   const policy = fromPromise<GridNode | null, FailoverInput>(async ({ input }) => chooseAnotherNode(input, allowances));
-  return builtIn(withTraits(policy, { name: 'always' }), 'alwaysFailover', allowances);
+  return builtIn(withTraits(policy, { name: 'always', answersAtOnce: true }), 'alwaysFailover', allowances);
 }

@@ -13,5 +13,9 @@ export function jobStealingFailover(allowances: Allowances = {}): FailoverSpi {
       input.topology.find(({ id }) => id === thief?.id && id !== victim.id) ?? chooseAnotherNode(input, allowances)
     );
   });
-  return builtIn(withTraits(policy, { name: 'jobStealing', routesSteals: true }), 'jobStealingFailover', allowances);
+  return builtIn(
+    withTraits(policy, { name: 'jobStealing', routesSteals: true, answersAtOnce: true }),
+    'jobStealingFailover',
+    allowances,
+  );
 }

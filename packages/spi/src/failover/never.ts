@@ -5,5 +5,5 @@ import { builtIn } from '../built-in.js';
 /** Always refuses, so no job body starts twice. */
 export function neverFailover(): FailoverSpi {
   const policy = fromPromise<null, FailoverInput>(async () => null);
-  return builtIn(withTraits(policy, { name: 'never', neverMoves: true }), 'neverFailover');
+  return builtIn(withTraits(policy, { name: 'never', neverMoves: true, answersAtOnce: true }), 'neverFailover');
 }
