@@ -1,4 +1,6 @@
-const FIRST_SIZE = 16;
+/** Copying these is quicker than filling new arrays, and each task makes a map. */
+const FIRST_KEYS: readonly number[] = new Array(32).fill(0);
+const FIRST_VALUES: readonly undefined[] = new Array(32).fill(undefined);
 
 /**
  * A map for keys that are handed out in rising order and soon deleted, such as tickets.
@@ -8,8 +10,8 @@ const FIRST_SIZE = 16;
  */
 export class SerialMap<TValue> {
   size = 0;
-  #keys: number[] = new Array(FIRST_SIZE).fill(0);
-  #values: (TValue | undefined)[] = new Array(FIRST_SIZE).fill(undefined);
+  #keys: number[] = FIRST_KEYS.slice();
+  #values: (TValue | undefined)[] = FIRST_VALUES.slice();
   /** Entries that lived so long that a newer key needed their place. */
   #lingering: Map<number, TValue> | undefined;
 
@@ -71,10 +73,14 @@ export class SerialMap<TValue> {
   }
 
   #grow(): void {
-    const entries = this.#unordered();
+    const [keys, values, lingering] = [this.#keys, this.#values, this.#lingering];
     this.#keys = new Array(this.#keys.length * 4).fill(0);
     this.#values = new Array(this.#keys.length).fill(undefined);
     this.#lingering = undefined;
-    for (const [key, value] of entries) this.#place(key, value);
+    for (const [key, value] of lingering ?? []) this.#place(key, value);
+    for (let at = 0; at < values.length; at++) {
+      const value = values[at];
+      if (value !== undefined) this.#place(keys[at] as number, value);
+    }
   }
 }

@@ -29,7 +29,9 @@ export type JobRules = v.InferOutput<typeof jobRules>;
 /** Every dispatch of a job has a ticket that is unique on its link. The tickets here count up from `ticket`. */
 const jobs = v.object({
   type: v.literal('jobs'),
-  task: v.string(),
+  /** The jobs are of these tasks in turn, `sizes` of each. A durable task shares its message with no other. */
+  tasks: v.array(v.string()),
+  sizes: counts,
   rules: jobRules,
   ticket: count,
   /** `ahead` jobs only hide latency, so the node hands them back if they have to wait. */

@@ -149,13 +149,16 @@ export class RemoteNode {
     const joins =
       isAlike && last.isolation === isolation && last.steals === steals && last.trace === trace && last.needs === needs;
     if (joins && last.ticket + last.indexes.length === id && this.link?.reserveIn(last, argBytes)) {
+      const { tasks, sizes } = last;
+      if (tasks[tasks.length - 1] === task) (sizes[sizes.length - 1] as number)++;
+      else sizes[tasks.push(task) - 1] = 1;
       last.indexes.push(index);
       last.args.push(encodedArg);
       return;
     }
-    const [indexes, args] = [[index], [encodedArg]];
+    const [tasks, sizes, indexes, args] = [[task], [1], [index], [encodedArg]];
     this.send(
-      { type: 'jobs', task, rules, ticket: id, ahead, isolation, attempt, steals, trace, needs, indexes, args },
+      { type: 'jobs', tasks, sizes, rules, ticket: id, ahead, isolation, attempt, steals, trace, needs, indexes, args },
       argBytes,
     );
   }

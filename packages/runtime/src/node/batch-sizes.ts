@@ -5,6 +5,8 @@ import type { JobQueue } from './waiting-list.js';
 
 /** Long enough to make the trip to the executor cheap, and short enough to keep results flowing. */
 const BATCH_MS = 3;
+/** Less work than this is not spread over more slots, since waking another executor would take longer. */
+const SHORTEST_SHARE_MS = 0.05;
 const MOST_JOBS = 1024;
 const MOST_BYTES = 2 ** 20;
 /** Values that overflow the executor's log have to be sent one at a time. */
@@ -24,18 +26,24 @@ export class BatchSizes {
     this.#byTask.set(name, { ms: Math.max(ms, (this.expectedMs(name) ?? 0) / 2), valueBytes: sizeOf(value) });
   }
 
+  /** A batch has met a long job, so the estimate no longer holds. */
+  doubt(name: string): void {
+    this.#byTask.delete(name);
+  }
+
   /** `undefined` until one has finished here. */
   expectedMs(name: string): number | undefined {
     return this.#byTask.get(name)?.ms;
   }
 
   /** How many jobs from the front of `waiting` make the next batch. */
-  next(waiting: JobQueue, limit: number): number {
+  next(waiting: JobQueue, fairShare: number, limit: number): number {
     const { task, arg } = waiting.at(0) as NodeJob;
     // Each asks its origin before it starts.
     if (task.rules.limits) return 1;
     const { ms = BATCH_MS, valueBytes = 0 } = this.#byTask.get(task.name) ?? {};
-    const most = Math.min(limit, MOST_JOBS, BATCH_MS / ms, MOST_VALUE_BYTES / valueBytes, waiting.length);
+    const share = Math.max(fairShare, SHORTEST_SHARE_MS / ms);
+    const most = Math.min(share, limit, MOST_JOBS, BATCH_MS / ms, MOST_VALUE_BYTES / valueBytes, waiting.length);
     let bytes = sizeOf(arg);
     let size = 1;
     for (; size + 1 <= most; size++) {

@@ -36,7 +36,7 @@ export interface BatchSurroundings {
   readonly clock: Clock;
   readonly abortGrace: number;
   readonly reports: JobReports;
-  readonly sizes: Pick<BatchSizes, 'observe' | 'expectedMs'>;
+  readonly sizes: Pick<BatchSizes, 'observe' | 'doubt' | 'expectedMs'>;
   readonly subtasks: SubtaskRunner;
   readonly resources: Pick<NodeResources, 'plainJobsChanged' | 'holdingFor'>;
   /** Takes jobs that an executor was sent and did not start. */
@@ -111,8 +111,10 @@ export class Batch implements HostedBatch, JobRunner {
     this.#alarm.clear();
     this.#executor.shut(this.#gate, this.#size, ({ started, outcomes }) => {
       if (this.#phase !== 'recalling') return;
-      const ms = this.#node.sizes.expectedMs((this.#jobs[0] as NodeJob).task.name) ?? 0;
+      const { name } = (this.#jobs[0] as NodeJob).task;
+      const ms = this.#node.sizes.expectedMs(name) ?? 0;
       this.#report({ from: 0, ...decodeOutcomes(outcomes), ms, end: undefined });
+      if (started < this.#size) this.#node.sizes.doubt(name);
       this.#close(started);
     });
   }

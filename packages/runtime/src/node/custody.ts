@@ -52,7 +52,7 @@ export class Custody {
   /* From owners. */
 
   /** Says whether the jobs come from the task's latest owner. */
-  admit(session: Session, { task: id, rules }: JobsMessage, jobs: readonly NodeJob[]): boolean {
+  admit(session: Session, { tasks: [id = ''], rules }: JobsMessage, jobs: readonly NodeJob[]): boolean {
     const { submission = '', term, repeatable } = rules;
     if (!this.#noteTerm(submission, term)) return false;
     let task = this.#tasks.get(submission);

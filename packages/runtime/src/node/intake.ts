@@ -52,11 +52,12 @@ export class Intake {
     const { name, term } = message.rules;
     if (!this.#pool.catalog.some((served) => served.name === name))
       throw new MalformedMessage('it names a task that is not served here');
-    const jobs = jobsIn(session, message, this.#arrivals);
-    if (term > 0 && !this.#custody.admit(session, message, jobs)) return;
-    this.#arrivals += jobs.length;
-    for (const job of jobs) this.#held.add(job);
-    this.#dispatcher.accept(jobs);
+    for (const jobs of jobsIn(session, message, this.#arrivals)) {
+      if (term > 0 && !this.#custody.admit(session, message, jobs)) return;
+      this.#arrivals += jobs.length;
+      for (const job of jobs) this.#held.add(job);
+      this.#dispatcher.accept(jobs);
+    }
   }
 
   #cancel(session: Session, tickets: readonly number[]): void {

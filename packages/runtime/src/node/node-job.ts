@@ -4,10 +4,10 @@ import type { JobGroup } from '../ipc/executor-messages.js';
 import { type ExecutorKind, executorKindFor } from './executor-kind.js';
 import type { Recipient, Session, SharedData } from './session.js';
 
-/** What the jobs of one message have in common. */
+/** What one task's jobs in one message have in common. */
 export interface Delivery
   extends TaskIdentity,
-    Omit<JobsMessage, 'type' | 'task' | 'ticket' | 'needs' | 'indexes' | 'args'> {
+    Omit<JobsMessage, 'type' | 'tasks' | 'sizes' | 'ticket' | 'needs' | 'indexes' | 'args'> {
   readonly session: Recipient;
   readonly shared: SharedData | undefined;
   readonly needs: Needs | undefined;
@@ -74,29 +74,38 @@ export class NodeJob implements WaitingJob {
   }
 }
 
-export function jobsIn(session: Session, message: JobsMessage, firstArrival: number): NodeJob[] {
-  const { task: id, rules, ticket, ahead, isolation, attempt, steals, trace, indexes, args } = message;
-  const shared = session.shared.get(id);
+/** The jobs of each task in a message. */
+export function jobsIn(session: Session, message: JobsMessage, firstArrival: number): NodeJob[][] {
+  const { tasks, sizes, rules, ticket, ahead, isolation, attempt, steals, trace, indexes, args } = message;
+  const { name } = rules;
   const needs = Needs.of(message.needs);
-  const executorKind = executorKindFor(rules.name, needs, isolation);
+  const executorKind = executorKindFor(name, needs, isolation);
   // A subtask's job must not queue behind one that waits for what its parent holds.
   const lane = needs ? `${needs.size} ${rules.depth} ${executorKind.key}` : executorKind.key;
-  const task: Delivery = {
-    id,
-    name: rules.name,
-    session,
-    shared,
-    rules,
-    ahead,
-    isolation,
-    attempt,
-    steals,
-    trace,
-    needs,
-    executorKind,
-    lane,
-  };
-  return indexes.map((index, at) => new NodeJob(task, ticket + at, index, args[at], firstArrival + at));
+  let at = 0;
+  return tasks.map((id, position) => {
+    const shared = session.shared.get(id);
+    const task = {
+      id,
+      name,
+      session,
+      shared,
+      rules,
+      ahead,
+      isolation,
+      attempt,
+      steals,
+      trace,
+      needs,
+      executorKind,
+      lane,
+    };
+    const jobs = new Array<NodeJob>(Math.min(sizes[position] ?? 0, indexes.length - at));
+    for (let next = 0; next < jobs.length; next++, at++) {
+      jobs[next] = new NodeJob(task, ticket + at, indexes[at] as number, args[at], firstArrival + at);
+    }
+    return jobs;
+  });
 }
 
 export const needsOf = ({ task }: NodeJob): Needs => task.needs ?? Needs.ONE_SLOT;

@@ -145,7 +145,7 @@ export class Starter {
 
   #batchSize(queue: JobQueue, executor: PooledExecutor, freeSlots: number): number {
     const fairShare = Math.ceil(queue.length / Math.floor(freeSlots));
-    return this.#parts.sizes.next(queue, Math.min(fairShare, executor.batchLimit));
+    return this.#parts.sizes.next(queue, fairShare, executor.batchLimit);
   }
 
   /** A row for each lane, in the order of their first jobs. */

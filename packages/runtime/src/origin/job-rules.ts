@@ -21,8 +21,20 @@ export function refuseContradictions(taskName: string, options: PlanOptions, pol
   );
 }
 
-/** What nodes are told about a run's jobs. */
-export function jobRulesFor({ kind, options, policy, everyNode, journal }: RunPlan, depth: number): JobRules {
+const lastByKind = new WeakMap<RunPlan['kind'], Pick<RunPlan, 'options' | 'policy'> & { readonly rules: JobRules }>();
+
+/** What nodes are told about a run's jobs. Runs in a row that are alike get one object, and so share messages. */
+export function jobRulesFor(plan: RunPlan, depth: number): JobRules {
+  const { kind, options, policy, journal } = plan;
+  if (journal) return newRules(plan, depth);
+  const last = lastByKind.get(kind);
+  if (last?.options === options && last.policy === policy) return last.rules;
+  const rules = newRules(plan, depth);
+  lastByKind.set(kind, { options, policy, rules });
+  return rules;
+}
+
+function newRules({ kind, options, policy, everyNode, journal }: RunPlan, depth: number): JobRules {
   const { neverMoves = false, routesSteals = false } = policy.spi.traits ?? {};
   const { rateLimit, concurrencyLimit, heldKeys } = options;
   return {

@@ -26,11 +26,17 @@ export const OUTLINES: Readonly<Record<Shortcut, Outline>> = {
   map: { split: (args) => args },
 };
 
-/** The task's own options. Its `order` is for its own reducer, so it does not apply. */
-export function optionsFor({ name, options, sharesInput }: TaskDefinition, shortcut: Shortcut): PlanOptions {
-  if (sharesInput) {
-    const message = `The shared() of task "${name}" takes the task's input, and ${shortcut}() has none. Use execute().`;
+const optionsByTask = new WeakMap<TaskDefinition, Record<Shortcut, PlanOptions>>();
+
+/** The task's own options, as the same object each time. Its `order` is for its own reducer, so it does not apply. */
+export function optionsFor(definition: TaskDefinition, shortcut: Shortcut): PlanOptions {
+  const known = optionsByTask.get(definition);
+  if (known) return known[shortcut];
+  if (definition.sharesInput) {
+    const message = `The shared() of task "${definition.name}" takes the task's input, and ${shortcut}() has none. Use execute().`;
     throw new GridError('INVALID_TASK', message);
   }
-  return { ...options, order: 'split', shortcut };
+  const options = { ...definition.options, order: 'split' } as const;
+  optionsByTask.set(definition, { call: { ...options, shortcut: 'call' }, map: { ...options, shortcut: 'map' } });
+  return optionsFor(definition, shortcut);
 }
