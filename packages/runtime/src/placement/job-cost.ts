@@ -6,6 +6,7 @@
 export const SLOT_COST = 2048;
 const SLOT_MS = 10;
 const SLOT_BYTES = 4 * 2 ** 20;
+const BYTES_PER_UNIT = SLOT_BYTES / SLOT_COST;
 /** Up to this, the round trip is already allowed for. */
 const SHORT_ROUND_TRIP_MS = 2;
 /** Round trips vary, and what is measured is the shortest. */
@@ -23,7 +24,7 @@ export class JobCost {
 
   of(argBytes: number, roundTripMs = 0): number {
     const units = roundTripMs > SHORT_ROUND_TRIP_MS ? this.#unitsAt(roundTripMs) : this.#units;
-    return Math.min(SLOT_COST, units + Math.floor((argBytes * SLOT_COST) / SLOT_BYTES));
+    return argBytes < BYTES_PER_UNIT ? units : Math.min(SLOT_COST, units + Math.floor(argBytes / BYTES_PER_UNIT));
   }
 
   /** It rises at once and falls by steps, since sending too much ahead costs more than too little. */
@@ -31,7 +32,7 @@ export class JobCost {
     const share = ms / SLOT_MS + valueBytes / SLOT_BYTES;
     const units = Math.max(1, Math.min(SLOT_COST, Math.ceil(share * SLOT_COST) || 1));
     this.#units = this.#ms === undefined ? units : Math.max(units, this.#units >> 1);
-    this.#valueUnits = Math.floor((valueBytes * SLOT_COST) / SLOT_BYTES);
+    this.#valueUnits = Math.floor(valueBytes / BYTES_PER_UNIT);
     this.#ms = Math.max(ms, (this.#ms ?? 0) / 2);
   }
 
