@@ -47,6 +47,9 @@ export class Step {
   readonly #chart: Chart<AnyStateMachine>;
   readonly #node: AnyStateNode;
   readonly #moves = new Map<string, readonly Move[]>();
+  /** A state mostly gets one type of event. */
+  #lastType: string | undefined;
+  #lastMoves: readonly Move[] = [];
 
   constructor(chart: Chart<AnyStateMachine>, state: string) {
     const node = chart.machine.root.states[state] as AnyStateNode;
@@ -68,7 +71,11 @@ export class Step {
 
   /** The transitions for an event, in the order in which XState tries them. */
   movesFor(type: string): readonly Move[] {
-    return this.#moves.get(type) ?? this.#learn(type);
+    if (type !== this.#lastType) {
+      this.#lastMoves = this.#moves.get(type) ?? this.#learn(type);
+      this.#lastType = type;
+    }
+    return this.#lastMoves;
   }
 
   #learn(type: string): readonly Move[] {

@@ -18,6 +18,7 @@ import {
 } from './job-machine.js';
 import { JobNeeds } from './job-needs.js';
 import type { GridView, JobToPlace, RunCommands, RunSettings, TaskCode } from './ports.js';
+import { NO_SETBACKS, type Question, Setbacks } from './setbacks.js';
 
 export type JobState = StateValueFrom<typeof jobMachine>;
 
@@ -39,12 +40,6 @@ export interface JobHost {
   fail(error: unknown): void;
 }
 
-/** What the policy is asked about. */
-interface Question {
-  readonly reason: JobSituation['reasonToMove'];
-  readonly jobResult: FailedJobResult;
-}
-
 const chart = new Chart(jobMachine);
 const machineByPolicy = new WeakMap<FailoverSpi, typeof jobMachine>();
 const OPEN_EVENTS = ['CANCEL', 'SKIP'];
@@ -55,26 +50,14 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   readonly encodedArg: Encoded;
   readonly argBytes: number;
   readonly underWay = new Attempts();
-  /** Its failed attempts, oldest first. */
-  attempts = NO_FAILURES;
-  destination: GridNode | undefined = undefined;
-  isolation = 0;
-  steals = 0;
-  rejections = 0;
-  /** The `roundOf` the last attempt whose value `result()` refused, or 0. */
-  lastRefusal = 0;
 
   readonly #host: JobHost;
   /** Set if its task works out each attempt's needs. */
   readonly #ownNeeds: JobNeeds | undefined;
   /** Where `map` put it, until it has been sent there. */
   #mappedTo: GridNode | undefined;
-  #question: Question | undefined = undefined;
   #judged: { readonly event: object; readonly verdict: Verdict } | undefined = undefined;
-  /** The topology that the policy was last given. */
-  #offered: readonly GridNode[] | undefined = undefined;
-  /** Why it failed, if not by its last attempt's own error or its policy's answer. */
-  #error: GridError | undefined = undefined;
+  #setbacks = NO_SETBACKS;
 
   constructor(host: JobHost, index: number, encodedArg: Encoded, argBytes: number, mappedTo: GridNode | undefined) {
     super(chart);
@@ -95,6 +78,30 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
 
   get arg(): unknown {
     return this.#host.code.decode(this.encodedArg);
+  }
+
+  get attempts(): readonly JobAttempt[] {
+    return this.#setbacks.attempts;
+  }
+
+  get destination(): GridNode | undefined {
+    return this.#setbacks.destination;
+  }
+
+  get isolation(): number {
+    return this.#setbacks.isolation;
+  }
+
+  get steals(): number {
+    return this.#setbacks.steals;
+  }
+
+  get rejections(): number {
+    return this.#setbacks.rejections;
+  }
+
+  get lastRefusal(): number {
+    return this.#setbacks.lastRefusal;
   }
 
   get needs(): Needs | undefined {
@@ -118,17 +125,17 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   }
 
   get wasTurnedAway(): boolean {
-    return this.rejections > 0 || this.#question?.reason === 'handed-back';
+    return this.rejections > 0 || this.#setbacks.question?.reason === 'handed-back';
   }
 
   /** What the policy is, or was last, asked about. */
   get jobResult(): FailedJobResult {
-    return (this.#question as Question).jobResult;
+    return (this.#setbacks.question as Question).jobResult;
   }
 
   /** In `failed`: why. */
   get error(): GridError {
-    return this.#error ?? (this.isLive ? this.snapshot().context.error : undefined) ?? jobFailed(this);
+    return this.#setbacks.error ?? (this.isLive ? this.snapshot().context.error : undefined) ?? jobFailed(this);
   }
 
   /** Puts the job's attempts in order across retries, each of which numbers them from 1 again. */
@@ -152,7 +159,10 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
 
   get policyTimeout(): number {
     const { policyTimeout, policy } = this.#host.settings;
-    const onPurpose = Math.max(policy.spi.traits?.waitsUpTo ?? 0, retryAfterOf(this.#question?.jobResult.error));
+    const onPurpose = Math.max(
+      policy.spi.traits?.waitsUpTo ?? 0,
+      retryAfterOf(this.#setbacks.question?.jobResult.error),
+    );
     return Math.min(LONGEST_DELAY, policyTimeout + onPurpose);
   }
 
@@ -175,7 +185,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   }
 
   get reasonToMove(): JobSituation['reasonToMove'] {
-    return this.#question?.reason ?? 'failed';
+    return this.#setbacks.question?.reason ?? 'failed';
   }
 
   get hadBackup(): boolean {
@@ -199,12 +209,13 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     const { attempt, node, cause, error } = this.jobResult;
     // A hand-back is no failure, so it ends the list for this question only.
     const handBack = this.reasonToMove === 'handed-back' ? [{ attempt, node, cause, error }] : [];
-    this.#offered = this.nodes;
+    const { nodes } = this;
+    this.#ownSetbacks.offered = nodes;
     return {
       task: { id: settings.id, name: settings.name, usedNodes: grid.usedNodes },
       jobResult: this.jobResult,
       attempts: [...this.attempts, ...handBack],
-      topology: [...this.#offered],
+      topology: [...nodes],
       asksForMore: this.#ownNeeds?.risesAt(this.underWay.nextNumber) ?? false,
       getBalancedNode: (nodes) => grid.balance(nodes, this),
       random: grid.random,
@@ -214,7 +225,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   standingOf(answer: unknown): NodeStanding {
     const nodeId = (answer as Partial<GridNode> | null | undefined)?.id ?? '';
     const standing = this.#isTooLargeFor(nodeId) ? 'unknown' : this.#host.grid.standingOf(nodeId);
-    return standing !== 'live' && this.#offered?.some(({ id }) => id === nodeId) ? 'just-left' : standing;
+    return standing !== 'live' && this.#setbacks.offered?.some(({ id }) => id === nodeId) ? 'just-left' : standing;
   }
 
   /* What the chart's transitions do. */
@@ -246,8 +257,8 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     const thief = event.type === 'FAILURE' ? event.thief : undefined;
     const details = event.type === 'VALUE' ? { value: event.value } : thief && { thief };
     this.#ask(thief ? 'stolen' : 'failed', { ...failure, ...details });
-    this.rejections = failure.cause === 'rejected' && !thief ? this.rejections + 1 : 0;
-    if (thief) this.steals++;
+    this.#ownSetbacks.rejections = failure.cause === 'rejected' && !thief ? this.rejections + 1 : 0;
+    if (thief) this.#ownSetbacks.steals++;
     else if (!event.recorded) this.#host.commands.emit({ type: 'job.failed', index: this.index, ...failure });
   }
 
@@ -261,19 +272,19 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     this.#host.commands.attemptEnded(attempt);
     if (!this.destination) return;
     const error = new GridError('JOB_REJECTED', 'It was still waiting there, and was handed back.');
-    this.rejections = 0;
+    this.#ownSetbacks.rejections = 0;
     this.#ask('handed-back', { attempt: attempt.number, node: attempt.node, cause: 'rejected', error });
   }
 
   recordDrop(event: DropEvent): void {
-    if (event.type === 'GIVE_UP') this.#error = event.error;
+    if (event.type === 'GIVE_UP') this.#ownSetbacks.error = event.error;
     else if (!event.recorded && !this.#host.isOver) this.#host.commands.recordDrop(this.index);
   }
 
   forgetFailures(): void {
-    this.attempts = NO_FAILURES;
-    this.#question = undefined;
-    this.rejections = 0;
+    this.#ownSetbacks.attempts = NO_FAILURES;
+    this.#ownSetbacks.question = undefined;
+    this.#ownSetbacks.rejections = 0;
     this.underWay.restart();
   }
 
@@ -283,12 +294,13 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   }
 
   reroute(node: GridNode): void {
-    this.destination = node;
+    this.#ownSetbacks.destination = node;
   }
 
   protected entered(state: JobState, previous: JobState): void {
     // A new owner has taken over an attempt that the policy had placed.
-    if (state === 'dispatched' && previous === 'awaitingNodes') this.destination = this.underWay.current?.node;
+    if (state === 'dispatched' && previous === 'awaitingNodes')
+      this.#ownSetbacks.destination = this.underWay.current?.node;
     if (this.underWay.current && state !== 'dispatched' && state !== 'racing') this.#withdrawAll();
     this.#host.jobEntered(this, state, previous);
   }
@@ -321,6 +333,11 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     this.#host.fail(userCodeError(`The failover policy "${this.policyName}"`, error));
   }
 
+  get #ownSetbacks(): Setbacks {
+    if (this.#setbacks === NO_SETBACKS) this.#setbacks = new Setbacks();
+    return this.#setbacks;
+  }
+
   #isTooLargeFor(nodeId: string): boolean {
     const { settings, grid } = this.#host;
     return Boolean(settings.needs) && grid.standingOf(nodeId) === 'live' && !this.nodes.some(({ id }) => id === nodeId);
@@ -333,7 +350,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
       const result = { index: this.index, arg: this.arg, node, attempt, ...outcome } as JobResult;
       return this.#host.judge(result, event);
     } catch (error) {
-      this.#error = userCodeError(`Task "${this.taskName}"`, error);
+      this.#ownSetbacks.error = userCodeError(`Task "${this.taskName}"`, error);
       return 'fail';
     }
   }
@@ -343,9 +360,9 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     const { cause = 'bad-result', error, isolation } = event as Partial<FailureEvent>;
     const failure = { attempt, node, cause, error };
     this.#mappedTo = undefined;
-    this.isolation = isolation ?? this.isolation;
-    if (cause === 'bad-result') this.lastRefusal = this.roundOf(attempt);
-    this.attempts = withFailure(this.attempts, failure);
+    this.#ownSetbacks.isolation = isolation ?? this.isolation;
+    if (cause === 'bad-result') this.#ownSetbacks.lastRefusal = this.roundOf(attempt);
+    this.#ownSetbacks.attempts = withFailure(this.attempts, failure);
     this.#endAttempt(event, verdict, failure);
     return failure;
   }
@@ -355,12 +372,12 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     this.underWay.end(event.attempt, outcome === 'value' || outcome.cause !== 'rejected');
     if (event.recorded) return;
     // If result() threw there is no verdict to record, and a retry runs the job again.
-    if (!this.#error) commands.recordOutcome(this.index, event, verdict);
+    if (!this.#setbacks.error) commands.recordOutcome(this.index, event, verdict);
     commands.attemptEnded(event.attempt, outcome);
   }
 
   #ask(reason: Question['reason'], about: Omit<FailedJobResult, 'index' | 'arg'>): void {
-    this.#question = { reason, jobResult: { ...about, index: this.index, arg: this.arg } };
+    this.#ownSetbacks.question = { reason, jobResult: { ...about, index: this.index, arg: this.arg } };
   }
 
   #withdrawAll(): void {

@@ -143,7 +143,7 @@ export class RemoteNode {
   sendJob(ticket: Ticket, job: JobToSend, task: string, rules: JobRules, ahead: boolean, trace?: TraceHeaders): void {
     const { encodedArg, argBytes, isolation, steals } = job;
     const { id, index, number: attempt } = ticket;
-    const needs = ticket.laned?.needs.amounts;
+    const needs = ticket.booking.laned?.needs.amounts;
     const last = this.#last as JobsMessage | undefined;
     const isAlike = last?.type === 'jobs' && last.rules === rules && last.ahead === ahead && last.attempt === attempt;
     const joins =

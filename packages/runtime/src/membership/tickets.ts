@@ -38,15 +38,13 @@ interface LaneLoad {
 }
 
 /** One attempt at a job on one node. Once it is released, whatever comes back for it is dropped. */
-export class Ticket implements SentAttempt, Booking {
+export class Ticket implements SentAttempt {
   readonly id: number;
   readonly holder: TicketHolder;
   /** The job's index in its run. */
   readonly index: number;
   readonly number: number;
-  readonly cost: number;
-  readonly isQueued: boolean;
-  readonly laned: Booking['laned'];
+  readonly booking: Booking;
   readonly #issuer: Tickets;
 
   constructor(issuer: Tickets, id: number, holder: TicketHolder, index: number, number: number, booking: Booking) {
@@ -55,9 +53,7 @@ export class Ticket implements SentAttempt, Booking {
     this.holder = holder;
     this.index = index;
     this.number = number;
-    this.cost = booking.cost;
-    this.isQueued = booking.isQueued;
-    this.laned = booking.laned;
+    this.booking = booking;
   }
 
   get node(): GridNode {
@@ -185,7 +181,7 @@ export class Tickets {
     this.lanedSlots = this.laned.add(needs, sign).amountOf('slots');
   }
 
-  #count({ isQueued, cost, laned }: Booking, sign: 1 | -1): void {
+  #count({ booking: { isQueued, cost, laned } }: Ticket, sign: 1 | -1): void {
     if (laned) {
       this.#countInLane(laned.lane, laned.needs, sign);
       return;

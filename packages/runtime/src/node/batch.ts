@@ -264,6 +264,12 @@ export class Batch implements HostedBatch, JobRunner {
   /** An outcome may come twice: from the watchdog, and from the main thread. */
   #report({ from, values, threw, ms, end }: Outcomes): void {
     const { reports } = this.#node;
+    const jobs = this.#jobs.slice(from, from + values.length);
+    if (!threw && from === this.#reported && jobs.length === values.length && !jobs.some(({ stop }) => stop)) {
+      this.#reported += jobs.length;
+      reports.done(jobs, values, ms);
+      return;
+    }
     const errors = threw && new Set(threw);
     const done: NodeJob[] = [];
     const accepted: Sealed[] = [];

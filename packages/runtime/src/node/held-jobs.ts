@@ -5,6 +5,8 @@ import type { Recipient } from './session.js';
 /** Jobs by their recipient and ticket, so that no message costs a scan of them all. */
 export class HeldJobs {
   readonly #bySession = new Map<Recipient, SerialMap<NodeJob>>();
+  /** Jobs come and go in long runs of one recipient. */
+  #last: { readonly session: Recipient; readonly tickets: SerialMap<NodeJob> } | undefined;
   #size = 0;
 
   get size(): number {
@@ -13,17 +15,13 @@ export class HeldJobs {
 
   add(job: NodeJob): void {
     const { session } = job.task;
-    let tickets = this.#bySession.get(session);
-    if (!tickets) {
-      tickets = new SerialMap();
-      this.#bySession.set(session, tickets);
-    }
-    tickets.add(job.ticket, job);
+    if (!this.#ticketsOf(session)) this.#bySession.set(session, new SerialMap());
+    this.#ticketsOf(session)?.add(job.ticket, job);
     this.#size++;
   }
 
   delete(job: NodeJob): void {
-    this.#bySession.get(job.task.session)?.take(job.ticket);
+    this.#ticketsOf(job.task.session)?.take(job.ticket);
     this.#size--;
   }
 
@@ -44,6 +42,14 @@ export class HeldJobs {
   endSession(session: Recipient): NodeJob[] {
     const jobs = this.#bySession.get(session)?.values() ?? [];
     this.#bySession.delete(session);
+    this.#last = undefined;
     return jobs;
+  }
+
+  #ticketsOf(session: Recipient): SerialMap<NodeJob> | undefined {
+    if (this.#last?.session === session) return this.#last.tickets;
+    const tickets = this.#bySession.get(session);
+    this.#last = tickets && { session, tickets };
+    return tickets;
   }
 }

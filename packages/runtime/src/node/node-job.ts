@@ -113,17 +113,17 @@ export const needsOf = ({ task }: NodeJob): Needs => task.needs ?? Needs.ONE_SLO
 /** Jobs in the form that an executor is sent. */
 export function groupsOf(jobs: readonly NodeJob[]): JobGroup[] {
   const groups: JobGroup[] = [];
-  let previous: Delivery | undefined;
-  for (const { task, index, arg } of jobs) {
-    if (task !== previous) {
-      const { id: taskId, attempt, shared, rules, trace } = task;
-      const { checkpointStates, limits } = rules;
-      groups.push({ taskId, attempt, sharedKey: shared?.key, checkpointStates, limits, trace, indexes: [], args: [] });
-      previous = task;
+  for (let from = 0, to = 0; from < jobs.length; from = to) {
+    const { task } = jobs[from] as NodeJob;
+    while (jobs[to]?.task === task) to++;
+    const [indexes, args] = [new Array<number>(to - from), new Array<Sealed>(to - from)];
+    for (let at = from; at < to; at++) {
+      indexes[at - from] = (jobs[at] as NodeJob).index;
+      args[at - from] = (jobs[at] as NodeJob).arg;
     }
-    const group = groups[groups.length - 1] as JobGroup;
-    group.indexes.push(index);
-    group.args.push(arg);
+    const { id: taskId, attempt, shared, trace, rules } = task;
+    const { checkpointStates, limits } = rules;
+    groups.push({ taskId, attempt, sharedKey: shared?.key, checkpointStates, limits, trace, indexes, args });
   }
   return groups;
 }

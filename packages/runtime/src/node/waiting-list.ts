@@ -96,8 +96,8 @@ export class WaitingList implements JobQueue {
   }
 
   take(count: number): NodeJob[] {
-    const taken: NodeJob[] = [];
-    while (taken.length < count) taken.push(this.#mark(this.#shift(), false));
+    const taken = new Array<NodeJob>(count);
+    for (let at = 0; at < count; at++) taken[at] = this.#mark(this.#shift(), false);
     if (this.length === 0 || this.#head > JOBS_LOOKED_AT + this.length) {
       this.#jobs = this.#jobs.slice(this.#head);
       this.#head = 0;

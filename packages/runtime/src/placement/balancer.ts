@@ -35,6 +35,7 @@ export class Balancer {
   readonly #balancing: Balancing;
   readonly #task: TaskIdentity;
   #turn: number;
+  #lastUsed: GridNode | undefined = undefined;
 
   constructor(balancing: Balancing, task: TaskIdentity, firstTurn: number) {
     this.#balancing = balancing;
@@ -43,7 +44,8 @@ export class Balancer {
   }
 
   noteUsed(node: GridNode): void {
-    this.usedNodes.add(node.id);
+    if (node !== this.#lastUsed) this.usedNodes.add(node.id);
+    this.#lastUsed = node;
   }
 
   /** Chooses from all the nodes that could run the job. */

@@ -25,6 +25,8 @@ export class Capacity {
   readonly cost: JobCost;
   readonly resting: RestingNodes;
   readonly #topology: Pick<Topology, 'current'>;
+  /** Jobs in a row mostly cost the same, and then share this. */
+  #lastBooking: Booking = { cost: 0, isQueued: false, laned: undefined };
 
   constructor(topology: Pick<Topology, 'current'>, resting: RestingNodes, cost = new JobCost()) {
     this.#topology = topology;
@@ -93,6 +95,9 @@ export class Capacity {
   }
 
   bookingFor({ argBytes }: Pick<JobToPlace, 'argBytes' | 'needs'>, remote: RemoteNode, isQueued: boolean): Booking {
-    return { cost: this.cost.of(argBytes, remote.roundTripMs), isQueued, laned: undefined };
+    const cost = this.cost.of(argBytes, remote.roundTripMs);
+    const last = this.#lastBooking;
+    if (last.cost !== cost || last.isQueued !== isQueued) this.#lastBooking = { cost, isQueued, laned: undefined };
+    return this.#lastBooking;
   }
 }
