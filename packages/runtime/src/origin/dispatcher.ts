@@ -61,7 +61,7 @@ export interface DispatchedRun {
   readonly balancer: Pick<Balancer, 'noteUsed'>;
   readonly queue: Pick<JobQueues, 'wantsBack' | 'policyReconsiders'>;
   readonly checkpoints: Pick<RunCheckpoints, 'perform'>;
-  refill(): void;
+  refill(count?: number): void;
   changed(): void;
   emit(happening: TaskHappening): void;
 }
@@ -152,8 +152,12 @@ export class Dispatcher implements QueuedRun, LanedRun, TicketHolder {
     this.#run.changed();
   }
 
-  refill(): void {
-    this.#run.refill();
+  get isCapped(): boolean {
+    return this.#run.core.settings.options.maxConcurrentJobs !== undefined;
+  }
+
+  refill(count?: number): void {
+    this.#run.refill(count);
   }
 
   fail(error: unknown): void {

@@ -50,17 +50,20 @@ export class Feed {
     this.#run.core.expect(supply.length);
   }
 
-  /** Keeps a job ready for the next node with room. That is also how the end of `split` is seen. */
-  topUp(): void {
+  /** Keeps `count` jobs ready for the next node with room. That is also how the end of `split` is seen. */
+  topUp(count = 1): void {
     const supply = this.#supply;
-    if (!supply || this.#isPulling || !this.#wantsMore(1)) return;
+    if (!supply || this.#isPulling || !this.#wantsMore(count)) return;
     if (!supply.isSync) {
       void this.#pullAsync(supply);
       return;
     }
-    const job = supply.pullSync();
-    if (job) this.#run.addJob(job);
-    else this.#noteEnd(supply);
+    let missing = count - this.#run.unassigned;
+    for (let job = supply.pullSync(); job; job = supply.pullSync()) {
+      this.#run.addJob(job);
+      if (--missing <= 0 || !supply.isSync || !this.#wantsMore(Number.POSITIVE_INFINITY)) return;
+    }
+    this.#noteEnd(supply);
   }
 
   close(): void {

@@ -251,8 +251,8 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     if (this.#host.inspects) job.wake();
   }
 
-  refill(): void {
-    this.feed.topUp();
+  refill(count?: number): void {
+    this.feed.topUp(count);
     if (this.core.task.isLive || this.wants('task.progress')) this.changed();
   }
 

@@ -10,10 +10,11 @@ const MOST_JOBS_ON_A_NODE = 8192;
 /** How many slots' worth of jobs `map` may put in a node's waiting list. The rest wait on the origin. */
 export const QUEUE_DEPTH = 256;
 
-function hasRoomAhead({ tickets, report, stalled, link }: RemoteNode): boolean {
+/** For one more job, after `jobs` others that together have this `cost`. */
+function hasRoomAhead({ tickets, report, stalled, link }: RemoteNode, jobs = 0, cost = 0): boolean {
   // Jobs that waited for a slow link could not be recalled for an idle node.
   if (stalled || link?.isBusy) return false;
-  return tickets.pacedCost < report.slots * SLOT_COST && tickets.pacedJobs < MOST_JOBS_ON_A_NODE;
+  return tickets.pacedCost + cost < report.slots * SLOT_COST && tickets.pacedJobs + jobs < MOST_JOBS_ON_A_NODE;
 }
 
 /**
@@ -47,6 +48,12 @@ export class Capacity {
     if (remote.state !== 'alive' || (remote.refuses && this.isCrowded(remote, needs))) return false;
     if (this.resting.isFailing(remote.node)) return this.hasUndealtRoom(remote, needs) && !this.isResting(remote.node);
     return this.hasUndealtRoom(remote, needs) || (!this.hasNeeds && hasRoomAhead(remote));
+  }
+
+  /** Whether `count` jobs of this `cost` could all be sent ahead to a node that nothing else is known to hold up. */
+  hasRoomForRow(remote: RemoteNode, count: number, cost: number): boolean {
+    if (remote.state !== 'alive' || this.isCrowded(remote) || this.resting.isFailing(remote.node)) return false;
+    return !this.hasUndealtRoom(remote) && hasRoomAhead(remote, count, count * cost);
   }
 
   /** Whether the node has room that this origin has not dealt out. */

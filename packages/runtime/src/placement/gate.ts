@@ -22,11 +22,15 @@ export interface GatePermits {
 export interface GatedRun {
   /** Whether `maxConcurrentJobs` allows one more job. */
   readonly isUnderCap: boolean;
+  /** Whether it has a `maxConcurrentJobs`. */
+  readonly isCapped: boolean;
   /** Only a run with a `rateLimit` or a `concurrencyLimit` has them. */
   readonly permits?: GatePermits | undefined;
   /** `isAhead` if the node's slots are taken, and the job is sent only to hide the round trip. */
   start(job: JobToPlace, remote: RemoteNode, booking: Booking, isAhead: boolean): void;
 }
+
+const SMALL_JOB = { argBytes: 0, needs: undefined };
 
 /** Every attempt starts here, whoever chose its node. So this is the one place for a limit on starts. */
 export class Gate {
@@ -65,5 +69,13 @@ export class Gate {
     if (permits) this.#run.start(job, remote, booking.laned ? booking : { ...booking, cost: SLOT_COST }, false);
     else this.#run.start(job, remote, booking, chooser === 'balancer' && this.#capacity.isAheadOn(remote));
     return true;
+  }
+
+  /** Admits the balancer's next `count` jobs at once, to be sent ahead, if nothing but the node's room could stop one. They must be small. */
+  admitRow(remote: RemoteNode, count: number): Booking | undefined {
+    const capacity = this.#capacity;
+    if (this.#run.isCapped || this.#run.permits || capacity.hasNeeds) return undefined;
+    const booking = capacity.bookingFor(SMALL_JOB, remote, false);
+    return capacity.hasRoomForRow(remote, count, booking.cost) ? booking : undefined;
   }
 }

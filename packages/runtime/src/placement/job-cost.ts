@@ -6,7 +6,8 @@
 export const SLOT_COST = 2048;
 const SLOT_MS = 10;
 const SLOT_BYTES = 4 * 2 ** 20;
-const BYTES_PER_UNIT = SLOT_BYTES / SLOT_COST;
+/** An argument smaller than this adds nothing to its job's cost. */
+export const BYTES_PER_UNIT = SLOT_BYTES / SLOT_COST;
 /** Up to this, the round trip is already allowed for. */
 const SHORT_ROUND_TRIP_MS = 2;
 /** Round trips vary, and what is measured is the shortest. */

@@ -13,7 +13,8 @@ export function recallStuckJobs(live: readonly RemoteNode[]): void {
   for (const remote of live) {
     // Beside an idle slot, only a job that needs more than that can be left waiting.
     if (remote.report.waiting === 0 || (remote.hasIdleSlot && remote.tickets.lanedSlots === 0)) continue;
-    const mayWait = ({ isQueued, laned }: Ticket): boolean => !isQueued && (laned !== undefined || !remote.hasIdleSlot);
+    const mayWait = ({ booking: { isQueued, laned } }: Ticket): boolean =>
+      !isQueued && (laned !== undefined || !remote.hasIdleSlot);
     const wanted = remote.tickets.all().filter((ticket) => mayWait(ticket) && ticket.holder.wantsBack(ticket, idle));
     if (wanted.length > 0) remote.send({ type: 'recall', tickets: wanted.map(({ id }) => id) });
   }

@@ -4,12 +4,13 @@ import type { Balancer } from './balancer.js';
 import type { Capacity } from './capacity.js';
 import { Gate, type GatedRun } from './gate.js';
 import { HeldJobs } from './held-jobs.js';
-import { SLOT_COST } from './job-cost.js';
+import { BYTES_PER_UNIT, SLOT_COST } from './job-cost.js';
 import { PendingJobs } from './pending-jobs.js';
 import { Rebalancer } from './rebalancer.js';
 import type { Scheduler, TurnTaker } from './scheduler.js';
 
 const MOST_JOBS_PER_TURN = 512;
+const JOBS_PER_ROW = 32;
 const JOBS_PER_CLOCK_READING = 32;
 /** Past this many jobs that wait for a particular node, `split` waits too. */
 const MOST_HELD = 4096;
@@ -17,8 +18,8 @@ const MOST_HELD = 4096;
 /** What a queue needs of its run. */
 export interface QueuedRun extends GatedRun {
   readonly isOver: boolean;
-  /** No job is left that waits for a node to be chosen. */
-  refill(): void;
+  /** Has `count` jobs wait for a node to be chosen, or by default one, if `split` has them ready. */
+  refill(count?: number): void;
   /** The node that `map` chose is not one that may run the job. */
   mappedNodeIsMissing(job: JobToPlace, node: GridNode): void;
   /** The job will not wait for the node that its policy chose. */
@@ -192,17 +193,23 @@ export class RunQueue implements TurnTaker {
     let free = this.#freeNodes();
     let cost = 0;
     let handled = 0;
+    let readClockAt = JOBS_PER_CLOCK_READING;
+    let previous: RemoteNode | 'set-aside' = 'set-aside';
     while (cost < SLOT_COST && handled < MOST_JOBS_PER_TURN && this.wantsTurn) {
       const needs = capacity.hasNeeds ? this.#pending.peek()?.needs : undefined;
       const remote = this.#placeHeld(this.#rerouted) ?? this.#placeHeld(this.#held) ?? this.#placeNext(free);
       if (remote === 'blocked') break;
-      if (remote !== 'set-aside') cost += needs ? needs.slots * SLOT_COST : capacity.cost.of(0);
+      const followers = remote !== 'set-aside' && remote === previous ? this.#placeRow(remote, free) : 0;
+      previous = remote;
+      handled += 1 + followers;
+      if (remote !== 'set-aside') cost += needs ? needs.slots * SLOT_COST : (1 + followers) * capacity.cost.of(0);
       if (this.#pending.size === 0) this.#run.refill();
       // In a lane, which nodes are free depends on the job.
-      const isStale =
-        capacity.hasNeeds || (remote !== 'set-aside' && (capacity.isCrowded(remote) || !capacity.hasRoomOn(remote)));
-      if (isStale) free = this.#freeNodes();
-      if (++handled % JOBS_PER_CLOCK_READING === 0 && this.#scheduler.isPastDeadline()) break;
+      const mayBeFull = remote !== 'set-aside' && (capacity.isCrowded(remote) || !capacity.hasRoomOn(remote));
+      if (capacity.hasNeeds || (followers > 0 && followers < JOBS_PER_ROW) || mayBeFull) free = this.#freeNodes();
+      if (handled < readClockAt) continue;
+      if (this.#scheduler.isPastDeadline()) break;
+      readClockAt = handled + JOBS_PER_CLOCK_READING;
     }
     return handled > 0;
   }
@@ -232,11 +239,37 @@ export class RunQueue implements TurnTaker {
       this.#run.mappedNodeIsMissing(job, chosenNode as GridNode);
       return 'set-aside';
     }
+    return this.#admitOrHold(job, remote, chooser);
+  }
+
+  #admitOrHold(job: JobToPlace, remote: RemoteNode, chooser: JobToPlace['chooser']): RemoteNode | 'set-aside' {
     if (!this.#held?.first(remote) && this.#gate.admit(job, remote, chooser)) return remote;
-    permits?.unreserve();
+    this.#run.permits?.unreserve();
     this.#held ??= new HeldJobs();
     this.#held.add(job, remote);
     return 'set-aside';
+  }
+
+  /**
+   * Tiny jobs follow each other to one node, so the gate is asked once for a row of them. The row ends with the first
+   * job that the balancer sends elsewhere. Gives how many jobs it had.
+   */
+  #placeRow(remote: RemoteNode, free: readonly GridNode[]): number {
+    const booking = !this.#held?.size && !this.holdsRerouted && this.#gate.admitRow(remote, JOBS_PER_ROW);
+    if (!booking) return 0;
+    this.#run.refill(JOBS_PER_ROW);
+    for (let placed = 0; placed < JOBS_PER_ROW; placed++) {
+      const job = this.#pending.peek();
+      if (job?.chooser !== 'balancer' || job.argBytes >= BYTES_PER_UNIT || !job.needsNode) return placed;
+      this.#pending.advance();
+      const chosen = this.#balance(job, free);
+      if (chosen !== remote) {
+        this.#admitOrHold(job, chosen, 'balancer');
+        return placed + 1;
+      }
+      this.#run.start(job, remote, booking, true);
+    }
+    return JOBS_PER_ROW;
   }
 
   #balance(job: JobToPlace, free: readonly GridNode[]): RemoteNode {
