@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { RemoteNode } from '../membership/remote-node.js';
 import { Balancer } from './balancer.js';
 import { Capacity } from './capacity.js';
+import { SLOT_COST } from './job-cost.js';
 import { Lanes } from './lanes.js';
 import { RestingNodes } from './resting-nodes.js';
 import { RunQueue } from './run-queue.js';
@@ -158,4 +159,16 @@ test.each([
   const { queue, add } = newRun();
   const job = add(0);
   expect([turn(), queue.wantsBack(job, A.node, [B.node])]).toEqual([['job 0 on A'], wanted]);
+});
+
+test('tiny jobs that follow each other fill a node and no more, and each still goes where the balancer says', () => {
+  const pick = ({ job, nodes }: any) => nodes[job.index % 1000 === 999 ? 1 : 0];
+  const { A, newRun, turn } = scene({ pick });
+  const { queue, add } = newRun();
+  queue.capacity.cost.observe(0, 0);
+  const indexes = Array.from({ length: SLOT_COST + 500 }, (_, index) => index);
+  for (const index of indexes) add(index);
+  const started = turn();
+  expect(A.tickets.size).toBe(SLOT_COST);
+  expect(started).toEqual(indexes.slice(0, SLOT_COST + 2).map((at) => `job ${at} on ${at % 1000 === 999 ? 'B' : 'A'}`));
 });
