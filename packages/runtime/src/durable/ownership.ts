@@ -1,30 +1,14 @@
-import {
-  Chart,
-  GridError,
-  hasCode,
-  type InterpreterOptions,
-  messageOf,
-  ownershipMachine,
-  type TaskProgress,
-  userCodeError,
-  VirtualActor,
-} from '@rekindle/core';
-import { type OpenState, seal, sealThrown, unseal, unsealThrown } from '@rekindle/protocol';
+import { Chart, hasCode, type InterpreterOptions, messageOf, ownershipMachine, VirtualActor } from '@rekindle/core';
+import { unsealThrown } from '@rekindle/protocol';
 import type { StateValueFrom } from 'xstate';
 import type { Origin } from '../origin/origin.js';
-import { NEVER } from '../origin/spi-registry.js';
-import type { TaskKind } from '../origin/task-kind.js';
-import type { EventSink } from '../origin/task-outlet.js';
 import type { TaskRun } from '../origin/task-run.js';
 import { Alarm, deferred, ignore } from '../support/waiting.js';
-import { type Claim, claimTask, type History, ownersAfter } from './claim.js';
-import type { Draft } from './draft.js';
-import { announceEnd, cancelSubtasks, endRecordOf, keepWork, NO_PROGRESS } from './ending.js';
-import { Journal } from './journal.js';
-import type { EndRecord, Outcome, SpecRecord, StatusRecord, SubtaskRecord } from './records.js';
+import { type Claim, claimTask } from './claim.js';
+import { announceEnd, cancelSubtasks, keepWork } from './ending.js';
+import { OwnedRun, type OwnedRunListener, type OwnedTask } from './owned-run.js';
+import type { EndRecord, SubtaskRecord } from './records.js';
 import { elapsedOf } from './status.js';
-import { StatusWriter } from './status-writer.js';
-import type { StoredTask } from './stored-task.js';
 import { TaskQueue, waitingLane } from './task-queue.js';
 
 type OwnershipState = StateValueFrom<typeof ownershipMachine>;
@@ -32,26 +16,18 @@ type OwnershipState = StateValueFrom<typeof ownershipMachine>;
 /** `contested`: the owner that was taken for dead still writes. */
 export type ClaimOutcome = 'adopted' | 'owned' | 'ended' | 'contested' | 'failed';
 
-export interface OwnershipListener {
-  progressed(state: OpenState, progress: TaskProgress, retries: number): void;
+export interface OwnershipListener extends Pick<OwnedRunListener, 'progressed'> {
   /** This process is no longer the owner. With `end`, the task is over. */
   left(end: EndRecord | undefined): void;
   /** The store refuses its writes. The task stays stored. */
   failed(error: unknown): void;
 }
 
-export interface OwnershipPlan {
-  readonly stored: StoredTask;
-  /** With its input. */
-  readonly spec: SpecRecord;
-  readonly kind: TaskKind;
+export interface OwnershipPlan extends OwnedTask {
   readonly host: string;
   /** Its entry in this host's lane of the queue. */
   readonly entry: { readonly revision?: number; remove(): Promise<void> };
-  readonly draft?: Draft | undefined;
   readonly deadHost?: string | undefined;
-  /** Hears its jobs' events. */
-  readonly events: EventSink;
   readonly listener: OwnershipListener;
 }
 
@@ -59,15 +35,13 @@ const chart = new Chart(ownershipMachine);
 
 /** One process's time as a durable task's owner. It performs what `ownershipMachine` decides. */
 export class Ownership extends VirtualActor<typeof ownershipMachine> {
-  run: TaskRun | undefined;
   readonly #origin: Origin;
   readonly #plan: OwnershipPlan;
   readonly #claimed = deferred<ClaimOutcome>();
   readonly #over = deferred();
   readonly #claiming: Promise<void>;
-  #journal: Journal | undefined;
-  #status: StatusWriter | undefined;
-  #outcome: Outcome | undefined;
+  /** Set once the claim has succeeded. */
+  #owned: OwnedRun | undefined;
   #end: EndRecord | undefined;
   /** Those that the journal named when the task was found ended. */
   #subtasks: readonly SubtaskRecord[] = [];
@@ -78,6 +52,10 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     this.#origin = origin;
     this.#plan = plan;
     this.#claiming = this.#claim().catch((error) => this.#storeFailed(error));
+  }
+
+  get run(): TaskRun | undefined {
+    return this.#owned?.run;
   }
 
   get claimed(): Promise<ClaimOutcome> {
@@ -104,7 +82,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     await this.#claiming;
     if (this.state !== 'running') return;
     try {
-      const [end] = await Promise.all([this.#plan.stored.readEnd(), this.#journal?.confirmOwnership()]);
+      const [end] = await Promise.all([this.#plan.stored.readEnd(), this.#owned?.journal.confirmOwnership()]);
       if (!end || this.state !== 'running') return;
       this.#end = end;
       const error = unsealThrown(end.error);
@@ -118,8 +96,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
   /** Its process is going, so no timer may stay set. */
   override halt(): void {
     this.#retry?.clear();
-    void this.#status?.close();
-    this.#journal?.handOver();
+    void this.#owned?.abandon();
   }
 
   protected logic(): typeof ownershipMachine {
@@ -176,115 +153,29 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     }
     const { history, status } = claim;
     const elapsed = await elapsedOf(this.#origin, spec, status);
-    this.#openJournal(history, status);
+    this.#owned = new OwnedRun(origin, this.#plan, history, status, {
+      progressed: this.#plan.listener.progressed,
+      ended: () => this.send({ type: 'RUN_ENDED' }),
+      fenced: () => this.send({ type: 'FENCED' }),
+      failed: (error) => this.#storeFailed(error),
+    });
     this.#claimed.resolve('adopted');
     const previous = history.at(-2)?.record;
     if (previous && previous.type !== 'release')
       peer.tell(previous.owner.origin, { type: 'task-changed', id: stored.id });
     this.send({ type: 'CLAIMED' });
-    if (this.state === 'running') this.#start(elapsed);
-  }
-
-  #openJournal(history: History, previous: StatusRecord | undefined): void {
-    const { stored, spec, kind, draft, listener } = this.#plan;
-    const origin = this.#origin;
-    const { term, retries = 0 } = (history.at(-1) as History[number]).record.owner;
-    const { version } = kind.definition;
-    const write = async (record: StatusRecord) => ((await draft?.file()) ?? true) && stored.writeStatus(record);
-    const status = new StatusWriter(origin.peer, stored.id, write, {
-      term,
-      retries,
-      retriedAt: previous?.retriedAt,
-      state: 'starting',
-      waitsFor: undefined,
-      progress: previous?.progress ?? NO_PROGRESS,
-      failures: previous?.failures,
-      subtasks: previous?.subtasks ?? [],
-      version: version === spec.version ? undefined : { version },
-      owners: ownersAfter(history, previous?.owners, origin.name, origin.world.clock.now()),
-    });
-    const publish = (change: Parameters<StatusWriter['update']>[0]): void => {
-      status.update(change);
-      listener.progressed(status.current.state, status.current.progress, retries);
-    };
-    this.#status = status;
-    this.#journal = new Journal({
-      peer: origin.peer,
-      roster: origin.roster,
-      stored,
-      log: draft ?? stored.journal,
-      spec,
-      history,
-      listener: {
-        stored: (progress) => {
-          status.listFailures(this.run?.failures ?? []);
-          publish({ progress });
-        },
-        reviewed: () => {
-          const state = this.run?.core.task.state as OpenState;
-          const waitsFor = state === 'waitingForNodes' ? this.run?.waitsFor : undefined;
-          if (state !== status.current.state || waitsFor !== status.current.waitsFor) publish({ state, waitsFor });
-        },
-        subtaskStarted: (subtask) => status.listSubtask(subtask),
-        fenced: () => this.send({ type: 'FENCED' }),
-        failed: (error) => this.#storeFailed(error),
-      },
-    });
-  }
-
-  #start(elapsed: number): void {
-    const { stored, spec, kind, events } = this.#plan;
-    const { failover } = kind.spis;
-    // Format 1 does not name the policy, and this process's default may be another.
-    const policy = spec.neverMoves && !spec.spis && !failover.spi.traits?.neverMoves ? NEVER : failover;
-    const ended = (outcome: Outcome): void => {
-      this.#outcome = outcome;
-      this.send({ type: 'RUN_ENDED' });
-    };
-    const failed = (error: unknown): void =>
-      ended({
-        error: sealThrown(userCodeError(`Task "${spec.name}"`, error)),
-        failures: this.#status?.current.failures,
-      });
-    try {
-      const plan = { id: stored.id, kind, input: unseal(spec.input), options: spec.options, policy, events, elapsed };
-      const { retries = 0, owners = [] } = this.#status?.current ?? {};
-      const lineage = { parent: spec.parent?.taskId, retries, owners };
-      const run = this.#origin.start({ journal: this.#journal, startedAt: spec.submittedAt, lineage, ...plan }, true);
-      this.run = run;
-      run.outlet.result
-        .then((output) => ({
-          output: seal(output, 'output'),
-          failures: run.failures.length > 0 ? seal(run.failures, 'failures') : undefined,
-        }))
-        .then(ended, failed);
-    } catch (error) {
-      if (this.#origin.peer.closed) this.send({ type: 'RELEASE' });
-      else failed(error);
-    }
+    if (peer.closed) this.send({ type: 'RELEASE' });
+    else if (this.state === 'running') this.#owned.start(elapsed);
   }
 
   async #conclude(): Promise<boolean> {
-    const { stored, spec, draft } = this.#plan;
-    const journal = this.#journal as Journal;
-    const status = this.#status as StatusWriter;
-    const outcome = this.#outcome as Outcome;
-    const keepsWork = outcome.error !== undefined || outcome.failures !== undefined;
-    // An owner that has been replaced may have failed for that very reason, which must not end the new owner's run.
-    if (keepsWork && !(await journal.confirmOwnership())) return false;
-    if (keepsWork) await draft?.file();
-    // An output makes the last outcomes needless, but what is being written must not come after the removal.
-    if (!(await journal.settled)) return false;
-    await status.close();
-    const { retries, subtasks } = status.current;
-    const progress = outcome.error === undefined ? (this.run as TaskRun).progress : status.current.progress;
-    const endedAt = this.#origin.world.clock.now();
-    this.#end ??= await stored.writeEnd(
-      endRecordOf(spec, { progress, retries, subtasks, keepsWork, endedAt, ...outcome }),
-    );
+    const owned = this.#owned as OwnedRun;
+    const proposed = await owned.conclude();
+    if (!proposed) return false;
+    this.#end ??= await this.#plan.stored.writeEnd(proposed);
     if (!this.#end) this.send({ type: 'FENCED' });
     // A cancel or a timeout came first, so a retry will want the last outcomes after all.
-    if (this.#end?.keepsWork && !keepsWork && !(await journal.confirmOwnership())) return false;
+    if (this.#end?.keepsWork && !proposed.keepsWork) return owned.journal.confirmOwnership();
     return this.#end !== undefined;
   }
 
@@ -292,39 +183,32 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     const { stored, kind, draft } = this.#plan;
     const end = this.#end as EndRecord;
     const origin = this.#origin;
-    this.#journal?.taskEnded();
+    const journal = this.#owned?.journal;
+    journal?.taskEnded();
     await draft?.ended();
-    await cancelSubtasks(origin, stored.id, this.#journal?.openSubtasks ?? this.#subtasks);
+    await cancelSubtasks(origin, stored.id, journal?.openSubtasks ?? this.#subtasks);
     if (end.keepsWork) {
       await keepWork(origin, stored, end);
       return true;
     }
-    if (!this.#journal) await stored.readAll();
-    if (this.#journal?.usesCheckpoints ?? true) {
+    if (!journal) await stored.readAll();
+    if (journal?.usesCheckpoints ?? true) {
       await (this.run?.clearCheckpoints() ??
         kind.spis.checkpoints.spi.clear({ id: stored.id, durable: true, term: 0 }));
     }
-    await stored.removeWork(this.#journal?.mayHaveHandovers ?? true);
+    await stored.removeWork(journal?.mayHaveHandovers ?? true);
     return true;
   }
 
   async #release(): Promise<boolean> {
     await this.#claiming;
-    const journal = this.#journal;
-    if (!journal) return true;
-    journal.handOver();
-    const released = journal.release();
-    this.#stopRun();
-    const isReleased = await released;
-    await this.#status?.close(isReleased ? { state: 'starting', waitsFor: undefined } : undefined);
-    return isReleased;
+    return this.#owned?.release() ?? true;
   }
 
   #requeueLater(): void {
     const { stored, spec, kind, host, draft } = this.#plan;
     const { clock, timing } = this.#origin.world;
-    this.#stopRun();
-    void this.#status?.close();
+    void this.#owned?.abandon();
     if (draft?.isStored === false) this.send({ type: 'RELEASE' });
     if (this.#origin.peer.closed || draft?.isStored === false) return;
     this.#retry ??= new Alarm(clock);
@@ -339,26 +223,18 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     });
   }
 
-  /** Stops the run here, and says nothing of the task. */
-  #stopRun(): void {
-    if (!this.#journal?.handedOver) this.#journal?.handOver();
-    const message = `Task "${this.#plan.spec.name}" is no longer run by this process.`;
-    if (this.run && !this.run.core.task.hasEnded) this.run.core.fail(new GridError('RESULTS_UNAVAILABLE', message));
-  }
-
   async #leave(state: OwnershipState): Promise<void> {
     const { stored, entry, draft, listener } = this.#plan;
     const { peer, world } = this.#origin;
     this.#retry?.clear();
-    const isStatusWritten = this.#status?.close();
-    if (state !== 'ended') this.#stopRun();
+    const isSilent = state === 'ended' ? undefined : this.#owned?.abandon();
     if (state === 'deposed') world.log.warn({ taskId: stored.id }, 'another owner has taken the task; following it');
     const end = state === 'ended' ? this.#end : undefined;
     if (end && draft?.wasFiled !== false) announceEnd(peer, stored.id, end);
     listener.left(end);
     // If this fails, a node finds the entry stale once this host is idle or gone.
     if (state !== 'released') await entry.remove().catch(ignore);
-    if (state === 'deposed') await isStatusWritten?.then(() => stored.removeIfStray()).catch(ignore);
+    if (state === 'deposed') await isSilent?.then(() => stored.removeIfStray()).catch(ignore);
     this.#over.resolve();
   }
 }
