@@ -19,7 +19,7 @@ class Double extends GridTask {
 }
 
 /** A hub with JetStream, and a leaf node linked to it through a proxy. */
-async function hubAndLeaf(leafHasJetStream: boolean, hubDomain = 'domain: hub') {
+async function hubAndLeaf(leafHasJetStream: boolean, hubDomain = 'domain: hub', leafDomain = 'domain: edge') {
   const hub = await startNatsServer({ jetStreamConfig: hubDomain, config: 'leafnodes { listen: "127.0.0.1:-1" }' });
   const port = Number((await hub.waitForLog(/leafnode connections on [\d.]+:(\d+)/))[1]);
   // The proxy must not parse the protocol between servers.
@@ -27,7 +27,7 @@ async function hubAndLeaf(leafHasJetStream: boolean, hubDomain = 'domain: hub') 
   onTestFinished(() => link.stop());
   const leaf = await startNatsServer({
     jetstream: leafHasJetStream,
-    jetStreamConfig: 'domain: edge',
+    jetStreamConfig: leafDomain,
     config: `leafnodes { remotes: [{ url: "${link.url}" }] }`,
   });
   const [near, far] = await Promise.all([connect({ servers: leaf.url }), connect({ servers: hub.url })]);
@@ -123,6 +123,38 @@ test('streams that cannot be reached from a leaf are not created a second time',
     message: expect.stringContaining('has no domain'),
   });
   expect(await streamCount(leaf)).toBe(0);
+});
+
+test('a leaf whose own JetStream has no domain finds the streams at the hub', async () => {
+  const { leaf, linked, near, far } = await hubAndLeaf(true, 'domain: hub', '');
+  const revision = await far.store.append('lasting', 'a', bytes('one'), 0);
+  await linked();
+  await near.store.append('lasting', 'a', bytes('two'), revision!);
+  expect(await readLog(far.store, 'a')).toEqual(['one', 'two']);
+  expect(await streamCount(leaf)).toBe(0);
+});
+
+test.each(['hub', 'leaf'])('with no domain on either side, the %s makes no second set of streams', async (second) => {
+  const { hub, leaf, linked, near, far } = await hubAndLeaf(true, '', '');
+  const [early, late, server] = second === 'leaf' ? [far, near, leaf] : [near, far, hub];
+  await early.store.append('lasting', 'a', bytes('one'), 0);
+  await linked();
+  const append = () => late.store.append('lasting', 'b', bytes('two'), 0);
+  await expect(append()).rejects.toMatchObject({ code: 'STORE_UNAVAILABLE' });
+  advanceWallClock();
+  await expect(append()).rejects.toMatchObject({
+    code: 'STORE_REFUSED',
+    message: expect.stringContaining('has no domain'),
+  });
+  expect(await streamCount(server)).toBe(0);
+});
+
+test('a subscriber that only listens to every subject does not keep the streams from being made', async () => {
+  const { url } = await startNatsServer();
+  const { store, transport } = await connect({ servers: url });
+  await inbox(transport, 'rekindle.default.store.>');
+  await store.append('lasting', 'a', bytes('one'), 0);
+  expect(await readLog(store, 'a')).toEqual(['one']);
 });
 
 test('a second set of streams on the other side of the link is reported', async () => {

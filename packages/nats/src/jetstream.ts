@@ -25,8 +25,10 @@ export class JetStream {
   readonly #beside: JetStreamPlace['beside'];
   readonly #absence = new Grace();
   readonly #silence = new Grace();
+  readonly #elsewhere = new Grace();
   #domain: string | undefined;
   #hasWorked = false;
+  #metSilence = false;
 
   constructor(connection: Pick<NatsConnection, 'info'>, requests: Requests, place: JetStreamPlace) {
     this.#connection = connection;
@@ -104,24 +106,37 @@ export class JetStream {
    */
   async #locate(): Promise<void> {
     const { info } = this.#connection;
-    if (info?.jetstream && !domainOf(info)) return;
-    const fields = headers();
-    fields.set('Nats-Msg-Id', 'locate');
-    const answer = await this.request<{ domain?: string }>(this.#locatorSubject, Empty, { headers: fields }).catch(
-      (error) => {
-        // Silence may be a distant stream's election, but if it lasts it is a subscriber that only listens.
-        if (info?.jetstream && !this.#silence.hasRunOut()) throw error;
-      },
-    );
+    if (info?.jetstream && !domainOf(info)) return this.#locateFromNoDomain();
+    const answer = await this.#writeLocator().catch((error) => {
+      // Silence may be a distant stream's election, but if it lasts it is a subscriber that only listens.
+      if (info?.jetstream && !this.#silence.hasRunOut()) throw error;
+    });
     if (answer?.error) throw this.failure(answer.error, this.#locatorSubject);
     if (!answer || answer.domain === domainOf(info)) return;
-    if (!answer.domain) {
-      throw new GridError(
-        'STORE_REFUSED',
-        "This grid's streams are behind a leaf link, in a JetStream that has no domain. Give it one, and set jetStreamDomain to it.",
-      );
-    }
+    if (!answer.domain) throw outOfReach();
     this.#domain ??= answer.domain;
+  }
+
+  /** Most such servers have no leaf link at all, so silence is waited for only once, and a refusal is passed over. */
+  async #locateFromNoDomain(): Promise<void> {
+    if (this.#metSilence) return;
+    const answer = await this.#writeLocator().catch(() => {
+      this.#metSilence = true;
+    });
+    if (!answer || answer.error) return;
+    this.#domain ??= answer.domain;
+    if (this.#domain) return;
+    // Without domains, only asking tells this JetStream's stream from another's.
+    const own = await this.request(this.#subjectOf(`STREAM.INFO.${answer.stream}`), '');
+    if (!isAnyOf(own?.error, ApiCode.noStream)) return;
+    // A cluster's new leader may not know of the stream yet.
+    throw this.#elsewhere.hasRunOut() ? outOfReach() : unavailable(`${answer.stream} is in another JetStream`);
+  }
+
+  #writeLocator(): Promise<Answer<{ stream: string; domain?: string }> | undefined> {
+    const fields = headers();
+    fields.set('Nats-Msg-Id', 'locate');
+    return this.request(this.#locatorSubject, Empty, { headers: fields });
   }
 
   #absent(): GridError {
@@ -140,6 +155,13 @@ export class JetStream {
 
 /** The client's type for the server's greeting lacks this field. */
 export const domainOf = (info: object | undefined): string | undefined => (info as { domain?: string })?.domain;
+
+function outOfReach(): GridError {
+  return new GridError(
+    'STORE_REFUSED',
+    "This grid's streams are behind a leaf link, in a JetStream that has no domain. Give it one, and set jetStreamDomain to it.",
+  );
+}
 
 function noJetStream(): GridError {
   return new GridError(
