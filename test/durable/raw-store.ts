@@ -64,9 +64,10 @@ export function readEntries(place: Place): Promise<RawEntry[]> {
   });
 }
 
+/** Always makes the two streams of release 0.1.0, with one replica, and the queue only if it has entries. */
 export function writeEntries(place: Place, entries: readonly RawEntry[]): Promise<void> {
   return using(place, async ({ streams }, connection) => {
-    for (const area of new Set(entries.map((entry) => entry.area))) {
+    for (const area of new Set(['lasting', 'expiring', ...entries.map((entry) => entry.area)])) {
       const retention = area === 'queue' ? RetentionPolicy.Workqueue : RetentionPolicy.Limits;
       const subjects = [`${prefixOf(place, area)}>`];
       await streams.add({ name: streamOf(place, area), subjects, retention, storage: StorageType.File });
