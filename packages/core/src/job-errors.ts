@@ -1,5 +1,5 @@
 import { GridError, messageOf } from './errors.js';
-import { isJobsOwnFailure, type JobAttempt } from './job-result.js';
+import { isJobsOwnFailure, type JobAttempt, type JobFailure } from './job-result.js';
 
 /** What an error says about the job that it concerns. */
 export interface JobStory {
@@ -29,9 +29,9 @@ export function jobFailed(job: JobStory): GridError {
   return new GridError('JOB_FAILED', lastFailure(job), details(job));
 }
 
-export function tooManyFailures(job: JobStory, maxFailedJobs: number, last: GridError): GridError {
-  const message = `More jobs of task "${job.taskName}" have failed than its maxFailedJobs, ${maxFailedJobs}. The last: ${last.message}`;
-  return new GridError('JOB_FAILED', message, details(job));
+export function tooManyFailures(taskName: string, most: number, { error, attempts }: JobFailure): GridError {
+  const message = `More jobs of task "${taskName}" have failed than its maxFailedJobs, ${most}. The last: ${error.message}`;
+  return new GridError('JOB_FAILED', message, { jobId: (error as GridError).jobId, attempts, cause: error.cause });
 }
 
 /** A policy gives no reason, but these are the ones that the built-in policies have. */

@@ -1,5 +1,6 @@
 import { backlog } from './backlog.js';
 import { commandLine } from './command-line.js';
+import { limits } from './limits.js';
 import { manyNodes, manyTasks, tenMillion } from './scale.js';
 import { cpuBound, killed, killedAmongTinyJobs, skewed } from './scheduling.js';
 import type { Scenario } from './stage.js';
@@ -10,6 +11,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   'kill-tiny-jobs': killedAmongTinyJobs,
   'cpu-bound': cpuBound,
   skewed,
+  limits,
   'ten-million': tenMillion,
   'many-tasks': manyTasks,
   'many-nodes': manyNodes,

@@ -2,7 +2,7 @@ import type { InterpreterOptions } from '../charts/virtual-actor.js';
 import { isUnsendableValue, messageOf } from '../errors.js';
 import type { TaskProgress } from '../events.js';
 import { tooManyFailures } from '../job-errors.js';
-import type { GridNode, JobResult, RemoteError } from '../job-result.js';
+import type { GridNode, JobFailure, JobResult, RemoteError } from '../job-result.js';
 import { SerialMap } from '../serial-map.js';
 import { Job, type JobHost, type JobState } from './job.js';
 import type { Encoded, ValueEvent, Verdict } from './job-events.js';
@@ -142,7 +142,7 @@ export class Run implements TaskHost, JobHost {
 
   /** Tells the task's chart how things stand. `awaitsNodes` says that `map` cannot be called for want of nodes. */
   review(awaitsNodes: boolean): void {
-    if (!this.hasStarted || this.#reduceIfComplete()) return;
+    if (!this.hasStarted || this.#endIfDecided()) return;
     const isIdle = this.#jobs.size === this.#pending + (this.#stranded?.size ?? 0);
     // With a limit on the wait, each job that is too large fails by itself.
     const isAllTooLarge =
@@ -228,7 +228,7 @@ export class Run implements TaskHost, JobHost {
       if (this.isOver) return;
       if (state === 'failed') this.#giveUp(job);
       else if (state !== 'done') this.reducer.drop(job.index);
-      if (this.hasStarted) this.#reduceIfComplete();
+      if (this.hasStarted) this.#endIfDecided();
     } else if (state === 'pending') {
       this.#pending++;
       if (this.hasStarted) this.commands.place(job);
@@ -279,7 +279,13 @@ export class Run implements TaskHost, JobHost {
     this.nodesChanged();
   }
 
-  #reduceIfComplete(): boolean {
+  /** Not called during a replay, where a later retry may still undo the failures. */
+  #endIfDecided(): boolean {
+    const { name, options } = this.settings;
+    const { failures } = this.reducer;
+    if (!this.isOver && failures.length > (options.maxFailedJobs ?? Number.POSITIVE_INFINITY)) {
+      this.fail(tooManyFailures(name, options.maxFailedJobs as number, failures.at(-1) as JobFailure));
+    }
     if (!this.isOver && this.isComplete) this.task.send({ type: 'REDUCE' });
     return this.isOver;
   }
@@ -292,8 +298,6 @@ export class Run implements TaskHost, JobHost {
     if (wasRefused) this.#recordMove(job, null);
     const isJobsFailure = error.jobId !== undefined && error.code !== 'POLICY_FAILED';
     if (!this.settings.options.partialResults || !isJobsFailure || isUnsendableValue(error.cause)) throw error;
-    const { maxFailedJobs = Number.POSITIVE_INFINITY } = this.settings.options;
-    if (this.reducer.failures.length >= maxFailedJobs) throw tooManyFailures(job, maxFailedJobs, error);
     if (wasRefused) this.commands.recordDrop(index, error);
     this.reducer.drop(index, { index, arg: job.arg, error, attempts });
   }

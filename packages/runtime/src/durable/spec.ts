@@ -44,7 +44,7 @@ export function specFor(
     submission: origin.newId(),
     name,
     version,
-    inputPrint: Fingerprint.of(unseal(sealed)),
+    inputPrint: Fingerprint.of(options.shortcut ? { [`${options.shortcut}()`]: unseal(sealed) } : unseal(sealed)),
     parent,
     input: sealed,
     options,
