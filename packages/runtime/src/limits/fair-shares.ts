@@ -1,5 +1,7 @@
 import type { Claim } from './records.js';
 
+const TICKS_TO_KEEP = 6;
+
 export type Bid = Pick<Claim, 'share' | 'activeRuns' | 'isWaiting' | 'served'> & { readonly id: string };
 
 export function weightOf({ activeRuns }: Pick<Claim, 'activeRuns'>): number {
@@ -27,7 +29,10 @@ export function fairShares(permits: number, bids: readonly Bid[]): Map<string, n
   }
   const evenPartOf = (bid: Bid): number => Math.floor((left * weightOf(bid)) / weights);
   const remainder = wanting.reduce((rest, bid) => rest - evenPartOf(bid), left);
-  wanting.sort((one, other) => one.served - other.served || (one.id < other.id ? -1 : 1));
+  // Each change of hands costs writes, so where a holder has permits anyway, it keeps an odd one for a while.
+  const rankOf = (bid: Bid): number =>
+    bid.served - (evenPartOf(bid) > 0 && bid.share > evenPartOf(bid) ? TICKS_TO_KEEP / weightOf(bid) : 0);
+  wanting.sort((one, other) => rankOf(one) - rankOf(other) || (one.id < other.id ? -1 : 1));
   for (const [rank, bid] of wanting.entries()) shares.set(bid.id, evenPartOf(bid) + Number(rank < remainder));
   return shares;
 }

@@ -1,17 +1,20 @@
 /** So that a higher priority starves nobody. */
-const LONGEST_WAIT_WINS_EVERY = 4;
+const LOWER_PRIORITY_WINS_EVERY = 4;
 
+/** Runs that are alike, in the order in which they came. */
 interface Place<TRun> {
   readonly priority: number;
   readonly permits: number;
   readonly runs: Set<TRun>;
+  /** Kept, since a new iterator would first have to pass over all that have left. */
+  readonly front: Iterator<TRun>;
+  /** When it last had a turn, or was made. */
+  turn: number;
 }
 
 /** Runs that wait for a permit. First is the highest priority, then the fewest permits, then the longest wait. */
 export class WaitingLine<TRun> {
-  /** Few, however many runs there are, since runs that are alike share one. */
   readonly #places = new Map<string, Place<TRun>>();
-  /** In the order in which they came. */
   readonly #keyOf = new Map<TRun, string>();
   #turns = 0;
 
@@ -25,10 +28,10 @@ export class WaitingLine<TRun> {
 
   add(run: TRun, priority: number, permits: number): void {
     const key = `${priority} ${permits}`;
-    const place = this.#places.get(key) ?? { priority, permits, runs: new Set() };
-    this.#places.set(key, place);
+    const known = this.#places.get(key);
+    const runs = (known?.runs ?? new Set<TRun>()).add(run);
+    if (!known) this.#places.set(key, { priority, permits, runs, front: runs.values(), turn: this.#turns });
     this.#keyOf.set(run, key);
-    place.runs.add(run);
   }
 
   /** Says whether it was waiting. */
@@ -42,15 +45,15 @@ export class WaitingLine<TRun> {
   }
 
   shift(): TRun | undefined {
-    let best: Place<TRun> | undefined;
-    for (const place of this.#places.values()) {
-      if (!best || (place.priority - best.priority || best.permits - place.permits) > 0) best = place;
-    }
-    const oldest = this.#places.get(this.#keyOf.values().next().value ?? '');
-    if (best && oldest && ++this.#turns % LONGEST_WAIT_WINS_EVERY === 0 && oldest.priority < best.priority)
-      best = oldest;
-    const run = best?.runs.values().next().value;
-    if (run !== undefined) this.delete(run);
+    const places = [...this.#places.values()].sort((a, b) => b.priority - a.priority || a.permits - b.permits);
+    const [best] = places;
+    if (!best) return undefined;
+    const lower =
+      ++this.#turns % LOWER_PRIORITY_WINS_EVERY === 0 ? places.filter(({ priority }) => priority < best.priority) : [];
+    const place = lower.sort((a, b) => a.turn - b.turn)[0] ?? best;
+    const run: TRun = place.front.next().value;
+    place.turn = this.#turns;
+    this.delete(run);
     return run;
   }
 }
