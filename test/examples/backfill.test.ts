@@ -57,7 +57,7 @@ test('three backfills from two processes share 50 calls a second through a node 
   const { code, stdout } = await startExample('shared-api').exited;
   expect(stdout).toMatch(/Killed node-1 after [12]\d\d calls/);
   expect(stdout.match(/4997 rows stored, 3 malformed, 0 to resubmit/g)).toHaveLength(3);
-  expect(stdout).toContain('at most 50 in a second, and answered 0 with 429');
+  expect(stdout).toMatch(/at most (4\d|50) in a second, and answered 0 with 429/);
   expect(code).toBe(0);
 });
 

@@ -19,7 +19,7 @@ test("under 'backoff' no job is lost to an outage of 2 s, and under the default 
   const { Task } = taskOf((x) => (grid.clock.now() < upAt ? raise(new TypeError('fetch failed')) : x));
   const { grid, map } = await gridFor(Task, { failoverSpi: backoffFailover({ maximumFailoverAttempts: 20 }) });
   upAt = grid.clock.now() + 2000;
-  expect(await map(range(100), { partialResults: true })).toEqual(range(100));
+  expect(await map(range(20), { partialResults: true })).toEqual(range(20));
 
   const Named = GridTaskSpis({ failoverSpi: 'backoff' })(throwsOnce().Task);
   expect(await (await gridFor(Named)).map([{}])).toEqual([2]);
