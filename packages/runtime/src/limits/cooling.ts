@@ -37,6 +37,15 @@ export class Cooling {
     return this.#size;
   }
 
+  freeBy(time: number): number {
+    let count = 0;
+    for (const group of this.#groups) {
+      if (group.until > time) break;
+      count += group.count;
+    }
+    return count;
+  }
+
   /** Gives the time at which the permit is free, by which `remove` finds it. */
   add(startedBy: number, per: number): number {
     const step = per / OWN_STEPS;

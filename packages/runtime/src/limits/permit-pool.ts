@@ -57,8 +57,9 @@ export class PermitPool {
     return this.#running + this.cooling.sizeAt(this.#owner.clock.now());
   }
 
+  /** A permit that was taken just before it is free counts once. */
   get inUse(): number {
-    return this.#taken + this.cooling.sizeAt(this.#owner.clock.now());
+    return this.cooling.sizeAt(this.#owner.clock.now()) + Math.max(0, this.#taken - this.#freeSoon);
   }
 
   get runsInLine(): number {
@@ -138,7 +139,12 @@ export class PermitPool {
   }
 
   get #hasFree(): boolean {
-    return this.#owner.isOpen && this.inUse < Math.min(this.share, this.fairShare);
+    const busy = this.#taken + this.cooling.sizeAt(this.#owner.clock.now()) - this.#freeSoon;
+    return this.#owner.isOpen && busy < Math.min(this.share, this.fairShare);
+  }
+
+  get #freeSoon(): number {
+    return this.cooling.freeBy(this.#owner.clock.now() + this.timing.leadMs);
   }
 
   #give(run: PermitTaker): void {
@@ -160,9 +166,11 @@ export class PermitPool {
       return;
     }
     const isAwaited = this.#owner.isOpen && (this.#line.size > 0 || this.inUse > this.fairShare);
-    const freeAt = isAwaited ? this.cooling.nextFreeAt : undefined;
-    if (freeAt === undefined) this.#alarm.clear();
-    else this.#alarm.set(Math.min(LONGEST_DELAY, Math.ceil(freeAt - this.#owner.clock.now())), () => this.serveSoon());
+    const freeIn = (this.cooling.nextFreeAt ?? Number.POSITIVE_INFINITY) - this.#owner.clock.now();
+    const { leadMs } = this.timing;
+    const wait = Math.ceil(freeIn > leadMs ? freeIn - leadMs : freeIn);
+    if (isAwaited && Number.isFinite(wait)) this.#alarm.set(Math.min(LONGEST_DELAY, wait), () => this.serveSoon());
+    else this.#alarm.clear();
     this.#owner.poolSettled();
   };
 }

@@ -140,10 +140,16 @@ export class RunPermits implements GatePermits, PermitTaker {
 
   /** Gives the ms, from when it asked, within which the attempt may start. With 0 it is handed back. */
   async mayStart(attempt: Attempt, lateMs: number): Promise<number> {
+    const askedAt = this.#clock.now();
     for (let permit = this.#permits.get(attempt); permit; permit = this.#permits.get(attempt)) {
-      const window = this.#allow(permit, lateMs);
-      if (window > 0 || !this.#run.everyNode) return window;
-      await delay(this.#clock, ASK_AGAIN_AFTER);
+      const now = this.#clock.now();
+      const window = this.#allow(permit, lateMs, now);
+      if (window > 0) return window + (now - askedAt);
+      const { cooling, timing } = this.#rate?.pool ?? {};
+      const freeAt = cooling?.nextFreeAt ?? Number.POSITIVE_INFINITY;
+      const isEarly = freeAt > now && freeAt - askedAt <= (timing?.leadMs ?? 0);
+      if (!isEarly && !this.#run.everyNode) return 0;
+      await delay(this.#clock, isEarly ? Math.ceil(freeAt - now) : ASK_AGAIN_AFTER);
     }
     return 0;
   }
@@ -188,8 +194,7 @@ export class RunPermits implements GatePermits, PermitTaker {
     if (nodes.length > 0) this.#concurrency?.holder.leaveRunning({ task: this.#run.core.settings.id, nodes, release });
   }
 
-  #allow(permit: Permit, lateMs: number): number {
-    const now = this.#clock.now();
+  #allow(permit: Permit, lateMs: number, now: number): number {
     const rate = this.#rate;
     const { isAllowed, start, remote } = permit;
     // It asks again because it did not start, so its earlier permission was no start.

@@ -7,6 +7,7 @@ const MESSAGES_MS = 4;
 /** Of `per`: what a start gets on top, while those before it have needed less than the average. */
 const EXTRA_MARGIN = 0.25;
 const LONGEST_MARGIN = 1000;
+const LEAD = 3;
 const FORGETTING = 0.9;
 
 /** In ms from the moment at which a job is allowed to start. */
@@ -22,6 +23,8 @@ export interface StartTimes {
  * varies, so the surest moment to count is the job's end. Waiting for that wastes the limit, so it is rationed.
  */
 export class StartTiming {
+  /** How long before its permit is free a job is sent, so that it is ready by then. */
+  leadMs = 0;
   /** How long permissions have lately taken to reach executors, where that was too long. */
   #lateMs = 0;
   /** By how much the margins so far have exceeded the average, in all. */
@@ -32,6 +35,7 @@ export class StartTiming {
     const average = Math.max(0, Math.min(LONGEST_MARGIN, AVERAGE_MARGIN * per - MESSAGES_MS - travel));
     const most = Math.min(LONGEST_MARGIN, EXTRA_MARGIN * per);
     const extra = Math.max(0, Math.min(most, permits * most - this.#overspentMs));
+    this.leadMs = Math.min(per / 4, LEAD + roundTripMs);
     this.#overspentMs += extra;
     this.#lateMs = Math.max(this.#lateMs, lateMs);
     const margin = average + extra;
