@@ -1,67 +1,97 @@
-import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { createActor, toPromise, waitFor } from 'xstate';
-import { orderMachine } from '../../packages/examples/src/video/order.js';
-import { testCluster } from '../support/grids.js';
-import { isRunning } from '../support/processes.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { testServer } from '../support/grids.js';
+import { isRunning, startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { exampleFile, startExample } from './support.js';
 
-const scenes = Array.from({ length: 12 }, (_, index) => `scene ${index}`);
-const sha256 = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('hex');
-const EXPECTED_HASH = sha256(Buffer.concat(scenes.map((scene) => Buffer.alloc(2 * 2 ** 20, `frames of ${scene}\n`))));
+const MEDIA_TOOL = fileURLToPath(new URL('./fixtures/faulty-tool.mjs', import.meta.url));
+const scenes = Array.from({ length: 8 }, (_, index) => ({ title: `scene ${index}`, is4k: index === 7 }));
+const WHOLE_VIDEO = Buffer.concat(scenes.map(({ title }) => Buffer.alloc(2 * 2 ** 20, `frames of ${title}\n`)));
+const SLOWLY = { timeout: 40_000, interval: 100 };
 
-test('12 chunks survive a hang, a crash and a dead node, and a cancelled run leaves no encoder', async () => {
-  vi.stubEnv('MEDIA_TOOL', fileURLToPath(new URL('./fixtures/faulty-tool.mjs', import.meta.url)));
-  const flags = ['--attr', 'ffmpeg=true', '--executor-memory', '512', '--recycle-after', '10'];
-  const { grid, nodes, addNode } = await testCluster(exampleFile('video/tasks.ts'), ['a', 'b', 'c'], {}, flags);
-  await addNode('no tools', []);
-  await grid.waitForNodes(4);
-  const ranOn = new Map<number, string>();
-  grid.on('job.progress', ({ index, node }) => ranOn.set(index, node.name));
-
-  function startOrder(faults: string[], options = {}) {
-    const trail = newTrail(onTestFinished);
-    for (const fault of faults) trail.open(fault);
-    const order = createActor(orderMachine(grid, options), { input: { scenes, storage: trail.path } }).start();
-    const runs = (stage: string, chunk: number) => trail.marks(stage).filter(({ index }) => index === chunk).length;
-    const encoders = () => trail.marks('encode').map(({ pid }) => pid);
-    return { trail, order, runs, encoders };
+async function startService(env: Record<string, string>) {
+  const service = startExample('video', [], { env: { PORT: '0', ...env } });
+  const url = (await service.line(/^Listening/)).split(' ').at(-1);
+  async function ask(method: string, id: string, body?: unknown): Promise<any> {
+    const response = await fetch(`${url}/videos/${id}`, { method, body: JSON.stringify(body) });
+    return { code: response.status, ...((await response.json()) as object) };
   }
+  return { ...service, ask };
+}
 
-  // Chunk 0 is held in its encoder, just past the render checkpoint, until its node is killed.
-  const first = startOrder(['hang-0', 'crash-1', 'hang-2'], { backupAfter: 1500 });
-  await first.trail.reached(1, 'encode', ({ index }) => index === 0);
-  await waitFor(first.order, ({ context }) => context.stages[0] === 'encode');
-  const victim = ranOn.get(0);
-  nodes[victim].kill();
-  await toPromise(first.order);
+/** The tool's runs for the video `film`, in which it misbehaves once for each of `faults`. */
+function newStorage(...faults: string[]) {
+  const { path } = newTrail(onTestFinished);
+  const folder = join(path, 'film');
+  mkdirSync(folder);
+  for (const name of [...faults, 'marks']) writeFileSync(join(folder, name), '');
+  const runs = (step: string): any[] =>
+    readFileSync(join(folder, 'marks'), 'utf8')
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line))
+      .filter(({ event }) => event === step);
+  return {
+    path,
+    hung: () => runs('encode').flatMap(({ data, pid }) => (data ? [pid] : [])),
+    counts: (step: string) => scenes.map((_, chunk) => runs(step).filter(({ index }) => index === chunk).length),
+  };
+}
 
-  const { error, delivery, chunksDone } = first.order.getSnapshot().context;
+test('no finished chunk is redone when the service and the nodes are redeployed, by way of no nodes at all', async () => {
+  const server = await testServer();
+  const storage = newStorage('hang-3', 'hang-4', 'crash-6');
+  const env = { REKINDLE_SERVER: server.url, STORAGE: storage.path };
+  const flags = ['--attr', 'ffmpeg=true', '--drain-timeout', '200', '--resource', 'memory=1024'];
+  const startNode = (name: string) =>
+    startNodeProcess(exampleFile('video/tasks.ts'), server.url, name, flags, { env: { MEDIA_TOOL } });
+  const [oldService, drained, killed] = await Promise.all([startService(env), startNode('a'), startNode('b')]);
+  const threeDone = [{ name: 'render-chunks', done: 3 }];
+
+  expect(await oldService.ask('PUT', 'film', scenes)).toEqual({ code: 202, id: 'film' });
+  await expect.poll(storage.hung, SLOWLY).toHaveLength(2);
+  await expect.poll(() => oldService.ask('GET', 'film')).toMatchObject({ state: 'running', stages: threeDone });
+
+  oldService.kill();
+  drained.signal('SIGTERM');
+  await drained.exited;
+  killed.kill();
+  const service = await startService(env);
+  expect(await service.ask('PUT', 'film', scenes)).toMatchObject({ code: 202 });
+  expect(await service.ask('GET', 'film')).toMatchObject({
+    state: 'waitingForNodes',
+    waitsFor: expect.stringContaining('produce-video'),
+    stages: threeDone,
+  });
+
+  await startNode('c');
+  await expect.poll(async () => (await service.ask('GET', 'film')).state, SLOWLY).toMatch(/done|failed/);
+  const { video, stages, error } = await service.ask('GET', 'film');
   expect(error).toBeUndefined();
-  expect(sha256(delivery.video)).toBe(EXPECTED_HASH);
-  expect(chunksDone).toBe(12);
-  expect(first.runs('render', 0)).toBe(1);
-  expect(delivery.history[0][0]).toEqual({ attempt: 1, node: victim, error: expect.any(String) });
-  expect(delivery.history[1][0].error).toBe('The encode tool ended with SIGKILL');
-  expect(delivery.history[2], 'its backup won').toEqual([{ attempt: 2, node: expect.any(String), error: undefined }]);
-  expect(delivery.history.map((attempts) => attempts.at(-1).error)).toEqual(scenes.map(() => undefined));
-  expect(delivery.history.flat().map(({ node }) => node)).not.toContain('no tools');
-  await expect.poll(() => first.encoders().filter(isRunning)).toEqual([]);
+  expect(readFileSync(video).equals(WHOLE_VIDEO)).toBe(true);
+  expect(stages).toEqual([
+    { name: 'render-chunks', state: 'done', done: 8 },
+    { name: 'join-chunks', state: 'done', done: 1 },
+  ]);
+  expect(storage.counts('render'), 'even an unfinished chunk resumes at its step').toEqual([1, 1, 1, 1, 1, 1, 1, 1]);
+  expect(storage.counts('encode')).toEqual([1, 1, 1, 2, 2, 1, 2, 1]);
+}, 120_000);
 
-  const second = startOrder(scenes.slice(6).map((_, later) => `hang-${6 + later}`));
-  const hung = await second.trail.reached(2, 'encode', ({ data }) => data);
-  expect(hung.map(({ pid }) => isRunning(pid))).toEqual([true, true]);
-  second.order.send({ type: 'cancel' });
-  await expect.poll(() => hung.map(({ pid }) => pid).filter(isRunning), { timeout: 2000 }).toEqual([]);
-  expect(second.encoders().filter(isRunning)).toEqual([]);
-  expect(second.order.getSnapshot().value).toBe('cancelled');
-});
+test('on the embedded grid it refuses bad orders, and a cancel leaves no encoder', async () => {
+  const storage = newStorage('hang-0');
+  const { ask, signal, exited } = await startService({ STORAGE: storage.path, MEDIA_TOOL });
+  expect(await ask('GET', 'film')).toMatchObject({ code: 404 });
+  expect(await ask('PUT', 'film', [{ name: 'untitled' }])).toMatchObject({ code: 400 });
+  await ask('PUT', 'film', scenes.slice(0, 1));
+  expect(await ask('PUT', 'film', scenes)).toMatchObject({ code: 409 });
+  await expect.poll(() => storage.hung().filter(isRunning), SLOWLY).toHaveLength(1);
 
-test('the program shows its progress and delivers the joined video', async () => {
-  const { code, stdout } = await startExample('video', [], { env: { MEDIA_TOOL: undefined } }).exited;
-  expect(stdout).toContain('12 of 12');
-  expect(stdout).toContain(`SHA-256 ${EXPECTED_HASH}`);
-  expect(code).toBe(0);
+  await ask('DELETE', 'film');
+  await expect.poll(() => ask('GET', 'film')).toMatchObject({ state: 'cancelled', stages: [{ state: 'cancelled' }] });
+  await expect.poll(() => storage.hung().filter(isRunning)).toEqual([]);
+  signal('SIGTERM');
+  expect(await exited).toMatchObject({ code: 0 });
 });

@@ -1,91 +1,81 @@
+import { appendFile, readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import {
   attributeTopology,
   GridTask,
+  GridTaskDurable,
   GridTaskName,
   GridTaskOptions,
   GridTaskSpis,
-  type JobInput,
-  type JobResult,
+  type JobContext,
 } from 'rekindle';
-import { assign, setup } from 'xstate';
-import { stages, type Work } from './stages.js';
+import { type Chunk, chunkMachine } from './chunk.js';
 
-export interface Film {
-  readonly scenes: string[];
-  /** A folder that every node can reach. */
-  readonly storage: string;
+export interface Scene {
+  readonly title: string;
+  readonly is4k?: boolean;
 }
 
-interface Attempt {
-  readonly attempt: number;
-  readonly node: string;
-  readonly error: string | undefined;
+interface Film {
+  readonly scenes: Scene[];
+  /** One that every node can reach. */
+  readonly folder: string;
 }
 
-const types: {
-  input?: JobInput<{ scene: string; storage: string }>;
-  context?: Work & { bytes: Uint8Array };
-  output?: Uint8Array;
-} = {};
+/** Its stages are subtasks, so they are durable too: a new attempt at its one job joins them where they stand. */
+@GridTaskName('produce-video')
+@GridTaskDurable()
+export class ProduceVideo extends GridTask {
+  split(film: Film) {
+    return [film];
+  }
 
-const chunkMachine = setup({ types, actors: stages }).createMachine({
-  id: 'chunk',
-  context: ({ input: { arg, job } }) => ({ ...arg, job, file: '', bytes: new Uint8Array() }),
-  initial: 'fetching',
-  states: {
-    fetching: {
-      invoke: {
-        src: 'fetch',
-        input: ({ context }) => context,
-        onDone: { target: 'rendering', actions: assign({ file: ({ event }) => event.output }) },
-      },
-    },
-    rendering: {
-      invoke: {
-        src: 'render',
-        input: ({ context }) => context,
-        onDone: { target: 'encoding', actions: assign({ file: ({ event }) => event.output }) },
-      },
-    },
-    encoding: {
-      invoke: {
-        src: 'encode',
-        input: ({ context }) => context,
-        onDone: { target: 'uploading', actions: assign({ file: ({ event }) => event.output }) },
-      },
-    },
-    uploading: {
-      invoke: {
-        src: 'upload',
-        input: ({ context }) => context,
-        onDone: { target: 'done', actions: assign({ bytes: ({ event }) => event.output }) },
-      },
-    },
-    done: { type: 'final' },
-  },
-  output: ({ context }) => context.bytes,
-});
+  async execute(film: Film, job: JobContext): Promise<string> {
+    const chunks = await job.execute(RenderChunks, film);
+    const [video] = await job.execute(JoinChunks, { chunks, video: join(film.folder, 'video') });
+    return video as string;
+  }
 
-@GridTaskName('render-video')
-@GridTaskSpis({ topologySpi: attributeTopology({ ffmpeg: true }) })
-// A chunk that moves resumes at the stage that it had reached. One that hangs gets a second copy, and later is stopped.
-@GridTaskOptions({ checkpointStates: true, backupAfter: 30_000, jobTimeout: 120_000 })
-export class RenderVideo extends GridTask {
-  private readonly history: Attempt[][] = [];
+  reduce([video]: string[]) {
+    return video;
+  }
+}
 
-  split({ scenes, storage }: Film) {
-    return scenes.map((scene) => ({ scene, storage }));
+@GridTaskName('render-chunks')
+// Unlike the default policy, this one tries a node again, and there may be only one.
+@GridTaskSpis({ failoverSpi: 'backoff', topologySpi: attributeTopology({ ffmpeg: true }) })
+@GridTaskOptions({
+  // A chunk that moves resumes at the step that it had reached. One that hangs gets a second copy, and later is stopped.
+  checkpointStates: true,
+  backupAfter: 30_000,
+  jobTimeout: 120_000,
+  resources: ({ is4k }: Chunk) => (is4k ? { memory: 512 } : {}),
+})
+export class RenderChunks extends GridTask {
+  split({ scenes, folder }: Film): Chunk[] {
+    return scenes.map(({ title, is4k = false }) => ({ title, is4k, folder }));
   }
 
   actor = chunkMachine;
+}
 
-  override result(res: JobResult) {
-    const attempt = { attempt: res.attempt, node: res.node.name, error: res.error?.message };
-    this.history[res.index] = [...(this.history[res.index] ?? []), attempt];
-    return super.result(res);
+interface Parts {
+  readonly chunks: string[];
+  readonly video: string;
+}
+
+@GridTaskName('join-chunks')
+export class JoinChunks extends GridTask {
+  split(parts: Parts) {
+    return [parts];
   }
 
-  reduce(chunks: Uint8Array[]) {
-    return { video: Buffer.concat(chunks), history: this.history };
+  /** The video appears whole or not at all, however often this starts. */
+  async execute({ chunks, video }: Parts, job: JobContext) {
+    const partial = `${video}.${job.attempt}`;
+    await writeFile(partial, '');
+    for (const chunk of chunks) await appendFile(partial, await readFile(chunk));
+    await rename(partial, video);
+    return video;
   }
 }
