@@ -13,7 +13,7 @@ const MOST_CHARGES = 3;
 
 export interface BlameParts {
   readonly world: Pick<Surroundings, 'log' | 'timing'>;
-  readonly pool: Pick<CoordinatorPool, 'add' | 'keepForBlocker'>;
+  readonly pool: Pick<CoordinatorPool, 'add' | 'placeWaiting' | 'keepForBlocker'>;
   readonly store: Pick<CoordinatorStore, 'read' | 'errorOf' | 'fail' | 'removeEntry' | 'warn'>;
   /** Has a durable task claimed again on this node. `entry` is its former owner's, in the queue. */
   readopt(id: string, entry: number | undefined): void;
@@ -62,6 +62,7 @@ export class CoordinatorBlame {
       this.#takeOut(task, coordinator, 'was blocked for too long');
       this.#parts.pool.add(task);
     }
+    if (coordinator.tasks.size < tasks.length) this.#parts.pool.placeWaiting();
   }
 
   /** Tasks that have done no harm for a whole turn share a coordinator again. A blocker waits for its next turn. */
@@ -134,5 +135,6 @@ export class CoordinatorBlame {
       store.warn(task.id, error);
     }
     pool.add(task);
+    pool.placeWaiting();
   }
 }

@@ -41,8 +41,10 @@ export class CoordinatorPool {
     return [...this.#waiting];
   }
 
+  /** An isolated task goes to the back of the queue, so call `placeWaiting` afterwards. */
   add(task: CoordinatedTask): void {
-    if (!task.hasFinished && !this.#place(task)) this.#waiting.add(task);
+    if (task.hasFinished || (task.isolation === NOT_ISOLATED && this.#place(task))) return;
+    this.#waiting.add(task);
   }
 
   remove(task: CoordinatedTask): void {

@@ -6,7 +6,7 @@ const WORTH_ENDING_MIB = 128;
 
 export interface LimitedWorker {
   readonly pid: number;
-  /** Ordinary executors go first, since the others' jobs have declared what they use. A coordinator never goes. */
+  /** Metered executors go last, since their jobs have declared what they use. A node's only coordinator never goes. */
   readonly role: 'ordinary' | 'metered' | 'coordinator';
   end(): void;
 }
@@ -36,9 +36,13 @@ export class SharedLimit {
     };
   }
 
+  get #coordinators(): number {
+    return [...this.#workers].filter(({ role }) => role === 'coordinator').length;
+  }
+
   #review(): void {
-    const executors = [...this.#workers].filter(({ role }) => role !== 'coordinator');
-    if (executors.length > this.#usual) {
+    const coordinators = this.#coordinators;
+    if (this.#workers.size - coordinators > this.#usual || coordinators > 1) {
       this.#timer ??= setInterval(() => this.#check(), CHECK_INTERVAL).unref();
     } else {
       clearInterval(this.#timer);
@@ -50,8 +54,10 @@ export class SharedLimit {
     const sizes = [...this.#workers].map((worker) => ({ worker, mib: residentMiB(String(worker.pid)) }));
     if (sizes.reduce((sum, { mib }) => sum + mib, 0) <= this.#limitMiB) return;
     const large = sizes.filter(({ mib }) => mib >= WORTH_ENDING_MIB).sort((a, b) => b.mib - a.mib);
-    const largest = (role: LimitedWorker['role']) => large.find(({ worker }) => worker.role === role)?.worker;
-    const victim = largest('ordinary') ?? largest('metered');
+    const largest = (...roles: LimitedWorker['role'][]) =>
+      large.find(({ worker }) => roles.includes(worker.role))?.worker;
+    const victim =
+      (this.#coordinators > 1 ? largest('ordinary', 'coordinator') : largest('ordinary')) ?? largest('metered');
     if (!victim) return;
     // Its memory takes a moment to go, and must not cost another its life meanwhile.
     this.#workers.delete(victim);
