@@ -92,3 +92,15 @@ test('a node that adopts a durable call or map runs it as it was submitted', asy
   expect(await grid.map(Stored, counted(3), { id: 'many', detach: true })).toEqual([0, 2, 4]);
   expect(await (await grid.attach('one')).result).toBe(8);
 });
+
+test('the jobs of tasks that share a message keep their own task and index', async () => {
+  class Who extends GridTask {
+    split = (count: number) => range(count);
+    execute = (arg: number, { id }: any) => `${id} ${arg}`;
+  }
+  const grid = await inlineGrid([Who]);
+  await grid.execute(Who, 500);
+  const tasks = range(60).map((task) => grid.submit(Who, task % 7));
+  const expected = tasks.map(({ id }, task) => range(task % 7).map((index) => `${id}/${index} ${index}`));
+  expect(await Promise.all(tasks.map(({ result }) => result))).toEqual(expected);
+});

@@ -107,8 +107,8 @@ export function processWorkers(usual: ProcessSettings, { meteredMiB, shared }: M
     const toWorker = pipeAt(TO_WORKER_FD).resume();
     const write = channelWriter<ToWorker | Launch>(toWorker);
     const send = (message: ToWorker | Launch): void => {
-      // A coordinator is sent many small answers from the store at once.
-      if (role.coordinator) gatherWrites(toWorker);
+      // One event can give a worker many batches or answers, which then wake it once.
+      gatherWrites(toWorker);
       write(message);
     };
     send({ type: 'launch', ...settings, role, directory: startIn && process.cwd() });
