@@ -1,4 +1,4 @@
-import { lengthOf, writeParts } from '@rekindle/protocol';
+import { lengthOf, withoutStacks, writeParts } from '@rekindle/protocol';
 import {
   type ConnectionOptions,
   deferred,
@@ -99,7 +99,8 @@ export class Client extends ProtocolHandler {
       return;
     }
     const [subject, reply] = [Buffer.from(message.subject), message.reply && Buffer.from(message.reply)];
-    super.processMsg({ ...message, subject, reply }, Buffer.from(data));
+    // The client makes an error, which nobody sees, for every request that is answered.
+    withoutStacks(() => super.processMsg({ ...message, subject, reply }, Buffer.from(data)));
   }
 
   override dispatchStatus(status: Status): void {

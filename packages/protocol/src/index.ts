@@ -22,6 +22,7 @@ export { type HeldJob, nodeDeparture, TASK_LOGS, type TaskLog, taskReport } from
 export * from './record-log.js';
 export * from './send-window.js';
 export * from './sockets.js';
+export * from './stacks.js';
 export * from './store.js';
 export * from './subjects.js';
 export * from './transport.js';

@@ -252,14 +252,16 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   }
 
   recordFailure(event: ValueEvent | FailureEvent): void {
+    const { commands } = this.#host;
     const verdict = this.verdictOn(event);
     const failure = this.#addFailure(event, verdict);
     const thief = event.type === 'FAILURE' ? event.thief : undefined;
     const details = event.type === 'VALUE' ? { value: event.value } : thief && { thief };
-    this.#ask(thief ? 'stolen' : 'failed', { ...failure, ...details });
+    this.#ask(thief ? 'stolen' : 'failed', failure, details);
     this.#ownSetbacks.rejections = failure.cause === 'rejected' && !thief ? this.rejections + 1 : 0;
     if (thief) this.#ownSetbacks.steals++;
-    else if (!event.recorded) this.#host.commands.emit({ type: 'job.failed', index: this.index, ...failure });
+    else if (!event.recorded && commands.wants('job.failed'))
+      commands.emit({ type: 'job.failed', index: this.index, ...failure });
   }
 
   recordLostCopy(event: FailureEvent): void {
@@ -376,8 +378,9 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     commands.attemptEnded(event.attempt, outcome);
   }
 
-  #ask(reason: Question['reason'], about: Omit<FailedJobResult, 'index' | 'arg'>): void {
-    this.#ownSetbacks.question = { reason, jobResult: { ...about, index: this.index, arg: this.arg } };
+  #ask(reason: Question['reason'], { attempt, node, cause, error }: JobAttempt, details?: object): void {
+    const jobResult = { attempt, node, cause, error, index: this.index, arg: this.arg };
+    this.#ownSetbacks.question = { reason, jobResult: Object.assign(jobResult, details) };
   }
 
   #withdrawAll(): void {

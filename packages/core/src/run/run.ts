@@ -318,6 +318,6 @@ export class Run implements TaskHost, JobHost {
     const move = { index, attempt, cause, stolen, reason, policy: job.policyName, from, to, at: this.grid.now() };
     this.moves.add(move);
     this.commands.moved(move, job.jobResult);
-    if (to) this.commands.emit({ type: 'job.moved', ...move, to });
+    if (to && this.commands.wants('job.moved')) this.commands.emit({ type: 'job.moved', ...move, to });
   }
 }

@@ -1,3 +1,4 @@
+import { withoutStacks } from '../stacks.js';
 import { define } from './classes.js';
 
 const BUILT_IN = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
@@ -12,12 +13,7 @@ export function fieldsOf(error: Error): Record<string, unknown> {
 
 /** An error of the built-in class with this name, or else a plain `Error`. It has no stack. */
 export function emptyError(name: unknown): Error {
-  const { stackTraceLimit } = Error;
-  // V8 would capture a stack, and format it just to have it replaced. That took longer than the rest of the copy.
-  Reflect.set(Error, 'stackTraceLimit', undefined);
-  const error = new (BUILT_IN.find((builtIn) => builtIn.name === name) ?? Error)();
-  Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
-  return error;
+  return withoutStacks(() => new (BUILT_IN.find((builtIn) => builtIn.name === name) ?? Error)());
 }
 
 export function setErrorField(error: Error, key: string, value: unknown): void {

@@ -79,23 +79,25 @@ export type ToNode = v.InferOutput<typeof toNodeBatch>[number];
 /** `ms` is what one of these jobs took, on average. */
 const done = v.object({ type: v.literal('done'), tickets: counts, values: sealedColumn, ms: v.number() });
 
+const failed = v.object({
+  type: v.literal('failed'),
+  ticket: count,
+  cause: v.picklist(['exception', 'crashed', 'timeout', 'rejected', 'interrupted']),
+  error: sealed,
+  /** From now on, the most jobs that may be in its executor. The origin only passes it back. */
+  isolation: v.optional(count),
+  /** It was interrupted for what may be another job's fault, which is nothing for `result()` to judge. */
+  bystander: v.optional(v.boolean()),
+  thief: v.optional(peerId),
+});
+
 /** Both ends know these lists of keys, so an object that has them in this order is sent without them. */
-export const COMMON_SHAPES = [jobs, jobRules, done].map(({ entries }) => Object.keys(entries));
+export const COMMON_SHAPES = [jobs, jobRules, done, failed].map(({ entries }) => Object.keys(entries));
 
 export const toOriginBatch = v.array(
   byType([
     done,
-    v.object({
-      type: v.literal('failed'),
-      ticket: count,
-      cause: v.picklist(['exception', 'crashed', 'timeout', 'rejected', 'interrupted']),
-      error: sealed,
-      /** From now on, the most jobs that may be in its executor. The origin only passes it back. */
-      isolation: v.optional(count),
-      /** It was interrupted for what may be another job's fault, which is nothing for `result()` to judge. */
-      bystander: v.optional(v.boolean()),
-      thief: v.optional(peerId),
-    }),
+    failed,
     /** These never started, and never will. */
     v.object({ type: v.literal('returned'), tickets: counts, draining: v.boolean() }),
     /** The answer to `take-over`. An attempt's rank is 2 with a value, 1 while under way, and else 0. */

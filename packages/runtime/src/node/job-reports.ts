@@ -72,10 +72,10 @@ export class JobReports {
     this.#log[cause === 'rejected' ? 'debug' : 'info'](facts, 'job failed');
     const error = thrown instanceof Error ? sealThrown(thrown) : thrown;
     // A job that cannot run again has failed for good, and its task must be able to judge that.
-    const bystander = cause === 'interrupted' && details?.isolation !== undefined && task.rules.repeatable;
-    const ending = { type: 'failed', cause, error, bystander, ...details } as const;
-    if (task.rules.term > 0) this.#custody.ended(job, ending);
-    task.session.link.send({ ...ending, ticket }, sizeOf(error));
+    const isBystander = cause === 'interrupted' && details?.isolation !== undefined && task.rules.repeatable;
+    const { isolation, thief, bystander = isBystander } = details ?? {};
+    if (task.rules.term > 0) this.#custody.ended(job, { type: 'failed', cause, error, bystander, ...details });
+    task.session.link.send({ type: 'failed', ticket, cause, error, isolation, bystander, thief }, sizeOf(error));
   }
 
   stopped(job: NodeJob, { cause, error, isolation }: StopOrder): void {
