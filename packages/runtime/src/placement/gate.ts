@@ -42,8 +42,9 @@ export class Gate {
     this.#run = run;
   }
 
-  hasRoom({ needs, wasTurnedAway }: JobToPlace, remote: RemoteNode, chooser: Chooser): boolean {
+  hasRoom(job: JobToPlace, remote: RemoteNode, chooser: Chooser): boolean {
     const capacity = this.#capacity;
+    const needs = capacity.hasNeeds ? job.needs : undefined;
     if ((chooser === 'map' || chooser === 'policy') && this.#run.permits?.mayQueueOn(remote) === false) return false;
     switch (chooser) {
       case 'balancer':
@@ -52,7 +53,7 @@ export class Gate {
         return capacity.hasRoomInQueue(remote, needs);
       case 'policy':
         // Jobs that were rejected together would come back together, and be rejected again.
-        return wasTurnedAway ? capacity.hasUndealtRoom(remote, needs) : capacity.hasRoomInQueue(remote, needs);
+        return job.wasTurnedAway ? capacity.hasUndealtRoom(remote, needs) : capacity.hasRoomInQueue(remote, needs);
       case 'backup':
         return capacity.isIdle(remote, needs) && capacity.hasRoomOn(remote, needs);
     }
