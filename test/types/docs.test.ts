@@ -7,7 +7,7 @@ import { anchorsIn, examplesIn, relativeLinksIn } from './markdown.js';
 const manual = readdirSync(join(ROOT, 'docs'))
   .filter((file) => file.endsWith('.md'))
   .map((file) => `docs/${file}`);
-const pages = ['README.md', ...manual];
+const pages = ['README.md', 'CHANGELOG.md', ...manual];
 
 test('every TypeScript block in the docs is a module that compiles', async () => {
   const folder = scratchFolder();
