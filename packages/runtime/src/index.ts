@@ -3,6 +3,7 @@
 export { Client } from './client/client.js';
 export { resolveOptions } from './grid/resolve-options.js';
 export { openGrid } from './grid/running-grid.js';
+export { tagOf } from './ipc/coordinator-messages.js';
 export type { SpawnWorker } from './ipc/worker.js';
 export type { Ticket } from './membership/tickets.js';
 export { WorkerNode } from './node/worker-node.js';

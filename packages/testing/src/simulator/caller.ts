@@ -34,11 +34,12 @@ export class Caller {
     this.#cluster = cluster;
     this.#site = cluster.origins[origin] as OriginSite;
     const site = this.#site;
+    const way = ledger.plan.shape.broadcasts ? 'broadcast' : 'execute';
     site.machine.setTimeout(() => {
       this.#state = site.client.origin.isStopping ? 'answered' : 'waiting';
       if (site.client.origin.isStopping) return;
       if (hasGeneratedId) generateNext(site.client.origin, id);
-      const handle = site.client.submit(task.taskClass, id, hasGeneratedId ? options : { ...options, id });
+      const handle = site.client.submit(task.taskClass, id, hasGeneratedId ? options : { ...options, id }, way);
       const noteAcceptance = () =>
         handle.accepted.then(() => {
           this.#wasAccepted = true;

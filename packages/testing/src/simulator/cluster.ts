@@ -2,18 +2,19 @@ import type { CollisionSpi, TaskDefinition } from '@rekindle/core';
 import { MemoryNetwork } from '@rekindle/memory';
 import { type Store, Subjects, type Transport } from '@rekindle/protocol';
 import { Client, type RunObserver, type Surroundings, WorkerNode } from '@rekindle/runtime';
-import { fifoCollision, jobStealingCollision, priorityCollision } from '@rekindle/spi';
+import { attributeTopology, fifoCollision, jobStealingCollision, priorityCollision } from '@rekindle/spi';
 import type { Timeline } from '../timeline.js';
 import type { Dice } from './dice.js';
 import { Machine } from './machine.js';
 import { ResourceWatch } from './resources.js';
-import type { NodePlan, Scenario } from './scenario.js';
+import { HOME_ZONE, type NodePlan, type Scenario } from './scenario.js';
 import { SimulatedStore } from './store.js';
 import type { Story } from './story.js';
 import { Weather } from './weather.js';
 import { type SimulatedWorker, simulatedWorkers } from './workers.js';
 
 const SUBJECTS = new Subjects('simulated');
+export const HOME_TOPOLOGY = attributeTopology({ zone: HOME_ZONE });
 
 export interface Tampering {
   /** Wraps a machine's connection. */
@@ -85,7 +86,10 @@ export class Cluster {
 
   addOrigin(): OriginSite {
     const { machine, world } = this.#addMachine(`origin-${this.origins.length + 1}`);
-    const site = { machine, client: new Client(world, { spis: {}, observer: this.#observer }) };
+    const spis = this.scenario.shapes.some(({ topology }) => topology === 'default')
+      ? { topologySpi: HOME_TOPOLOGY }
+      : {};
+    const site = { machine, client: new Client(world, { spis, observer: this.#observer }) };
     this.origins.push(site);
     return site;
   }
@@ -97,7 +101,7 @@ export class Cluster {
     const latency = this.scenario.latency.executor;
     const node = new WorkerNode(world, {
       name: machine.name,
-      attributes: {},
+      attributes: { zone: plan.isAbroad ? 'abroad' : HOME_ZONE },
       executors: plan.executors,
       concurrency: plan.concurrency,
       resources: plan.resources ?? {},

@@ -27,25 +27,26 @@ export function isExcused(
   switch (cause) {
     case 'exception':
       if (error?.code !== 'SUBTASK') return has('fatal', 'failover');
-      if (subtaskTrouble || machine.isGoing || machine.lostCoordinator) return true;
+      if (subtaskTrouble || machine.isGoing || machine.hadBrokenModule || mayBeTakenForCulprit(cluster)) return true;
+      if (machine.lostCoordinator && ledger.plan.shape.policy === 'never') return true;
       return cluster.machines.some((one) => one.lostExecutor) || (!durable && hadNodesOutOfSight(cluster));
     case 'bad-result':
       return has('bad-value');
     case 'crashed':
-      return machine.lostExecutor;
+      return machine.lostExecutor || has('crash');
     case 'timeout': {
       const due = cluster.clock.now() - (ledger.plan.options.jobTimeout ?? Number.POSITIVE_INFINITY) + TIMER_LEAD;
       const ranLong = ledger.executions.some(
         (one) => one.index === index && one.machine === machine && one.startedAt <= due,
       );
-      return machine.silentMs > 0 || (ranLong && (has('hang') || checkpoints > 0));
+      return machine.silentMs > 0 || (ranLong && (has('hang', 'block') || checkpoints > 0));
     }
     case 'rejected':
-      return plan.maxWaitingJobs !== undefined;
+      return plan.maxWaitingJobs !== undefined || machine.hadBrokenModule;
     case 'interrupted':
       if (error?.code === 'CHECKPOINT_REFUSED' && ledger.plan.options.backupAfter !== undefined) return true;
       if (owner.mayHaveLostSlots && !durable && ledger.plan.shape.policy !== 'never') return true;
-      return machine.isGoing || machine.lostExecutor || machine.hadStubbornJob;
+      return machine.isGoing || machine.hadCulprit;
     case 'node-left':
       return machine.mayLookDead || (!durable && owner.mayHaveLeftOrphans(cluster.scenario.timing.orphanTimeout));
   }
@@ -65,6 +66,8 @@ export function isFailureExcused(cluster: Cluster, ledger: TaskRecord, error: Gr
         cluster.scenario.timing.topologyWait < PATIENT_TOPOLOGY_WAIT &&
         hadNodesOutOfSight(cluster)
       );
+    case 'TASK_FAILED':
+      return ((plan.methodTrouble?.times ?? 0) > 1 && !plan.methodTrouble?.blocksFor) || mayBeTakenForCulprit(cluster);
     case 'JOB_FAILED':
       return error.attempts?.at(-1)?.error?.code === 'FATAL';
     case 'FAILOVER_REFUSED':
@@ -72,6 +75,11 @@ export function isFailureExcused(cluster: Cluster, ledger: TaskRecord, error: Gr
     default:
       return false;
   }
+}
+
+/** A task that is alone in three coordinators as they die is held to have ended them. */
+function mayBeTakenForCulprit({ story }: Cluster): boolean {
+  return (story.counts['fault coordinator-crash'] ?? 0) >= 3;
 }
 
 function hadNodesOutOfSight({ machines }: Cluster): boolean {

@@ -33,7 +33,9 @@ export class Faults {
   /** No promise holds without a node, so once the faults are over there is always one that can run any job. */
   ensureNode(): void {
     const { nodes, scenario } = this.#cluster;
-    const willDo = nodes.some(({ machine, plan }) => !machine.isGoing && (!scenario.hasResources || isLarge(plan)));
+    const willDo = nodes.some(
+      ({ machine, plan }) => !machine.isGoing && !plan.isAbroad && (!scenario.hasResources || isLarge(plan)),
+    );
     if (this.areOver && !willDo) this.addNode();
   }
 
@@ -68,12 +70,21 @@ export class Faults {
       const old = nodes.filter(({ machine }) => !machine.isGoing);
       for (const site of old) this.#strikeOne({ ...fault, type: 'node-drain' }, site);
       for (const _ of old) this.#after(type === 'redeploy' ? 0 : ms, () => this.addNode());
+    } else if (type === 'module-failure') {
+      const site = nodes.find(({ machine, node }) => machine.isAlive && node.state === 'serving');
+      if (!site) return;
+      const { machine } = site;
+      this.#record(fault, machine.name);
+      machine.hadBrokenModule = true;
+      this.#hold(`${machine.name} cannot load`, ms, (isBroken) => Object.assign(machine, { isModuleBroken: isBroken }));
+      this.#strike({ ...fault, type: 'executor-crash' }, (other) => other === machine);
     } else if (type === 'executor-crash' || type === 'coordinator-crash') {
       const victims = [...this.#cluster.workers].filter((worker) => type.startsWith(worker.role) && isTarget(worker));
       if (victims.length === 0) return;
       const victim = dice.pick(victims);
       this.#record(fault, victim.machine.name);
-      victim.machine.run(victim.crash);
+      if (victim.role === 'executor') victim.machine.lostExecutor = true;
+      victim.machine.run(() => victim.crash(0));
     } else {
       const sites = [...(type.startsWith('node') ? nodes : origins)].filter(isTarget);
       if (sites.length > 0) this.#strikeOne(fault, dice.pick(sites));

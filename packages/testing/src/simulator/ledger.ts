@@ -1,5 +1,6 @@
 import type { FailoverInput, JobContext } from '@rekindle/core';
 import { AttemptLog } from './attempt-log.js';
+import { Bystanders } from './bystanders.js';
 import type { Cluster } from './cluster.js';
 import { isExcused } from './excuses.js';
 import type { JobPlan, TaskPlan } from './scenario.js';
@@ -20,9 +21,12 @@ export class Ledger implements TaskRecord {
   readonly questions: FailoverInput[] = [];
   wasCancelled = false;
   wasRetried = false;
+  /** How often its troubled method has been called in a coordinator. */
+  methodTroubles = 0;
   /** Hears each value that a job's body returns. */
   bodyReturned: ((execution: Execution, value: string) => void) | undefined;
   readonly #cluster: Cluster;
+  readonly #bystanders: Bystanders;
   readonly #savedSteps = new Map<number, number>();
   /** An owner has brought it to an end that clears its checkpoints. */
   #isDecided = false;
@@ -37,6 +41,7 @@ export class Ledger implements TaskRecord {
       { isDurable: shape.durable, neverMoves: shape.policy === 'never', hasBackups },
       cluster,
     );
+    this.#bystanders = new Bystanders(plan, cluster);
     this.stages = new Stages(cluster);
   }
 
@@ -61,6 +66,7 @@ export class Ledger implements TaskRecord {
     const { events, result } = run.outlet;
     const { story } = this.#cluster;
     this.attempts.runStarted(owner);
+    this.#bystanders.runStarted(owner);
     events.on('job.moved', ({ stolen }) => story.count(stolen ? 'steal' : 'failover'));
     events.on('job.dispatched', ({ index }) => {
       if (run.job(index)?.hadBackup) story.count('backup');
@@ -72,7 +78,11 @@ export class Ledger implements TaskRecord {
       story.count(`cause ${cause}`);
       // What an owner concludes after it has been replaced comes to nothing.
       if (run.rules.term < this.attempts.term || isExcused(this.#cluster, this, owner, failure)) return;
-      story.violated('justified-failure', `no fault explains ${cause} of ${this.plan.id}/${index} on ${node.name}`);
+      const isForNeighbour = (cause === 'crashed' || cause === 'timeout') && !this.jobPlan(index).trouble;
+      story.violated(
+        isForNeighbour ? 'culprit-pays' : 'justified-failure',
+        `no fault explains ${cause} of ${this.plan.id}/${index} on ${node.name}`,
+      );
     });
     void Promise.allSettled([result]).then(([{ status }]) => {
       this.#isDecided ||= !run.journal || (status === 'fulfilled' && run.failures.length === 0);

@@ -15,10 +15,14 @@ export class Machine extends Host {
   unpluggedMs = 0;
   /** It was killed, or told to stop. */
   isGoing = false;
+  /** A fault has killed one, and no job is to blame. */
   lostExecutor = false;
+  /** A job has crashed or blocked an executor, which other jobs may have shared. */
+  hadCulprit = false;
+  /** One has crashed or been blocked, for whatever reason. */
   lostCoordinator = false;
-  /** A job here was slow to heed its signal, so its executor may have been killed under others. */
-  hadStubbornJob = false;
+  isModuleBroken = false;
+  hadBrokenModule = false;
   /** How far its clock is ahead. */
   skew = 0;
 

@@ -79,9 +79,9 @@ export class ResourceWatch {
     for (const one of this.#bodies) if (!one.worker.process.isAlive) this.#bodies.delete(one);
     const here = [...this.#bodies].filter(({ worker }) => worker.machine === machine);
     for (const name of new Set(['slots', ...Object.keys(body.needs)])) {
-      // A job that has been stopped loses its slots even if it runs on.
-      const amountOf = ({ needs, signal }: Body): number =>
-        name === 'slots' ? (signal.aborted ? 0 : (needs.slots ?? 1)) : (needs[name] ?? 0);
+      // A job that has been stopped loses its slots even if it runs on. In a blocked executor it has yet to hear of that.
+      const amountOf = ({ needs, signal, worker }: Body): number =>
+        name === 'slots' ? (signal.aborted || !worker.isResponsive ? 0 : (needs.slots ?? 1)) : (needs[name] ?? 0);
       const used = here.reduce((sum, one) => sum + amountOf(one), 0);
       const has = total[name] ?? 0;
       if (used > has) this.#story.violated('resource-limit', `${machine.name} runs ${used} of its ${has} ${name}`);

@@ -11,6 +11,7 @@ import {
   type StoreEntry,
   type StoreMethod,
 } from '@rekindle/protocol';
+import type { TaskRun } from '@rekindle/runtime';
 import type { Tampering } from './cluster.js';
 import type { Ledger } from './ledger.js';
 
@@ -49,6 +50,29 @@ function misreading(change: (claim: object) => object): Sabotage {
         return { ...entry, data: Buffer.concat([entry.data.subarray(0, 1), encodeRecord(record)]) };
       }),
   };
+}
+
+type Report = Parameters<TaskRun['dispatcher']['failed']>[1];
+
+/** Calls `meddle` with each run of a task, as it starts. */
+function withEachRun(meddle: (run: TaskRun) => void): Sabotage {
+  return {
+    meddle(ledger) {
+      const runStarted = ledger.runStarted.bind(ledger);
+      ledger.runStarted = (owner) => {
+        runStarted(owner);
+        meddle(owner.run);
+      };
+    },
+  };
+}
+
+/** Changes what nodes report of the jobs that were in an executor when it died. */
+function misreporting(change: Partial<Report>): Sabotage {
+  return withEachRun(({ dispatcher }) => {
+    const failed = dispatcher.failed.bind(dispatcher);
+    dispatcher.failed = (attempt, report) => failed(attempt, report.bystander ? { ...report, ...change } : report);
+  });
 }
 
 export const SABOTAGES = {
@@ -98,6 +122,15 @@ export const SABOTAGES = {
   shares: misreading((claim) => ({ ...claim, share: 0 })),
   /** Origins never learn that another waits for a limit. */
   fairness: misreading((claim) => ({ ...claim, isWaiting: false })),
+  /** Every job in an executor is charged with its crash. */
+  blame: misreporting({ cause: 'crashed', bystander: false }),
+  /** Suspects run again all together, so the culprit is never found. */
+  narrowing: misreporting({ isolation: 0 }),
+  /** A new owner takes over none of the attempts that nodes have kept for it. */
+  takeover: withEachRun(({ dispatcher }) => {
+    const resume = dispatcher.resume.bind(dispatcher);
+    dispatcher.resume = (remote) => resume(remote, []);
+  }),
 } satisfies Record<string, Sabotage>;
 
 export type Safeguard = keyof typeof SABOTAGES;

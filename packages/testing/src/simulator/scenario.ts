@@ -7,11 +7,12 @@ import type { Dice } from './dice.js';
 
 export const SILENCE_TIMEOUT = 400;
 export const PATIENT_TOPOLOGY_WAIT = 20_000;
-const JOB_TIMEOUT = 250;
+export const JOB_TIMEOUT = 250;
+export const HOME_ZONE = 'home';
 /** Enough, over a dozen jobs, to fill a link's batch and to have a journal snapshotted. */
 const LARGE_PADDING = 60_000;
 
-export type Trouble = 'fatal' | 'failover' | 'bad-value' | 'crash' | 'hang';
+export type Trouble = 'fatal' | 'failover' | 'bad-value' | 'crash' | 'hang' | 'block';
 
 export interface JobPlan {
   /** How long each step takes. With 0 and no checkpoints, the job is synchronous. */
@@ -21,12 +22,16 @@ export interface JobPlan {
   readonly trouble: Trouble | undefined;
   /** The trouble lasts for this many attempts. */
   readonly troubledAttempts: number;
+  /** How long a `block` keeps its executor's thread. */
+  readonly blocksFor?: number;
   readonly heedsSignal: boolean;
   readonly awaitsSubtask: boolean;
   /** What one job of its subtask does: it throws the first time, or never ends. */
   readonly subtaskTrouble?: 'fatal' | 'hang' | undefined;
   /** `result()` drops its value. */
   readonly isSkipped: boolean;
+  /** `result()` answers its value with 'REDUCE'. */
+  readonly isDecisive?: boolean;
   /** What its first attempt holds. */
   readonly needs?: Resources;
 }
@@ -43,6 +48,20 @@ export interface TaskShape {
   readonly judges: boolean;
   readonly shares: boolean;
   readonly durable: boolean;
+  readonly isActor?: boolean;
+  readonly broadcasts?: boolean;
+  /** It keeps to the home zone, by its class's topology or by that of the grid which submits it. */
+  readonly topology?: 'own' | 'default' | undefined;
+}
+
+/** What one of a task's methods does to a coordinator, the first few `times` that it is called in one. */
+export interface MethodTrouble {
+  readonly method: 'split' | 'fold' | 'finish';
+  /** Without it, the method ends the process. */
+  readonly blocksFor: number | undefined;
+  readonly times: number;
+  /** The node can tell whose code it was. */
+  readonly isTraced: boolean;
 }
 
 export interface TaskPlan {
@@ -60,6 +79,7 @@ export interface TaskPlan {
   /** Its jobs have no more trouble once it has been retried. */
   readonly isMendedForRetry?: boolean;
   readonly options: TaskOptions & { readonly detach?: boolean };
+  readonly methodTrouble?: MethodTrouble | undefined;
   /** Bytes added to each argument and value. */
   readonly padding: number;
   readonly jobs: readonly JobPlan[];
@@ -71,6 +91,8 @@ export interface NodePlan {
   readonly collision: 'fifo' | 'priority' | 'stealing';
   readonly maxWaitingJobs: number | undefined;
   readonly recycleAfter: number | undefined;
+  /** It is outside the home zone. */
+  readonly isAbroad?: boolean;
   readonly resources?: Amounts;
 }
 
@@ -96,8 +118,8 @@ export const FAULT_TYPES = [
   'origin-stop',
 ] as const;
 
-/** Every node is drained. New ones start at once, or only when the fault is over. */
-export const DEPLOY_TYPES = ['redeploy', 'scale-to-zero'] as const;
+/** The first two drain every node. New ones start at once, or only when the fault is over. */
+export const DEPLOY_TYPES = ['redeploy', 'scale-to-zero', 'module-failure'] as const;
 
 export type FaultType = (typeof FAULT_TYPES | typeof DEPLOY_TYPES)[number];
 

@@ -7,27 +7,24 @@ import { Dice } from './dice.js';
 import { Faults } from './faults.js';
 import { leftoversOfProcesses, leftoversOfRetention, leftoversOfTasks } from './leaks.js';
 import { Ledger } from './ledger.js';
-import { withLimits } from './limit-plans.js';
 import { LimitWatch } from './limit-watch.js';
 import { machineOf } from './machine.js';
-import { withResources } from './resources.js';
 import type { Sabotage } from './sabotages.js';
-import { drawScenario, type Scenario } from './scenario.js';
-import { withStoredWork } from './stored-work.js';
+import type { Scenario } from './scenario.js';
+import { scenarioFor } from './seeds.js';
 import { Story } from './story.js';
 import { Stream } from './stream.js';
 import { SUBTASK } from './subtask.js';
 import { defineSimulatedTask } from './tasks.js';
 
 /** How long tasks get to end once the faults are over. */
-const TIME_TO_END = 15_000;
+const TIME_TO_END = 30_000;
 const TIME_TO_TIDY = 4000;
 const TIME_TO_SETTLE = 400;
 const TIME_TO_STOP = 4000;
 /** A retry that was waiting when its grid stopped may run out. */
 const TIME_TO_FALL_SILENT = 250;
 const LOOK_EVERY = 10;
-const SHARE_WITH_RESOURCES = 0.3;
 const SETTLED = Promise.resolve();
 /** Far more than any run takes. Past it, the grid is spinning. */
 const MOST_STEPS = 500_000;
@@ -46,11 +43,7 @@ export class Simulation {
 
   constructor(seed: number, sabotage: Sabotage = {}) {
     const dice = new Dice(seed);
-    const plain = withStoredWork(drawScenario(dice), new Dice(seed ^ 0x5707ed));
-    // Dice of their own, so that a seed without resources stands for the same run whatever is drawn here.
-    const resourceDice = new Dice(~seed);
-    const sized = resourceDice.chance(SHARE_WITH_RESOURCES) ? withResources(plain, resourceDice) : plain;
-    this.scenario = withLimits(sized, resourceDice);
+    this.scenario = scenarioFor(seed, dice);
     this.story = new Story(this.#clock);
     this.#cluster = new Cluster(
       this.#clock,

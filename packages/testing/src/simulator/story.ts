@@ -9,6 +9,8 @@ export type Rule =
   | 'counted-once'
   | 'started-once'
   | 'kept-work'
+  | 'culprit-pays'
+  | 'topology'
   | 'checkpoint-order'
   | 'job-cap'
   | 'resource-limit'

@@ -25,9 +25,6 @@ export class Stream {
 
         async execute(ms: number, { signal }: JobContext): Promise<void> {
           const { worker } = this;
-          signal.addEventListener('abort', () => {
-            worker.machine.hadStubbornJob = true;
-          });
           await delay(worker.process, ms).finally(cluster.resources.started({ worker, needs, signal }));
         }
       },

@@ -9,20 +9,21 @@ import {
   GridTaskOptions,
   GridTaskSpis,
   type JobContext,
-  JobFailoverError,
   type JobFailure,
+  type JobInput,
   type JobResult,
   type TaskDefinition,
 } from '@rekindle/core';
-import { delay, ignore } from '@rekindle/runtime';
+import { delay } from '@rekindle/runtime';
 import { alwaysFailover, backoffFailover, jobStealingFailover, neverFailover } from '@rekindle/spi';
-import type { Cluster } from './cluster.js';
+import { fromPromise } from 'xstate';
+import { type Cluster, HOME_TOPOLOGY } from './cluster.js';
+import { argOf, BAD_VALUE, runJob, sharedOf, UNWANTED_VALUE } from './job-body.js';
 import type { Ledger } from './ledger.js';
 import type { LimitWatch } from './limit-watch.js';
+import { causeMethodTrouble } from './method-trouble.js';
 import { needsOf } from './resources.js';
-import type { TaskPlan, TaskShape } from './scenario.js';
-import { runSubtask } from './subtask.js';
-import type { Execution } from './task-record.js';
+import type { JobPlan, MethodTrouble, TaskPlan, TaskShape } from './scenario.js';
 import type { SimulatedWorker } from './workers.js';
 
 export interface SimulatedOutput {
@@ -31,19 +32,7 @@ export interface SimulatedOutput {
   readonly failures: readonly JobFailure[];
 }
 
-const BAD_VALUE = 'bad';
-const UNWANTED_VALUE = 'unwanted';
-const FOR_EVER = 1e9;
 const SPLIT_PAUSE = 3;
-
-const argOf = ({ id, padding }: TaskPlan, index: number): string => `${id}/${index}`.padEnd(padding);
-const sharedOf = ({ id, shape }: TaskPlan): string | undefined => (shape.shares ? `shared by ${id}` : undefined);
-const answerFor = (arg: string, shared: unknown): string => `${arg.trimEnd()}+${shared}`;
-
-/** What the job gives when it is simply called. */
-export function serialAnswer(plan: TaskPlan, index: number): string {
-  return answerFor(argOf(plan, index), sharedOf(plan));
-}
 
 const POLICIES = new Map<string, FailoverSpi>();
 
@@ -72,70 +61,6 @@ function overheard(policy: FailoverSpi): FailoverSpi {
   });
 }
 
-/** A job's body, which does as its plan says. */
-function runJob({ story, resources }: Cluster, ledger: Ledger, worker: SimulatedWorker, arg: string, job: JobContext) {
-  const { ms, checkpoints, heedsSignal, awaitsSubtask, isSkipped, troubledAttempts, ...plan } = ledger.jobPlan(
-    job.index,
-  );
-  const trouble = job.attempt <= troubledAttempts && !ledger.isMended ? plan.trouble : undefined;
-  const execution: Execution = ledger.attempts.bodyStarted(job, worker);
-  const answer = answerFor(arg, job.shared);
-  const { needs = {} } = plan;
-  const hold = () => resources.started({ worker, needs, signal: job.signal });
-  let release = hold();
-
-  const work = (time: number): Promise<void> =>
-    new Promise((resolve, reject) => {
-      const timer = worker.process.setTimeout(resolve, time);
-      const abort = (): void => {
-        if (!heedsSignal) return;
-        worker.process.clearTimeout(timer);
-        reject(job.signal.reason);
-      };
-      if (job.signal.aborted) abort();
-      else job.signal.onabort = abort;
-    });
-
-  const finish = (): string | Promise<string> => {
-    if (trouble === 'fatal') throw Object.assign(new Error('The job is broken.'), { code: 'FATAL' });
-    if (trouble === 'failover') throw new JobFailoverError('Try elsewhere.');
-    if (trouble === 'crash') worker.crash();
-    if (trouble === 'crash' || trouble === 'hang') return work(FOR_EVER).then(() => BAD_VALUE);
-    if (trouble === 'bad-value') {
-      ledger.stages.gaveBadValue(job);
-      return BAD_VALUE;
-    }
-    execution.hasValue = !job.signal.aborted;
-    const value = isSkipped ? UNWANTED_VALUE : `${answer}@${execution.serial}`.padEnd(ledger.plan.padding);
-    ledger.bodyReturned?.(execution, value);
-    return value;
-  };
-
-  if (ms === 0 && trouble !== 'hang') {
-    release();
-    return finish();
-  }
-  if (!heedsSignal || checkpoints > 0 || awaitsSubtask) {
-    job.signal.addEventListener('abort', () => {
-      worker.machine.hadStubbornJob = true;
-    });
-  }
-  return (async () => {
-    if (awaitsSubtask) {
-      release();
-      await runSubtask(job, story, ledger);
-      // A job that needs only its one slot takes that back at once, whether or not one is free.
-      release = Object.keys(needs).length > 0 && !job.signal.aborted ? hold() : ignore;
-    }
-    if (checkpoints === 0) await work(ms);
-    for (let step = checkpoints && (await ledger.load(job)); step < checkpoints; step++) {
-      await work(ms);
-      await ledger.save(job, execution, step + 1);
-    }
-    return finish();
-  })().finally(() => release());
-}
-
 /** A task class of the given shape. Its input is the id of a task in the scenario. */
 export function defineSimulatedTask(
   shape: TaskShape,
@@ -145,7 +70,19 @@ export function defineSimulatedTask(
 ): TaskDefinition {
   ledgersOfThisRun = ledgers;
   const planOf = (id: string): TaskPlan => (ledgers.get(id) as Ledger).plan;
-  const argsOf = (id: string): string[] => planOf(id).jobs.map((_, index) => argOf(planOf(id), index));
+  const called = (method: MethodTrouble['method']): void => causeMethodTrouble(cluster, ledgers, method);
+  const argsOf = (id: string): string[] => {
+    called('split');
+    return planOf(id).jobs.map((_, index) => argOf(planOf(id), index));
+  };
+  const jobPlanOf = (arg: string): JobPlan => {
+    const [id = '', index] = arg.trimEnd().split('/');
+    return (ledgers.get(id) as Ledger).jobPlan(Number(index));
+  };
+  const execute = (worker: SimulatedWorker, arg: string, job: JobContext) => {
+    const ledger = ledgers.get(job.taskId) as Ledger;
+    return limits.run(ledger.plan.options, job, worker, () => runJob(cluster, ledger, worker, arg, job));
+  };
   const sources = {
     array: { split: argsOf },
     generator: { split: (id: string) => argsOf(id).values() },
@@ -165,8 +102,14 @@ export function defineSimulatedTask(
   };
   const folding = {
     initial: () => [],
-    fold: (values: string[], value: string) => [...values, value.trimEnd()],
-    finish: (values: string[], failures: JobFailure[]): SimulatedOutput => ({ values, failures }),
+    fold(values: string[], value: string) {
+      called('fold');
+      return [...values, value.trimEnd()];
+    },
+    finish(values: string[], failures: JobFailure[]): SimulatedOutput {
+      called('finish');
+      return { values, failures };
+    },
   };
   const reducing = {
     reduce: (values: string[], failures: JobFailure[]) =>
@@ -176,33 +119,42 @@ export function defineSimulatedTask(
       ),
   };
 
+  const executing = {
+    execute(this: SimulatedTask, arg: string, job: JobContext) {
+      return execute(this.worker, arg, job);
+    },
+  };
+  // An executor calls `setup` on the instance before its first job.
+  const acting = {
+    actor: fromPromise(async () => {}),
+    setup(this: SimulatedTask) {
+      const run = async ({ input }: { input: JobInput<string> }) => execute(this.worker, input.arg, input.job);
+      Object.assign(this, { actor: fromPromise(run) });
+    },
+  };
+
   class SimulatedTask extends GridTask {
     declare readonly worker: SimulatedWorker;
-
-    execute(arg: string, job: JobContext) {
-      const ledger = ledgers.get(job.taskId) as Ledger;
-      return limits.run(ledger.plan.options, job, this.worker, () => runJob(cluster, ledger, this.worker, arg, job));
-    }
   }
   Object.assign(
     SimulatedTask.prototype,
     sources[shape.source],
+    shape.isActor ? acting : executing,
     shape.folds ? folding : reducing,
     shape.shares && { shared: (id: string) => sharedOf(planOf(id)) },
     shape.judges && {
-      result: ({ value }: JobResult) =>
-        value === UNWANTED_VALUE ? 'SKIP' : value === BAD_VALUE ? 'FAILOVER' : undefined,
+      result({ value, arg }: JobResult) {
+        if (value === UNWANTED_VALUE) return 'SKIP';
+        if (value === BAD_VALUE) return 'FAILOVER';
+        return value !== undefined && jobPlanOf(arg as string).isDecisive ? 'REDUCE' : undefined;
+      },
     },
   );
   GridTaskName(shape.name)(SimulatedTask);
-  if (cluster.scenario.hasResources) {
-    const resources = (arg: string, attempt: number) => {
-      const [id = '', index] = arg.trimEnd().split('/');
-      return needsOf((ledgers.get(id) as Ledger).jobPlan(Number(index)), attempt);
-    };
-    GridTaskOptions({ resources })(SimulatedTask);
-  }
+  if (cluster.scenario.hasResources && !shape.broadcasts)
+    GridTaskOptions({ resources: (arg: string, attempt: number) => needsOf(jobPlanOf(arg), attempt) })(SimulatedTask);
   GridTaskDurable(shape.durable)(SimulatedTask);
-  GridTaskSpis({ failoverSpi: policyFor(shape), loadBalancingSpi: shape.balancer })(SimulatedTask);
+  const topology = shape.topology === 'own' && { topologySpi: HOME_TOPOLOGY };
+  GridTaskSpis({ failoverSpi: policyFor(shape), loadBalancingSpi: shape.balancer, ...topology })(SimulatedTask);
   return defineTask(SimulatedTask);
 }
