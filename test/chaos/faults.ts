@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { NatsServer } from '../support/nats-server.js';
 import type { NatsProxy } from '../support/proxy.js';
 import { type Fleet, type FleetNode, nextJobs } from './fleet.js';
+import type { Incidents } from './incidents.js';
 import type { GridFault, NodeFault, Strike, Wave } from './plan.js';
 import type { Workload } from './workload.js';
 
@@ -14,8 +15,9 @@ export interface Stage {
   readonly originProxy: NatsProxy;
   readonly fleet: Fleet;
   readonly workload: Workload;
+  readonly incidents: Incidents;
   /** Called for each fault once it has been dealt. */
-  landed(fault: NodeFault | GridFault | 'join'): void;
+  landed(fault: NodeFault | GridFault | 'join' | 'scale to zero'): void;
 }
 
 async function slowDown(proxy: NatsProxy, ms: number): Promise<void> {
@@ -57,7 +59,8 @@ const ON_NODE: Record<NodeFault, (node: FleetNode, ms: number, fleet: Fleet) => 
 /** Does what must come before the wave, since a process cannot start while the broker is down. */
 async function prepare({ fault, forMs }: Strike<GridFault>, stage: Stage): Promise<() => unknown> {
   const { server, originProxy, workload } = stage;
-  if (fault === 'owner kill') return workload.startOwner(server.url);
+  if (fault === 'owner kill') return workload.startOwner(server.url, 'SIGKILL');
+  if (fault === 'owner stop') return workload.startOwner(server.url, 'SIGTERM');
   if (fault === 'origin link reset') return () => originProxy.reset();
   if (fault === 'origin slow link') return () => slowDown(originProxy, forMs);
   return async () => {
@@ -67,9 +70,17 @@ async function prepare({ fault, forMs }: Strike<GridFault>, stage: Stage): Promi
   };
 }
 
+/** Drains every node. The next wave starts new ones. */
+export async function scaleToZero({ fleet, incidents, landed }: Stage): Promise<void> {
+  const nodes = fleet.seats.filter((node) => node !== undefined);
+  for (const { name } of nodes) incidents.begin(name);
+  await Promise.all(nodes.map((node) => fleet.end(node, 'SIGTERM')));
+  landed('scale to zero');
+}
+
 /** Each fault waits until jobs are on their way to its victim, so that none lands on an idle grid. */
 export async function runWave({ seats, onNodes, onGrid }: Wave, stage: Stage): Promise<void> {
-  const { fleet, originProxy, landed } = stage;
+  const { fleet, originProxy, incidents, landed } = stage;
   const [joined, dealToGrid] = await Promise.all([fleet.fill(), prepare(onGrid, stage)]);
   for (let join = 0; join < joined; join++) landed('join');
 
@@ -83,7 +94,11 @@ export async function runWave({ seats, onNodes, onGrid }: Wave, stage: Stage): P
   await Promise.all([
     ...onNodes.map((strike, at) => {
       const node = fleet.seats[seats[at] as number] as FleetNode;
-      return deal(strike, node.proxy, () => ON_NODE[strike.fault](node, strike.forMs, fleet));
+      return deal(strike, node.proxy, async () => {
+        const end = incidents.begin(node.name);
+        await ON_NODE[strike.fault](node, strike.forMs, fleet);
+        end();
+      });
     }),
     deal(onGrid, originProxy, dealToGrid),
   ]);

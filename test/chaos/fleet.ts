@@ -5,12 +5,16 @@ import { type NatsProxy, startProxy } from '../support/proxy.js';
 import { Child } from './child.js';
 
 const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
-const TASKS = fileURLToPath(new URL('./tasks.ts', import.meta.url));
+const TASKS = fileURLToPath(new URL('./module.ts', import.meta.url));
 
 /** Shorter than the default, so that many freezes and partitions can outlast it in a few minutes. */
 export const DETECTION_TIMEOUT = 2000;
 
+/** By seat. Jobs share an executor on every node, and by the hundred on some. */
+const SLOTS = [300, 300, 8, 8, 8];
+
 export interface FleetNode {
+  readonly name: string;
   readonly child: Child;
   /** Carries this node's link to the broker, and no other. */
   readonly proxy: NatsProxy;
@@ -47,13 +51,13 @@ export class Fleet {
       server: proxy.url,
       name,
       executors: 1,
-      concurrency: 8,
+      concurrency: SLOTS[seat % SLOTS.length],
       'failure-detection-timeout': DETECTION_TIMEOUT,
       'drain-timeout': 500,
     }).flatMap(([flag, value]) => [`--${flag}`, String(value)]);
     const child = new Child(name, [CLI, 'node', TASKS, ...flags], /node ready/);
     await child.ready;
-    this.seats[seat] = { child, proxy };
+    this.seats[seat] = { name, child, proxy };
   }
 }
 

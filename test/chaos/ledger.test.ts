@@ -27,8 +27,8 @@ test('the jobs of a task that never ends are lost', () => {
   expect([ledger.lost, ledger.isClean]).toEqual([3, false]);
 });
 
-test('a failed task alone spoils the ledger', () => {
+test.each(['failedTasks', 'needlessStarts', 'wrongedJobs'] as const)('one of %s alone spoils the ledger', (count) => {
   const ledger = new Ledger();
-  ledger.failedTasks++;
+  ledger[count]++;
   expect(ledger.isClean).toBe(false);
 });

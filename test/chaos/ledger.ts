@@ -7,6 +7,10 @@ export class Ledger {
   /** Values with a wrong digest, or for a job of another task. */
   wrong = 0;
   failedTasks = 0;
+  /** Of durable jobs that were journalled, or safe on a live node. */
+  needlessStarts = 0;
+  /** Attempts that were charged, or interrupted once too often, for another job's doing. */
+  wrongedJobs = 0;
   #counted = 0;
 
   /** Jobs for which no right value has come. */
@@ -15,7 +19,9 @@ export class Ledger {
   }
 
   get isClean(): boolean {
-    return this.lost + this.doubleCounted + this.wrong + this.failedTasks === 0;
+    return (
+      this.lost + this.doubleCounted + this.wrong + this.failedTasks + this.needlessStarts + this.wrongedJobs === 0
+    );
   }
 
   /** Its jobs are lost until `settle` shows otherwise. */

@@ -3,13 +3,15 @@ import { Command, InvalidArgumentError } from 'commander';
 import { startGrid } from 'rekindle';
 import { startNatsServer } from '../support/nats-server.js';
 import { startProxy } from '../support/proxy.js';
-import { runWave, type Stage } from './faults.js';
+import { Audit } from './audit.js';
+import { runWave, type Stage, scaleToZero } from './faults.js';
 import { DETECTION_TIMEOUT, Fleet } from './fleet.js';
 import { Ledger } from './ledger.js';
 import { FLEET_SIZE, planWaves } from './plan.js';
 import { Workload } from './workload.js';
 
 const PROGRESS_INTERVAL = 10_000;
+const WAVES_PER_SCALE_TO_ZERO = 8;
 
 function wholeNumber(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 999999999.');
@@ -26,7 +28,9 @@ const { jobs, faults, seed, timeLimit } = new Command('npm run chaos --')
   .opts<{ jobs: number; faults: number; seed: number; timeLimit: number }>();
 
 const ledger = new Ledger();
+const audit = new Audit(ledger);
 const landed = new Map<string, number>();
+const played = new Map<string, number>();
 const failedAttempts = new Map<string, number>();
 
 const addOne = (counts: Map<string, number>, key: string) => void counts.set(key, (counts.get(key) ?? 0) + 1);
@@ -44,7 +48,10 @@ function finish(problem?: unknown): never {
   console.log(`Seed ${seed}: ${progress()}
 Faults: ${listOf(landed)}
 Attempts that failed: ${listOf(failedAttempts) || 'none'}
+Episodes: ${listOf(played)}
 Failed tasks: ${ledger.failedTasks}
+Needless starts: ${ledger.needlessStarts}
+Jobs that paid for others: ${ledger.wrongedJobs}
 Wrong values: ${ledger.wrong}
 Lost jobs: ${ledger.lost}
 Double-counted jobs: ${ledger.doubleCounted}`);
@@ -60,19 +67,35 @@ const server = await startNatsServer();
 const fleet = new Fleet(server, FLEET_SIZE);
 await fleet.fill();
 const originProxy = await startProxy(server);
-const grid = await startGrid({ servers: originProxy.url, failureDetectionTimeout: DETECTION_TIMEOUT });
-grid.on('job.failed', ({ cause }) => addOne(failedAttempts, cause));
-const workload = new Workload(grid, ledger);
-const stage: Stage = { server, originProxy, fleet, workload, landed: (fault) => addOne(landed, fault) };
+const grid = await startGrid({
+  servers: originProxy.url,
+  failureDetectionTimeout: DETECTION_TIMEOUT,
+  topologyWait: 120_000,
+});
+grid.on('job.failed', (failure) => {
+  addOne(failedAttempts, failure.cause);
+  audit.attemptFailed(failure);
+});
+const workload = new Workload({ grid, ledger, audit }, (episode) => addOne(played, episode));
+const stage: Stage = {
+  server,
+  originProxy,
+  fleet,
+  workload,
+  incidents: audit.incidents,
+  landed: (fault) => addOne(landed, fault),
+};
 setInterval(() => console.error(`${progress()}; ${workload.openTasks} tasks under way`), PROGRESS_INTERVAL);
 
 let faultsAreOver = false;
 const work = workload.run(() => faultsAreOver && ledger.jobs >= jobs);
 // Every wave has several faults and lasts for thousands of jobs, so this is more waves than are needed.
-for (const wave of planWaves(seed, Math.max(faults, Math.ceil(jobs / 2000)))) {
+for (const [at, wave] of planWaves(seed, Math.max(faults, Math.ceil(jobs / 2000))).entries()) {
   if (faultCount() >= faults && ledger.jobs >= jobs) break;
   await runWave(wave, stage);
+  if (at % WAVES_PER_SCALE_TO_ZERO === 1) await scaleToZero(stage);
 }
+await fleet.fill();
 faultsAreOver = true;
 await work;
 await grid.stop();

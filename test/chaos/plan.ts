@@ -13,7 +13,7 @@ const NODE_FAULTS = [
   'message drop',
   'slow link',
 ] as const;
-const GRID_FAULTS = ['broker restart', 'owner kill', 'origin link reset', 'origin slow link'] as const;
+const GRID_FAULTS = ['broker restart', 'owner kill', 'owner stop', 'origin link reset', 'origin slow link'] as const;
 
 export type NodeFault = (typeof NODE_FAULTS)[number];
 export type GridFault = (typeof GRID_FAULTS)[number];

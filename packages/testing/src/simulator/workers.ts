@@ -66,9 +66,9 @@ export function simulatedWorkers({ machine, tasks, random, observer, latency, al
           ended?.();
           // In a later turn, since the code that blocked runs on to its end first.
           unblocking = machine.setTimeout(() => {
-self.isResponsive = true;
-process.thaw();
-}, 0);
+            self.isResponsive = true;
+            process.thaw();
+          }, 0);
         }, ms);
       },
     };
