@@ -12,7 +12,7 @@ import { type Lot, type Receipt, Receipts } from './tasks.js';
 const OWNER = fileURLToPath(new URL('./owner.ts', import.meta.url));
 const JOBS_PER_TASK = 2000;
 const TASK_INTERVAL = 250;
-const EPISODE_INTERVAL = 3000;
+const EPISODE_INTERVAL = 10_000;
 const MOST_OPEN_TASKS = 32;
 
 /** Submits tasks at a steady rate, and enters what becomes of them in the ledger. */

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Safeguard } from '../../packages/testing/src/simulator/sabotages.js';
-import { FAULT_TYPES } from '../../packages/testing/src/simulator/scenario.js';
+import { DEPLOY_TYPES, FAULT_TYPES } from '../../packages/testing/src/simulator/scenario.js';
 import { describeFailure, type Run, simulate } from '../../packages/testing/src/simulator/simulate.js';
 
 const root = join(import.meta.dirname, '../..');
@@ -29,7 +29,7 @@ test('the grid keeps every rule over a fixed set of seeds, which reaches every f
   expect(failuresAmong(runs)).toEqual([]);
   const causes = ['exception', 'bad-result', 'crashed', 'timeout', 'node-left', 'rejected', 'interrupted'];
   const wanted = [
-    ...FAULT_TYPES.map((type) => `fault ${type}`),
+    ...[...FAULT_TYPES, ...DEPLOY_TYPES].map((type) => `fault ${type}`),
     ...causes.map((cause) => `cause ${cause}`),
     ...['complete', 'partial', 'TASK_CANCELLED', 'TASK_TIMEOUT', 'FAILOVER_REFUSED'].map((how) => `outcome ${how}`),
     ...[
@@ -43,6 +43,9 @@ test('the grid keeps every rule over a fixed set of seeds, which reaches every f
       'all gpu in use',
       'all memory in use',
     ],
+    ...['takeover', 'stage', 'stage afresh', 'retry', 'expiry'],
+    ...['bystander', 'blocking job', 'blocking method', 'crashing method'],
+    ...['actor task', 'early reduce', 'broadcast', 'topology'],
     ...['rate', 'concurrency'].map((kind) => `start under a ${kind} limit`),
   ];
   expect(wanted.filter((what) => !runs.some(({ counts }) => what in counts))).toEqual([]);
@@ -80,7 +83,10 @@ test.each([
   ['shares', 'rate-limit'],
   ['shares', 'concurrency-limit'],
   ['fairness', 'no-starvation'],
-] as const)('without %s among origins it finds a seed that breaks %s', async (safeguard, rule) => {
+  ['takeover', 'kept-work'],
+  ['blame', 'culprit-pays'],
+  ['narrowing', 'culprit-pays'],
+] as const)('without %s it finds, among others, a seed that breaks %s', async (safeguard, rule) => {
   let caught: Run | undefined;
   for await (caught of simulate(firstSeeds(1000), safeguard)) if (caught.violations[0]?.rule === rule) break;
   expect(caught?.violations[0]?.rule).toBe(rule);
