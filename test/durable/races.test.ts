@@ -163,7 +163,7 @@ test('a retry whose caller dies either runs soon or never, even behind another f
   }));
 
 test('a retry in a grid that is stopping takes effect, and its handle does not hang', async () => {
-  const { clock, origin, addOrigin, outcomeOf } = await afterFailures('task');
+  const { origin, addOrigin, outcomeOf } = await afterFailures('task');
   const retried = origin.client.durable.retry('task').then(({ result }) => result);
   void origin.client.stop();
   expect(await outcomeOf({ result: retried })).toBe('GRID_STOPPED');

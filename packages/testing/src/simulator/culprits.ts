@@ -1,7 +1,9 @@
 import type { Dice } from './dice.js';
-import { JOB_TIMEOUT, type JobPlan, type MethodTrouble, type Scenario, type TaskPlan } from './scenario.js';
+import type { JobPlan, MethodTrouble, Scenario, TaskPlan } from './scenario.js';
 
 const SHARE = 0.2;
+/** It leaves the longest job room for a few blocks that are too short for the node's pings to notice. */
+const JOB_TIMEOUT = 600;
 const FOR_EVER = Number.POSITIVE_INFINITY;
 /** Long enough for a node to stand in for an executor, and to give up on a coordinator. */
 const STALLS = { executor: 5500, coordinator: 2400 };
@@ -32,7 +34,7 @@ function inExecutors(scenario: Scenario, dice: Dice): Scenario {
 }
 
 function drawHarm(jobTimeout: number | undefined, dice: Dice): Partial<JobPlan> {
-  const harms: Partial<JobPlan>[] = [{ trouble: 'crash' }, { trouble: 'block', blocksFor: dice.pick([120, 450]) }];
+  const harms: Partial<JobPlan>[] = [{ trouble: 'crash' }, { trouble: 'block', blocksFor: dice.pick([120, 800]) }];
   if (jobTimeout) harms.push({ trouble: 'block', blocksFor: FOR_EVER }, { trouble: 'hang', heedsSignal: false });
   return dice.chance(0.03) ? { trouble: 'block', blocksFor: STALLS.executor, troubledAttempts: 1 } : dice.pick(harms);
 }

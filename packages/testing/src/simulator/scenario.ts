@@ -7,7 +7,7 @@ import type { Dice } from './dice.js';
 
 export const SILENCE_TIMEOUT = 400;
 export const PATIENT_TOPOLOGY_WAIT = 20_000;
-export const JOB_TIMEOUT = 250;
+const JOB_TIMEOUT = 250;
 export const HOME_ZONE = 'home';
 /** Enough, over a dozen jobs, to fill a link's batch and to have a journal snapshotted. */
 const LARGE_PADDING = 60_000;

@@ -14,5 +14,5 @@ export function scenarioFor(seed: number, dice: Dice): Scenario {
   const crowded = withCulprits(stored, new Dice(seed ^ 0x2c0197a5));
   const resourceDice = new Dice(~seed);
   const sized = resourceDice.chance(SHARE_WITH_RESOURCES) ? withResources(crowded, resourceDice) : crowded;
-  return withVariety(withLimits(sized, resourceDice), new Dice(seed ^ 0x7a51e7b3));
+  return withVariety(withLimits(sized, resourceDice), new Dice(seed ^ 0x7a51e7b4));
 }
