@@ -10,6 +10,8 @@ import { type ReportedRun, type Reporting, reportOf } from './task-report.js';
 const RUNNING_TASKS_LISTED = 200;
 /** How much history one heartbeat may send, so that it cannot fill a slow link. */
 const BYTES_PER_BEAT = 8 * 1024;
+/** Packing a report takes time however small it comes out, so a flood of tasks is recorded less often. */
+const BYTES_PER_REPORT = 128;
 
 interface ReportedRuns {
   all(): ReportedRun[];
@@ -24,7 +26,7 @@ export class Reporter {
   readonly #origin: Reporting;
   readonly #history = new TaskHistory();
   readonly #writer: HistoryWriter;
-  #unsent: { readonly log: TaskLog; readonly entry: Uint8Array }[] = [];
+  readonly #unsent: { readonly log: TaskLog; readonly entry: Uint8Array }[] = [];
   #credit = 0;
   /** Which runs the presence names, and when it was written. */
   #present = { serials: '', at: 0 };
@@ -92,12 +94,14 @@ export class Reporter {
   #handOver(): void {
     const now = this.#peer.world.clock.now();
     const isCaughtUp = this.#unsent.length === 0 && this.#credit > 0;
-    if (isCaughtUp) {
-      this.#unsent = TASK_LOGS.flatMap((log) =>
-        packTasks(now, this.#history.takeNews(log)).map((entry) => ({ log, entry })),
-      );
+    let packed = 0;
+    for (const log of isCaughtUp ? TASK_LOGS : []) {
+      const news = this.#history.takeNews(log);
+      packed += news.length;
+      for (const entry of packTasks(now, news)) this.#unsent.push({ log, entry });
     }
     this.#send();
+    this.#credit -= BYTES_PER_REPORT * packed;
     if (isCaughtUp) this.#renewPresence(now);
   }
 
