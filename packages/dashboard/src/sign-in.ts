@@ -6,7 +6,7 @@ const STYLE_HASH = createHash('sha256').update(STYLE).digest('base64');
 
 export const SIGN_IN_HEADERS = {
   'content-type': 'text/html; charset=utf-8',
-  'content-security-policy': `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'`,
+  'content-security-policy': `default-src 'none'; img-src data:; style-src 'sha256-${STYLE_HASH}'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'`,
 };
 
 /** What the address asked for, such as a task, apart from signing in. The form passes it on as `then`. */
@@ -23,6 +23,7 @@ export function signInPage(query: URLSearchParams): string {
 <html lang="en">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Sign in · Rekindle</title>
+<link rel="icon" href="data:,">
 <style>${STYLE}</style>
 <h1>Rekindle</h1>
 ${query.has('token') ? '<p role="alert"><b>That token is not the right one.</b></p>' : ''}

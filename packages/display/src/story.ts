@@ -98,8 +98,9 @@ export function forgottenMoves({ progress, moves, moveCounts }: TaskReport): str
   const forgotten = progress.moves - moves.filter(({ to }) => to).length;
   const inherited = Object.values(moveCounts).reduce((left, count) => left - count, progress.moves);
   if (forgotten <= 0) return undefined;
-  const why = inherited > 0 ? ` Of those, earlier owners made ${formatCount(inherited)}.` : '';
-  return `Not remembered: the earliest ${counted(forgotten, 'move')}.${why}`;
+  const earliest = `Not remembered: the earliest ${counted(forgotten, 'move')}`;
+  if (inherited <= 0) return `${earliest}.`;
+  return `${earliest}, ${inherited === forgotten ? '' : `${formatCount(inherited)} of them `}made under an earlier owner.`;
 }
 
 /** One failed attempt, and what its policy answered if that is remembered. */

@@ -17,6 +17,9 @@ interface Point {
 
 const layouts = new WeakMap<Statechart, ReturnType<typeof arrange>>();
 
+const wordsFor = (state: string): string => JOB_STATES[state] ?? state;
+const sizeOf = (state: string) => ({ ...STATE, width: Math.max(STATE.width, CAPITAL_WIDTH * wordsFor(state).length) });
+
 /** Long guard names would make the chart wide, and so its text small. */
 function wrapped(label: string): string[] {
   const words = label.startsWith('[') ? label.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`) : label;
@@ -28,7 +31,7 @@ function arrange({ states, transitions: unwrapped }: Statechart) {
   const graph = new Graph().setGraph({ nodesep: 12, edgesep: 12, ranksep: 44, marginx: MARGIN / 4, marginy: MARGIN });
   // A state that only the root leads to would stand in the way of other lines, so it goes in the corner.
   const apart = states.filter(({ name }) => !transitions.some(({ from, to }) => name === from || name === to));
-  for (const state of states) if (!apart.includes(state)) graph.setNode(state.name, { ...STATE });
+  for (const state of states) if (!apart.includes(state)) graph.setNode(state.name, sizeOf(state.name));
   for (const { from, to, labels } of transitions) {
     const width = Math.max(...labels.map((text) => text.length * (/[a-z]/.test(text) ? LETTER_WIDTH : CAPITAL_WIDTH)));
     graph.setEdge(from, to, { width, height: LINE_HEIGHT * labels.length, labelpos: 'c' });
@@ -68,15 +71,15 @@ function label({ labels, x, y }: Point & { labels: readonly string[] }): Templat
 export function chartPanel(chart: Statechart, task: TaskReport | undefined): TemplateResult {
   const arranged = layouts.get(chart) ?? arrange(chart);
   layouts.set(chart, arranged);
-  const { width, height } = STATE;
   const states = arranged.places.map(({ name, description, kind, fromAnywhere, x, y }) => {
+    const { width, height } = sizeOf(name);
     const jobs = task?.jobStates[name] ?? 0;
     return svg`<g class="state ${kind} ${jobs > 0 ? 'occupied' : ''}" data-state=${name} transform="translate(${x} ${y})">
       <title>${description ?? name}</title>
       ${fromAnywhere.length > 0 ? label({ labels: [`${fromAnywhere.join(', ')} in any state`], x: 0, y: -height / 2 - 23 }) : ''}
       ${kind === 'initial' || fromAnywhere.length > 0 ? svg`<path class="transition" d="M0 ${-height / 2 - 15}v15" marker-end="url(#arrowhead)" />` : ''}
       <rect x=${-width / 2} y=${-height / 2} width=${width} height=${height} rx=${kind === 'final' ? height / 2 : 7} />
-      <text y="-4">${JOB_STATES[name] ?? name}</text>
+      <text y="-4">${wordsFor(name)}</text>
       <text class="count" y="14">${task ? formatCount(jobs) : '–'}</text>
     </g>`;
   });

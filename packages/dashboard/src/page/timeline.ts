@@ -98,7 +98,7 @@ export function timelinePanel(frame: Frame, page: PageState, actions: Actions): 
       <button type="button" class="skip" @click=${() => document.getElementById('tasks')?.focus()}>Skip to the tasks</button>
       <ul class="legend">
         <li class="busy">slots in use</li><li class="warn">failover</li><li class="steal">steal</li>
-        <li class="bar bad">node lost</li><li class="bar quiet">drained</li>
+        <li class="bar bad">node lost</li><li class="bar warn">stopped</li><li class="bar quiet">drained</li>
       </ul>
       <div class="chips" role="group" aria-label="Time shown">${REACHES.map(choice)}</div>
     </div>

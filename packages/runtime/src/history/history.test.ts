@@ -1,7 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import type { TaskReport } from '@rekindle/core';
-import { expect, test } from 'vitest';
-import { packTasks, unpack } from './entries.js';
+import { MemoryNetwork, MemoryStore } from '@rekindle/memory';
+import { Subjects } from '@rekindle/protocol';
+import { pino } from 'pino';
+import { expect, onTestFinished, test } from 'vitest';
+import { Peer } from '../peer/peer.js';
+import { DEFAULT_TIMING } from '../peer/surroundings.js';
+import { systemClock as clock, systemRandom as random } from '../support/system.js';
+import { pack, packTasks, unpack } from './entries.js';
+import { HistoryStore } from './history-store.js';
+import { HistoryWriter } from './history-writer.js';
 import { TaskHistory } from './task-history.js';
 
 const node = { id: 'abcdefghijkl', name: 'a', attributes: {} };
@@ -63,4 +71,32 @@ test('successes, with or without moves, never push out a failure, and news is gi
   expect(history.all()).toHaveLength(301);
   expect([history.takeNews('failed'), history.takeNews('failed')]).toMatchObject([[{ id: 'bad' }], []]);
   expect(history.takeNews('quiet').at(-1)!.id).toBe('1998');
+});
+
+test('a new presence moves those of long-dead processes to the logs, and leaves all others', async () => {
+  const [transport, store] = [new MemoryNetwork({ clock }).connect('a'), new MemoryStore({ clock, retention: 1000 })];
+  const world = {
+    clock,
+    random,
+    transport,
+    store,
+    log: pino({ level: 'silent' }),
+    subjects: new Subjects('g'),
+    timing: DEFAULT_TIMING,
+  };
+  const [peer, blocked] = [new Peer(world), new Peer(world)];
+  onTestFinished(() => [peer, blocked].forEach((each) => void each.close()));
+  const history = new HistoryStore(world);
+  const running = report('t', { state: 'running', condition: 'running', endedAt: undefined });
+  const entry = (age: number) => pack({ at: clock.now() - age, tasks: [running], departures: [] });
+  await history.renewPresence('reconnecting', entry(1000), undefined);
+  await history.renewPresence(blocked.id, entry(600_000), undefined);
+  await history.renewPresence('dead', entry(600_000), undefined);
+
+  const writer = new HistoryWriter(peer);
+  writer.setPresence(entry(0));
+  await writer.flush();
+  await expect.poll(() => history.presentPeers()).toEqual(['reconnecting', blocked.id, peer.id]);
+  const { records } = await history.readAfter('failed', 0);
+  expect(records.map((read) => read()!.tasks)).toMatchObject([[{ id: 't', condition: 'lost' }]]);
 });

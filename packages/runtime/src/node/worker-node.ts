@@ -164,7 +164,7 @@ export class WorkerNode implements LocalNode {
     if (state === 'serving') this.#serve();
     if (state === 'draining' || state === 'interrupting') this.#refuseWork();
     if (state === 'interrupting') {
-      this.#howItLeft = 'stopped';
+      if (this.#parts.held.size > 0) this.#howItLeft = 'stopped';
       this.#parts.dispatcher.stop(
         this.#parts.held.all(),
         interrupted(`Node "${this.name}" stopped before it finished.`),
