@@ -2,7 +2,8 @@ import type { Attempt, JobEvent } from '@rekindle/core';
 import { sizeOf, unseal, unsealThrown } from '@rekindle/protocol';
 import type { Offer, RemoteNode } from '../membership/remote-node.js';
 import type { Roster } from '../membership/roster.js';
-import { nodeLeft, type OfferedAttempt } from '../origin/dispatcher.js';
+import { nodeLeft } from '../origin/attempt-listener.js';
+import type { OfferedAttempt } from '../origin/dispatcher.js';
 import type { JournalledRun } from '../origin/run-plan.js';
 import type { AttemptEnding, ClaimRecord, HandoverRecord, OpenStart } from './records.js';
 

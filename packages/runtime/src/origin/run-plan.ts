@@ -10,6 +10,7 @@ import type {
   Verdict,
 } from '@rekindle/core';
 import type { JobRules } from '@rekindle/protocol';
+import type { ReportJournal } from './attempt-listener.js';
 import type { AttemptJournal, Dispatcher } from './dispatcher.js';
 import type { JobSupply, SealedJob } from './job-source.js';
 import type { PlanOptions } from './shortcuts.js';
@@ -51,7 +52,7 @@ export interface JournalledRun {
 }
 
 /** What a run needs of its journal. */
-export interface RunJournal extends AttemptJournal {
+export interface RunJournal extends AttemptJournal, ReportJournal {
   /** How many owners the task has had. */
   readonly term: number;
   /** The outcomes that are not stored yet, and their size. */

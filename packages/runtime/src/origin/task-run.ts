@@ -29,11 +29,13 @@ import { LaneQueues } from '../placement/lane-queues.js';
 import { type JobQueues, RunQueue } from '../placement/run-queue.js';
 import type { Scheduler } from '../placement/scheduler.js';
 import { Alarm } from '../support/waiting.js';
+import { AttemptListener, type ListeningOrigin, type ListeningRun } from './attempt-listener.js';
 import { type DispatchedRun, Dispatcher, type DispatchingOrigin } from './dispatcher.js';
 import { type FedRun, Feed } from './feed.js';
 import { RunGridView } from './grid-view.js';
 import { jobRulesFor, refuseContradictions } from './job-rules.js';
 import type { SealedJob } from './job-source.js';
+import type { MetricCounters } from './metric-counters.js';
 import { logMove } from './move-logging.js';
 import { type ResultStream, type StreamedResult, streamResults } from './result-stream.js';
 import { RunCheckpoints } from './run-checkpoints.js';
@@ -52,7 +54,8 @@ const RECONSIDER_INTERVAL = 100;
 const ALREADY_ACCEPTED = Promise.resolve();
 
 /** What a run needs of its origin. */
-export interface RunHost extends DispatchingOrigin {
+export interface RunHost extends DispatchingOrigin, ListeningOrigin {
+  readonly counters: Pick<MetricCounters, 'timed' | 'moved'>;
   readonly world: Surroundings;
   readonly roster: Pick<Roster, 'hasLeft'>;
   readonly scheduler: Scheduler;
@@ -69,7 +72,7 @@ export interface RunHost extends DispatchingOrigin {
 }
 
 /** The shell around one run's core. It builds the run's parts, and hands each command to the one that performs it. */
-export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRun, JournalledRun {
+export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, ListeningRun, FedRun, JournalledRun {
   /** Counts the origin's runs. */
   readonly serial: number;
   readonly kind: TaskKind;
@@ -84,6 +87,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
   readonly balancer: Balancer;
   readonly queue: JobQueues;
   readonly dispatcher: Dispatcher;
+  readonly attemptListener: AttemptListener;
   readonly feed: Feed;
   readonly trace: RunTrace | undefined;
   readonly permits: RunPermits | undefined;
@@ -120,7 +124,8 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, FedRu
     this.#view = new RunGridView(kind, host, this.balancer, typeof needs === 'function' ? undefined : needs);
     this.core = new Run({ id, name, options, policy, needs, policyTimeout, topologyWait }, this.code, this.#view, this);
     this.outlet = new TaskOutlet(id, this.core.task, plan.events ?? host.events);
-    this.dispatcher = new Dispatcher(this, host);
+    this.attemptListener = new AttemptListener(this, host);
+    this.dispatcher = new Dispatcher(this, host, this.attemptListener);
     this.queue = needs
       ? new LaneQueues(this.dispatcher, kind.capacity, kind.lanes, (lane) => this.#queueFor(lane))
       : this.#queueFor(kind.capacity);

@@ -97,7 +97,8 @@ export class LimitWatch {
         .get(job.node.id)
         ?.tickets.all()
         .find(
-          ({ holder, index, number }) => holder === run.dispatcher && index === job.index && number === job.attempt,
+          ({ holder, index, number }) =>
+            holder === run.attemptListener && index === job.index && number === job.attempt,
         );
     const owner = this.#owners.findLast((one) => one.run.outlet.id === job.taskId && ticketOf(one));
     let hasFailed = false;

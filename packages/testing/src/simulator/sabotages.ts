@@ -52,7 +52,7 @@ function misreading(change: (claim: object) => object): Sabotage {
   };
 }
 
-type Report = Parameters<TaskRun['dispatcher']['failed']>[1];
+type Report = Parameters<TaskRun['attemptListener']['failed']>[1];
 
 /** Calls `meddle` with each run of a task, as it starts. */
 function withEachRun(meddle: (run: TaskRun) => void): Sabotage {
@@ -69,9 +69,9 @@ function withEachRun(meddle: (run: TaskRun) => void): Sabotage {
 
 /** Changes what nodes report of the jobs that were in an executor when it died. */
 function misreporting(change: Partial<Report>): Sabotage {
-  return withEachRun(({ dispatcher }) => {
-    const failed = dispatcher.failed.bind(dispatcher);
-    dispatcher.failed = (attempt, report) => failed(attempt, report.bystander ? { ...report, ...change } : report);
+  return withEachRun(({ attemptListener }) => {
+    const failed = attemptListener.failed.bind(attemptListener);
+    attemptListener.failed = (attempt, report) => failed(attempt, report.bystander ? { ...report, ...change } : report);
   });
 }
 
