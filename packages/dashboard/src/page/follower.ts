@@ -27,7 +27,7 @@ async function look(choice: TaskChoice, earlier: Detail | undefined, signal: Abo
 /** Fetches the shown task in full: at once when it is chosen, even while paused, and again for as long as it changes. */
 export class Follower {
   readonly #update: Update;
-  #asked: { readonly choice: TaskChoice; readonly version: string } | undefined;
+  #asked: { readonly choice: TaskChoice; readonly job: string | undefined; readonly version: string } | undefined;
   #request: AbortController | undefined;
   #restsUntil = 0;
 
@@ -41,7 +41,9 @@ export class Follower {
     const row = rowOf(page, choice);
     const version = [row?.run, row?.state, row?.progress.completed].join();
     const asked = this.#asked;
-    const isNew = !asked || !isSame(asked.choice, choice);
+    const { job } = page.address;
+    // A newly chosen job may have moved since its task was fetched.
+    const isNew = !asked || !isSame(asked.choice, choice) || asked.job !== job;
     const lookup = isSame(page.lookup?.choice, choice) ? page.lookup : undefined;
     if (!isNew) {
       const mayChange =
@@ -52,7 +54,7 @@ export class Follower {
     this.#request?.abort();
     const request = new AbortController();
     this.#request = request;
-    this.#asked = { choice, version };
+    this.#asked = { choice, job, version };
     const began = performance.now();
     void look(choice, lookup?.detail, request.signal).then((found) => {
       if (request.signal.aborted) return;
