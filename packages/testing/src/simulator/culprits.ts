@@ -19,6 +19,8 @@ export function withCulprits(scenario: Scenario, dice: Dice): Scenario {
 function inExecutors(scenario: Scenario, dice: Dice): Scenario {
   const nodes = scenario.nodes.map((node) => ({ ...node, concurrency: node.executors * dice.pick([4, 8, 24]) }));
   const tasks = scenario.tasks.map((task, at): TaskPlan => {
+    // A backlog's tasks stay small.
+    if (at > 2) return task;
     const hasSubtasks = task.jobs.some(({ awaitsSubtask }) => awaitsSubtask);
     const jobTimeout = hasSubtasks ? undefined : dice.sometimes(0.6, JOB_TIMEOUT);
     const count =
