@@ -1,7 +1,7 @@
 import { defineTask, GridTask, GridTaskDurable, type JobContext, type RunOptions } from '@rekindle/core';
 import { MemoryNetwork } from '@rekindle/memory';
 import { Subjects } from '@rekindle/protocol';
-import { Client, DEFAULT_TIMING, inlineWorkers, WorkerNode } from '@rekindle/runtime';
+import { Client, DEFAULT_TIMING, inlineWorkers, type TaskRun, WorkerNode } from '@rekindle/runtime';
 import { fifoCollision } from '@rekindle/spi';
 import { pino } from 'pino';
 import { describe, expect, test } from 'vitest';
@@ -24,6 +24,9 @@ function startWorld() {
   const store = new SimulatedStore(clock);
   const common = { random: seededRandom(1), log: pino({ level: 'silent' }), subjects: new Subjects('races'), timing };
   const code = { isBroken: false, starts: [] as string[], values: 0 };
+  /** Of each owner that has started a run. */
+  const terms: number[] = [];
+  const observer = (run: TaskRun) => terms.push(run.rules.term);
 
   /** The second job is the one that can break. */
   @GridTaskDurable()
@@ -48,7 +51,7 @@ function startWorld() {
       return call();
     });
     const host = new Host(clock, network.connect('origin'), trapped);
-    const client = new Client({ ...common, ...host.ports }, { spis: {} });
+    const client = new Client({ ...common, ...host.ports }, { spis: {}, observer });
     const origin = {
       host,
       client,
@@ -72,7 +75,7 @@ function startWorld() {
   function addNode() {
     const host = new Host(clock, network.connect('node'), store);
     const tasks = new Map([['Pair', defineTask(Pair)]]);
-    const spawn = inlineWorkers({ tasks, spis: {}, clock: host, random: common.random });
+    const spawn = inlineWorkers({ tasks, spis: {}, clock: host, random: common.random, observer } as never);
     const size = { executors: 1, concurrency: 2, resources: {}, recycleAfter: Infinity, collision: fifoCollision() };
     return {
       host,
@@ -86,7 +89,7 @@ function startWorld() {
       { limit },
     );
   const stored = async () => [...(await store.allKeys('lasting')), ...(await store.allKeys('queue'))];
-  return { clock, store, code, Pair, addOrigin, addNode, outcomeOf, stored };
+  return { clock, network, store, code, terms, Pair, addOrigin, addNode, outcomeOf, stored };
 }
 
 /** A grid on which the tasks with these ids have failed, and whose code is now mended. */
@@ -130,7 +133,8 @@ describe.each<[string, RunOptions, boolean]>([
 
   test('runs no job twice and leaves nothing behind', () =>
     atEachCall(async (calls) => {
-      const { outcome, code, stored, wasStruck } = await submit(calls, false);
+      const { outcome, code, terms, stored, wasStruck } = await submit(calls, false);
+      expect(terms, `at call ${calls}`).toEqual([...new Set(terms)]);
       expect([calls, outcome, code.starts.length, await stored()]).toEqual([calls, [0, 1], 2, []]);
       return wasStruck;
     }));
@@ -200,16 +204,57 @@ test('a task that is cancelled from elsewhere as it finishes keeps its values fo
     return true;
   }));
 
-test('a node frees the slots of attempts whose new owner fails before it has chosen from them', async () => {
-  const { clock, Pair, addOrigin, addNode, outcomeOf } = startWorld();
-  const { client } = addOrigin();
-  const { node } = addNode();
-  await clock.advance(50);
-  const task = client.submit(Pair, 100, { id: 'task', timeout: 30 });
-  await clock.advance(20);
-  expect(node.report().running).toBe(2);
-  void client.stop();
-  expect(await outcomeOf(task)).toBe('GRID_STOPPED');
-  await clock.advance(WHILE);
-  expect([node.report().running, node.keptTasks]).toEqual([0, []]);
+test('a retry does not take late word of the earlier failure for its own outcome', () =>
+  atEachCall(async (calls) => {
+    const { clock, network, code, Pair, addOrigin, addNode, outcomeOf } = startWorld();
+    const origin = addOrigin();
+    const { durable } = origin.client;
+    network.route = () => [20];
+    addNode();
+    code.isBroken = true;
+    await clock.until(addOrigin().client.submit(Pair, 1, { id: 'task' }).accepted);
+    while ((await durable.status('task')).state !== 'failed') await clock.advance(1);
+    code.isBroken = false;
+    origin.strikeAtCall(calls, 'blink', () => clock.sleep(30));
+    const retried = await clock.until(durable.retry('task'));
+    const { wasStruck } = origin;
+    expect(await outcomeOf(retried), `at call ${calls}`).toEqual([0, 1]);
+    return wasStruck;
+  }));
+
+describe('a node frees the slots of attempts that it has offered to a new owner', () => {
+  /** Its two jobs will soon wait for an owner, to save a checkpoint. */
+  async function afterOwnerStops(options: RunOptions) {
+    const world = startWorld();
+    const { client } = world.addOrigin();
+    const holder = world.addNode();
+    await world.clock.advance(50);
+    world.network.route = () => [10];
+    client.submit(world.Pair, 100, { id: 'task', ...options });
+    await world.clock.advance(30);
+    expect(holder.node.report().running).toBe(2);
+    void client.stop();
+    return { ...world, holder };
+  }
+
+  test('when the task times out during the takeover', async () => {
+    for (let timeout = 40; timeout < 250; timeout += 10) {
+      const { clock, holder } = await afterOwnerStops({ timeout });
+      await clock.advance(WHILE);
+      expect([timeout, holder.node.report().running, holder.node.keptTasks]).toEqual([timeout, 0, []]);
+    }
+  });
+
+  test('when the owner has given the node up before the offer comes', async () => {
+    for (let after = 0; after < 200; after += 10) {
+      const { clock, holder, addNode } = await afterOwnerStops({});
+      addNode();
+      await clock.advance(after);
+      holder.host.connection.disconnect();
+      await clock.advance(300);
+      holder.host.connection.reconnect();
+      await clock.advance(WHILE);
+      expect([after, holder.node.report().running, holder.node.keptTasks]).toEqual([after, 0, []]);
+    }
+  });
 });
