@@ -39,6 +39,8 @@ const distinct = (items: readonly unknown[]): number => new Set(items).size;
 export class AttemptLog {
   readonly executions: Execution[] = [];
   readonly owners: Owner[] = [];
+  /** An owner has stopped its attempts to end it, by 'REDUCE' or a failure. It may have died before storing that. */
+  wasCutShort = false;
   readonly #id: string;
   readonly #rules: RestartRules;
   readonly #cluster: Cluster;
@@ -63,6 +65,7 @@ export class AttemptLog {
     for (const type of ['job.dispatched', 'job.finished', 'job.failed'] as const) {
       run.outlet.events.on(type, (event) => this.#heard(owner, event as AttemptEvent));
     }
+    void Promise.allSettled([run.outlet.result]).then(() => this.#noteIfOver(owner));
     story.note(machine.name, `${this.#id} starts, in term ${termOf(owner)}`);
     if (termOf(owner) > 1) story.count('adoption');
   }
@@ -127,6 +130,7 @@ export class AttemptLog {
       else if (isLatest && execution?.isSuperseded)
         story.violated('counted-once', `${job} was counted from a superseded attempt`);
       log.counted.set(owner, attempt);
+      queueMicrotask(() => this.#noteIfOver(owner));
     } else {
       const dispatch = log.dispatches.findLast((one) => one.attempt === attempt && one.nodeName === node.name);
       if (dispatch && isLatest) dispatch.hasFailed = true;
@@ -149,6 +153,15 @@ export class AttemptLog {
       if (log.counted.get(owner) === ticket.number) log.journalledBy ??= owner;
       journalled();
     };
+  }
+
+  #noteIfOver({ run }: Owner): void {
+    if (!run.core.isOver || run.journal?.handedOver) return;
+    for (const { counted, executions } of this.#jobs.values()) {
+      if (counted.size > 0) continue;
+      this.wasCutShort = true;
+      for (const execution of executions) execution.hasFailed = true;
+    }
   }
 
   #job(index: number): JobLog {

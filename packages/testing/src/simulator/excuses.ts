@@ -7,6 +7,8 @@ import type { Owner, TaskRecord } from './task-record.js';
 
 /** A node starts timing a job as it sends it to the executor, a little before the body starts. */
 const TIMER_LEAD = 2;
+/** A block this short may fall between two pings, and so count as a job's own time. */
+const UNSEEN_BLOCK = 200;
 
 export function hadStoreTrouble({ story, machines }: Cluster): boolean {
   const hadOutage = 'fault store-outage' in story.counts || 'fault broker-outage' in story.counts;
@@ -35,7 +37,8 @@ export function isExcused(
     case 'crashed':
       return machine.lostExecutor || has('crash');
     case 'timeout': {
-      const due = cluster.clock.now() - (ledger.plan.options.jobTimeout ?? Number.POSITIVE_INFINITY) + TIMER_LEAD;
+      const lead = machine.hadCulprit ? UNSEEN_BLOCK : TIMER_LEAD;
+      const due = cluster.clock.now() - (ledger.plan.options.jobTimeout ?? Number.POSITIVE_INFINITY) + lead;
       const ranLong = ledger.executions.some(
         (one) => one.index === index && one.machine === machine && one.startedAt <= due,
       );
@@ -46,7 +49,8 @@ export function isExcused(
     case 'interrupted':
       if (error?.code === 'CHECKPOINT_REFUSED' && ledger.plan.options.backupAfter !== undefined) return true;
       if (owner.mayHaveLostSlots && !durable && ledger.plan.shape.policy !== 'never') return true;
-      return machine.isGoing || machine.hadCulprit;
+      if (owner.mayLookDead && !durable && ledger.plan.options.concurrencyLimit) return true;
+      return machine.isGoing || machine.hadCulprit || (ledger.attempts.wasCutShort && ledger.owners.length > 1);
     case 'node-left':
       return machine.mayLookDead || (!durable && owner.mayHaveLeftOrphans(cluster.scenario.timing.orphanTimeout));
   }

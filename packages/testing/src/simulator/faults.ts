@@ -15,6 +15,7 @@ export class Faults {
   readonly #holds = new Map<string, number>();
   #underWay = 0;
   #adoptersStruck = 0;
+  #brokerIsBackAt = 0;
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
@@ -41,6 +42,11 @@ export class Faults {
 
   addNode(): void {
     const cluster = this.#cluster;
+    const outage = this.#brokerIsBackAt - cluster.clock.now();
+    if (outage > 0) {
+      this.#after(outage + LONGEST_RECONNECT, () => this.addNode());
+      return;
+    }
     const plan = drawNode(cluster.dice, cluster.scenario.nodes[0]?.collision === 'stealing');
     cluster.addNode(cluster.scenario.hasResources ? enlarged(plan) : plan);
   }
@@ -57,6 +63,7 @@ export class Faults {
       for (const machine of machines) machine.silentMs += silence;
     } else if (type === 'broker-outage') {
       this.#record(fault, 'all');
+      this.#brokerIsBackAt = Math.max(this.#brokerIsBackAt, this.#cluster.clock.now() + ms);
       for (const machine of machines) {
         const lateness = dice.between(0, LONGEST_RECONNECT);
         machine.silentMs += lateness;

@@ -38,4 +38,5 @@ export interface TaskRecord {
   /** What its policy has been asked. */
   readonly questions: readonly FailoverInput[];
   readonly wasCancelled: boolean;
+  readonly attempts: { readonly wasCutShort: boolean };
 }
