@@ -5,6 +5,8 @@ import { Client, DEFAULT_TIMING, inlineWorkers, type TaskRun, WorkerNode } from 
 import { fifoCollision } from '@rekindle/spi';
 import { pino } from 'pino';
 import { describe, expect, test } from 'vitest';
+import { NO_PROGRESS } from '../../packages/runtime/src/durable/ending.js';
+import { StoredTask } from '../../packages/runtime/src/durable/stored-task.js';
 import { Host, interceptStore } from '../../packages/testing/src/host.js';
 import { TestClock } from '../../packages/testing/src/manual-clock.js';
 import { seededRandom } from '../../packages/testing/src/seeded-random.js';
@@ -206,21 +208,39 @@ test('a task that is cancelled from elsewhere as it finishes keeps its values fo
 
 test('a retry does not take late word of the earlier failure for its own outcome', () =>
   atEachCall(async (calls) => {
-    const { clock, network, code, Pair, addOrigin, addNode, outcomeOf } = startWorld();
-    const origin = addOrigin();
-    const { durable } = origin.client;
-    network.route = () => [20];
+    const { clock, code, Pair, addOrigin, addNode, outcomeOf } = startWorld();
+    const [owner, origin] = [addOrigin(), addOrigin()];
     addNode();
     code.isBroken = true;
-    await clock.until(addOrigin().client.submit(Pair, 1, { id: 'task' }).accepted);
-    while ((await durable.status('task')).state !== 'failed') await clock.advance(1);
+    await clock.advance(50);
+    // Its word to handles is held back until the retry is under way.
+    const { connection } = owner.host;
+    const publish = connection.publish.bind(connection);
+    const held: Parameters<typeof publish>[] = [];
+    connection.publish = (...message) =>
+      void (message[0].includes('.task.') ? held.push(message) : publish(...message));
+    expect(await outcomeOf(owner.client.submit(Pair, 1, { id: 'task' }))).toBe('JOB_FAILED');
+    await clock.advance(10);
     code.isBroken = false;
-    origin.strikeAtCall(calls, 'blink', () => clock.sleep(30));
-    const retried = await clock.until(durable.retry('task'));
+    origin.strikeAtCall(calls, 'blink', () => {
+      for (const message of held) publish(...message);
+      return clock.sleep(1);
+    });
+    const retried = await clock.until(origin.client.durable.retry('task'));
     const { wasStruck } = origin;
     expect(await outcomeOf(retried), `at call ${calls}`).toEqual([0, 1]);
     return wasStruck;
   }));
+
+test('a former owner never replaces the status of a task that has ended, however often it writes', async () => {
+  const { clock, store } = startWorld();
+  const open = () => new StoredTask({ store, world: { clock, random: Math.random } }, 'task');
+  const status = { term: 1, retries: 0, progress: NO_PROGRESS, subtasks: [] };
+  const owner = open();
+  await open().writeStatus({ ...status, state: 'ended' });
+  for (const state of ['running', 'starting'] as const) await owner.writeStatus({ ...status, state });
+  expect(await open().readStatus()).toMatchObject({ state: 'ended' });
+});
 
 describe('a node frees the slots of attempts that it has offered to a new owner', () => {
   /** Its two jobs will soon wait for an owner, to save a checkpoint. */

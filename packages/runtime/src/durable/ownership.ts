@@ -196,6 +196,8 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
       await (this.run?.clearCheckpoints() ??
         kind.spis.checkpoints.spi.clear({ id: stored.id, durable: true, term: 0 }));
     }
+    // The owner before may have written a status since the claim.
+    if (journal && journal.term > 1) await stored.readStatus();
     await stored.removeWork(journal?.mayHaveHandovers ?? true);
     return true;
   }

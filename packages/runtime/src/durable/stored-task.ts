@@ -53,6 +53,7 @@ export class StoredTask {
   readonly #storage: TaskStorage;
   readonly #token: string;
   readonly #status: RecordLog<StatusRecord>;
+  #statusRead: StatusRecord | undefined;
   #spec: RecordLog<SpecRecord | InputRecord>;
   readonly #ends: RecordLog<EndRecord | ReopenRecord>;
 
@@ -143,7 +144,11 @@ export class StoredTask {
 
   async readStatus(): Promise<StatusRecord | undefined> {
     const record = (await this.#status.last())?.record;
-    if (!record?.awaitsReopening) return record;
+    this.#statusRead = record?.awaitsReopening ? await this.#whileReopening(record) : record;
+    return this.#statusRead;
+  }
+
+  async #whileReopening(record: StatusRecord): Promise<StatusRecord> {
     const status = { ...record, awaitsReopening: undefined };
     const last = (await this.#log<EndRecord | ReopenRecord>('end').last())?.record;
     const retries = last && (isEnd(last) ? last.retries : last.reopenedFor);
@@ -152,13 +157,13 @@ export class StoredTask {
 
   /** Replaces the status, unless a newer owner, a retry or the task's end has written it. */
   async writeStatus(status: StatusRecord): Promise<void> {
-    for (;;) {
+    // A read has moved the log past that record, so no append would fail on it.
+    while (!this.#statusRead || !supersedes(this.#statusRead, status)) {
       const previous = this.#status.revision;
       const revision = await this.#status.append(status);
       if (revision !== undefined) return previous > 0 ? this.#status.trim(revision) : undefined;
-      const stored = await this.readStatus();
       // Where there was one and is none, the task has been removed.
-      if (stored ? supersedes(stored, status) : previous > 0) return;
+      if (!(await this.readStatus()) && previous > 0) return;
     }
   }
 
@@ -194,9 +199,10 @@ export class StoredTask {
     await this.#spec.clear();
   }
 
-  /** A deposed owner's last writes may come after the task has been removed. */
+  /** A deposed owner's last writes may come while the task is being removed, or after. */
   async removeIfStray(): Promise<void> {
-    if (!(await this.readAll())) await this.removeWork(true);
+    const [spec, end] = [await this.readAll(), await this.readEnd()];
+    if (!spec || (end && !end.keepsWork)) await this.removeWork(true);
   }
 
   /** Frees the id before its retention ends. */

@@ -24,6 +24,7 @@ export interface AdoptionParts {
   readonly queue: TaskQueue;
   readonly node: NodeLoadView & { readonly catalog: readonly ServedTask[] };
   canAdopt(): boolean;
+  isBusyHost(host: string): boolean;
   adopt(request: AdoptionRequest): Promise<ClaimOutcome>;
   /** Resolves once the coordinator does not own the task. */
   whenDisowned(id: string): Promise<void>;
@@ -104,7 +105,9 @@ export class Adoption {
     const ours = lanes.filter(
       (lane) => !this.#declined.has(lane.kind) && catalog.some((served) => isServedBy(lane, served)),
     );
-    const orphaned = ours.filter(({ host }) => host !== undefined && hosts.isGone(host));
+    const orphaned = ours.filter(
+      ({ host }) => host !== undefined && hosts.isGone(host) && !this.#parts.isBusyHost(host),
+    );
     const waiting = ours.filter(({ host }) => host === undefined);
     this.#hasWork = orphaned.length + waiting.length > 0;
     // Their jobs are on nodes already, so they wait for no room.

@@ -84,6 +84,11 @@ export class CoordinatorLink {
     return !this.#loading.isFailing || this.#pool.coordinators.some(serves);
   }
 
+  /** Whether `host` is this node's own, and in use. The node may know that before its heartbeat comes back from the broker. */
+  isBusyHost(host: string): boolean {
+    return host === this.#host?.id && this.#hasTasks;
+  }
+
   runSubtask(subtask: SubtaskRequest, signal: AbortSignal): Promise<Sealed> {
     return this.#call(subtask.call.id, { type: 'run-subtask', ...subtask }, signal);
   }
@@ -111,6 +116,10 @@ export class CoordinatorLink {
     this.#closeHost();
   }
 
+  get #hasTasks(): boolean {
+    return this.#tasks.size > 0 || this.#pool.coordinators.some(({ owned }) => owned.size > 0);
+  }
+
   async #call<TAnswer>(id: string, message: CoordinatorCall, signal?: AbortSignal): Promise<TAnswer> {
     if (this.#closed) throw stopping();
     this.#openHost().beat();
@@ -133,7 +142,7 @@ export class CoordinatorLink {
   #openHost(): CoordinatorHost {
     const pool = this.#pool;
     this.#host ??= new CoordinatorHost(this.#world, this.#store, {
-      hasTasks: () => this.#tasks.size > 0 || pool.coordinators.some(({ owned }) => owned.size > 0),
+      hasTasks: () => this.#hasTasks,
       ticked: () => {
         this.#blame.checkBlockers();
         pool.placeWaiting();

@@ -18,7 +18,10 @@ export interface DutyParts {
   readonly identity: GridNode;
   readonly node: AdoptionParts['node'];
   readonly custody: Pick<Custody, 'tasks' | 'drop'>;
-  readonly coordinator: Pick<CoordinatorLink, 'canAdopt' | 'adopt' | 'whenDisowned' | 'clearCheckpoints'>;
+  readonly coordinator: Pick<
+    CoordinatorLink,
+    'canAdopt' | 'isBusyHost' | 'adopt' | 'whenDisowned' | 'clearCheckpoints'
+  >;
 }
 
 /** All that a node does with the store. A node that never meets a durable task does none of it, and needs no JetStream. */
@@ -43,6 +46,7 @@ export class DurableDuties {
       storage: services,
       queue: this.#queue,
       node,
+      isBusyHost: (host) => coordinator.isBusyHost(host),
       canAdopt: () => coordinator.canAdopt,
       adopt: (request) => coordinator.adopt(request),
       whenDisowned: (id) => coordinator.whenDisowned(id),
