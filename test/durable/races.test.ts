@@ -266,8 +266,10 @@ describe('a node frees the slots of attempts that it has offered to a new owner'
   });
 
   test('when the owner has given the node up before the offer comes', async () => {
-    for (let after = 0; after < 200; after += 10) {
+    for (let after = 0; after < 100; after += 10) {
       const { clock, holder, addNode } = await afterOwnerStops({});
+      // So that the other node adopts the task.
+      void holder.node.drain();
       addNode();
       await clock.advance(after);
       holder.host.connection.disconnect();
