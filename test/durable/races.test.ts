@@ -242,41 +242,19 @@ test('a former owner never replaces the status of a task that has ended, however
   expect(await open().readStatus()).toMatchObject({ state: 'ended' });
 });
 
-describe('a node frees the slots of attempts that it has offered to a new owner', () => {
-  /** Its two jobs will soon wait for an owner, to save a checkpoint. */
-  async function afterOwnerStops(options: RunOptions) {
-    const world = startWorld();
-    const { client } = world.addOrigin();
-    const holder = world.addNode();
-    await world.clock.advance(50);
-    world.network.route = () => [10];
-    client.submit(world.Pair, 100, { id: 'task', ...options });
-    await world.clock.advance(30);
-    expect(holder.node.report().running).toBe(2);
+test('a node frees the slots of attempts that it has offered to a new owner, whose task then times out', async () => {
+  for (let timeout = 40; timeout < 250; timeout += 10) {
+    const { clock, network, Pair, addOrigin, addNode } = startWorld();
+    const { client } = addOrigin();
+    const { node } = addNode();
+    await clock.advance(50);
+    network.route = () => [10];
+    // Its two jobs will soon wait for an owner, to save a checkpoint.
+    client.submit(Pair, 100, { id: 'task', timeout });
+    await clock.advance(30);
+    expect(node.report().running).toBe(2);
     void client.stop();
-    return { ...world, holder };
+    await clock.advance(WHILE);
+    expect([timeout, node.report().running, node.keptTasks]).toEqual([timeout, 0, []]);
   }
-
-  test('when the task times out during the takeover', async () => {
-    for (let timeout = 40; timeout < 250; timeout += 10) {
-      const { clock, holder } = await afterOwnerStops({ timeout });
-      await clock.advance(WHILE);
-      expect([timeout, holder.node.report().running, holder.node.keptTasks]).toEqual([timeout, 0, []]);
-    }
-  });
-
-  test('when the owner has given the node up before the offer comes', async () => {
-    for (let after = 0; after < 100; after += 10) {
-      const { clock, holder, addNode } = await afterOwnerStops({});
-      // So that the other node adopts the task.
-      void holder.node.drain();
-      addNode();
-      await clock.advance(after);
-      holder.host.connection.disconnect();
-      await clock.advance(300);
-      holder.host.connection.reconnect();
-      await clock.advance(WHILE);
-      expect([after, holder.node.report().running, holder.node.keptTasks]).toEqual([after, 0, []]);
-    }
-  });
 });

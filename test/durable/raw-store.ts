@@ -54,9 +54,11 @@ export function readEntries(place: Place): Promise<RawEntry[]> {
         const reply = await connection.request(`$JS.API.STREAM.MSG.GET.${streamOf(place, area)}`, query, {
           timeout: 10_000,
         });
-        const { message } = reply.json<{ message?: { subject: string; seq: number; data: string } }>();
+        const { message } = reply.json<{ message?: { subject: string; seq: number; data?: string } }>();
         if (!message) break;
-        entries.push({ area, key: message.subject.slice(prefix.length), data: Buffer.from(message.data, 'base64') });
+        // Reading the broker's clock writes an empty entry for a moment.
+        if (message.data)
+          entries.push({ area, key: message.subject.slice(prefix.length), data: Buffer.from(message.data, 'base64') });
         seq = message.seq + 1;
       }
     }
