@@ -9,7 +9,8 @@ type Raw = string | Buffer | Float64Array;
 const FROM_BYTES: Record<string, (bytes: Buffer) => Raw> = {
   String: (bytes) => bytes.toString(),
   Buffer: (bytes) => bytes,
-  Float64Array: (bytes) => new Float64Array((bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes)).buffer),
+  Float64Array: (bytes) =>
+    new Float64Array((bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes)).buffer),
 };
 
 /** The subject says which item a chunk belongs to, and that item's type and length. */
