@@ -176,16 +176,21 @@ test('a retry in a grid that is stopping takes effect, and its handle does not h
   expect(await outcomeOf(await addOrigin().client.durable.attach('task'))).toEqual([0, 1]);
 });
 
-test('a retry straight after a cancel runs the task again', async () => {
-  const { clock, Pair, addOrigin, addNode, outcomeOf } = startWorld();
-  const { client } = addOrigin();
-  const task = client.submit(Pair, 1, { id: 'task', detach: true });
-  await clock.until(task.accepted);
-  task.outlet.cancel();
-  const retried = await clock.until(client.durable.retry('task'));
-  addNode();
-  expect(await outcomeOf(retried)).toEqual([0, 1]);
-});
+test.each([1, 3])(
+  'a retry straight after a cancel runs the task again, with %i of each in the queue',
+  async (times) => {
+    const { clock, Pair, addOrigin, addNode, outcomeOf } = startWorld();
+    const { client } = addOrigin();
+    let task = client.submit(Pair, 1, { id: 'task', detach: true });
+    await clock.until(task.accepted);
+    for (let time = 0; time < times; time++) {
+      task.outlet.cancel();
+      task = await clock.until(client.durable.retry('task'));
+    }
+    addNode();
+    expect(await outcomeOf(task)).toEqual([0, 1]);
+  },
+);
 
 test('a task that is cancelled from elsewhere as it finishes keeps its values for a retry', () =>
   atEachCall(async (calls) => {

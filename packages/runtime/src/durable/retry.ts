@@ -40,11 +40,18 @@ export async function reopen(
     // This also stops an owner that has not yet heard of the end.
     const last = (await stored.journal.last())?.record;
     const owner = last?.owner ?? NO_OWNER;
-    const record: JournalRecord = { type: 'retry', serial: (last?.serial ?? -1) + 1, owner };
-    const retries = (owner.retries ?? 0) + 1;
+    // No owner has counted a retry that ended while it was still in the queue.
+    const earlier = Math.max(owner.retries ?? 0, end.retries ?? 0);
+    const record: JournalRecord = {
+      type: 'retry',
+      serial: (last?.serial ?? -1) + 1,
+      owner: { ...owner, retries: earlier },
+    };
+    const isRecorded = last?.type === 'retry' && (owner.retries ?? 0) === earlier;
+    const retries = earlier + 1;
     // Another caller has retried it since the end was read.
     if (retries > (end.retries ?? 0) + 1 && !isDeepStrictEqual(await stored.readEnd(), end)) continue;
-    if (last?.type !== 'retry' && (await stored.journal.append(record)) === undefined) continue;
+    if (!isRecorded && (await stored.journal.append(record)) === undefined) continue;
     const version = versionFor(spec);
     // The new owner counts the jobs that stay dropped.
     const progress = { ...end.progress, dropped: 0 };
