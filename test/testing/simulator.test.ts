@@ -55,6 +55,7 @@ test.each([
   ['rejected jobs do not retry in lockstep', 3651, ['cause rejected']],
   ['a node does not adopt from itself before its own heartbeat is back', 12_775, ['retry', 'adoption']],
   ["a new owner removes its predecessor's last status", 10_664, ['adoption']],
+  ['a new owner starts nothing once the one before has stored the end', 30_257, ['stage', 'adoption']],
   ['the attempt number of a withdrawn backup is not used again', 50_635, ['backup', 'cause bad-result']],
 ])('%s', async (_, seed, reached) => {
   const runs = await runsOf([seed]);

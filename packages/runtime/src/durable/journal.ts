@@ -33,6 +33,8 @@ export interface JournalListener extends Omit<WriterListener, 'idle'> {
   /** The run has taken stock, so its state may have changed. */
   reviewed(): void;
   subtaskStarted(subtask: SubtaskRecord): void;
+  /** Nodes have answered a takeover. They keep nothing if the owner before has stored the task's end meanwhile. */
+  lookForEnd(): Promise<void>;
 }
 
 export interface JournalParts {
@@ -147,7 +149,7 @@ export class Journal implements RunJournal {
           claim: this.#writer.owner,
           holders: this.#holders.all(),
         },
-        readHandovers: () => stored.readHandovers(),
+        readHandovers: async () => (await Promise.all([stored.readHandovers(), listener.lookForEnd()]))[0],
         createJob: (index) => createJobsUpTo(run, list, index + 1),
         returned: ({ index }) => this.#add(index, 'return'),
       });

@@ -28,6 +28,7 @@ export interface OwnedRunListener extends Omit<WriterListener, 'idle'> {
   progressed(state: OpenState, progress: TaskProgress, retries: number): void;
   /** The run has an output or an error, and was not merely stopped. */
   ended(): void;
+  lookForEnd(): Promise<void>;
 }
 
 /** A durable task's run under one owner, with the journal and the status that record it. */
@@ -81,6 +82,7 @@ export class OwnedRun {
         },
         reviewed: () => this.#publishState(),
         subtaskStarted: (subtask) => this.#status.listSubtask(subtask),
+        lookForEnd: listener.lookForEnd,
         fenced: listener.fenced,
         failed: listener.failed,
       },

@@ -156,6 +156,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     this.#owned = new OwnedRun(origin, this.#plan, history, status, {
       progressed: this.#plan.listener.progressed,
       ended: () => this.send({ type: 'RUN_ENDED' }),
+      lookForEnd: () => this.check(),
       fenced: () => this.send({ type: 'FENCED' }),
       failed: (error) => this.#storeFailed(error),
     });
