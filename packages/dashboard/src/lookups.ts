@@ -32,8 +32,11 @@ export class Lookups {
   #look(id: string, run: string | undefined): Promise<Reply> {
     return this.#grid.use(async (grid) => {
       try {
-        const task = await grid.admin.task(id, { run });
-        const detail: Detail = { task, jobs: await grid.admin.jobs(task, { most: JOBS_SHOWN }), at: this.#now() };
+        const first = await grid.admin.task(id, { run });
+        const jobs = await grid.admin.jobs(first, { most: JOBS_SHOWN });
+        // The wait for a dead node's jobs can outlast their move, which the first report then lacks.
+        const task = first.endedAt === undefined ? await grid.admin.task(id, { run: first.run }) : first;
+        const detail: Detail = { task, jobs, at: this.#now() };
         return { status: 200, body: JSON.stringify(detail), headers: { 'content-type': 'application/json' } };
       } catch (error) {
         if (!(error instanceof GridError && ['UNKNOWN_TASK', 'INVALID_OPTION'].includes(error.code))) throw error;
