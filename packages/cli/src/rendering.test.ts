@@ -31,7 +31,7 @@ test('the progress line gives the share, the rate and the time left', () => {
 });
 
 test('the progress line promises no time while the total or the rate is unknown', () => {
-  expect(lineAfter(2, 0, 5, {}, 1)).toBe('5 jobs  2.5/s  1 node');
+  expect(lineAfter(4, 0, 10, {}, 1)).toBe('10 jobs  2.5/s  1 node');
   expect(lineAfter(0, 0, 0, { total: 0 }, 0)).toBe('0/0 jobs  waiting for a node');
   expect(lineAfter(10, 99, 99, { total: 100 }, 1)).toMatch(/99\/100 jobs {2}1 node$/);
 });
