@@ -1,4 +1,4 @@
-import type { Clock } from '@rekindle/core';
+import { type Clock, hasCode } from '@rekindle/core';
 import { type MessageOf, type Sealed, sealThrown, sizeOf, type ToOrigin } from '@rekindle/protocol';
 import type { Logger } from 'pino';
 import type { AttemptEnding } from '../durable/records.js';
@@ -74,7 +74,9 @@ export class JobReports {
     // A job that cannot run again has failed for good, and its task must be able to judge that.
     const isBystander = cause === 'interrupted' && details?.isolation !== undefined && task.rules.repeatable;
     const { isolation, thief, bystander = isBystander } = details ?? {};
-    if (task.rules.term > 0) this.#custody.ended(job, { type: 'failed', cause, error, bystander, ...details });
+    // Being refused a checkpoint is no fault of the job's. Its owner knows of the refusal, but the next one would not.
+    const kept = cause === 'exception' && job.wasRefused ? 'interrupted' : cause;
+    if (task.rules.term > 0) this.#custody.ended(job, { type: 'failed', cause: kept, error, bystander, ...details });
     task.session.link.send({ type: 'failed', ticket, cause, error, isolation, bystander, thief }, sizeOf(error));
   }
 
@@ -133,7 +135,11 @@ export class JobReports {
       const { task, ticket } = job;
       const { originId } = task.session;
       if (call.type === 'may-start' && originId) job.askedOrigins = [...(job.askedOrigins ?? []), originId];
-      task.session.call(ticket, call).then(answer.resolve, (error) => job.task === task && answer.reject(error));
+      task.session.call(ticket, call).then(answer.resolve, (error) => {
+        if (job.task !== task) return;
+        job.wasRefused ||= hasCode(error, 'CHECKPOINT_REFUSED');
+        answer.reject(error);
+      });
     });
     return answer.promise.finally(stopRepeating);
   }

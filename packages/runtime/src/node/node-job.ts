@@ -50,6 +50,8 @@ export class NodeJob implements WaitingJob {
   repeats: Set<() => void> | undefined = undefined;
   /** Written by the reports. The origins that may have let it start under a limit. */
   askedOrigins: string[] | undefined = undefined;
+  /** Written by the reports. Its origin has refused it a checkpoint. */
+  wasRefused = false;
 
   constructor(task: Delivery, ticket: number, index: number, arg: Sealed, arrival: number) {
     this.task = task;
