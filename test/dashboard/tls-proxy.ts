@@ -20,6 +20,8 @@ export async function behindTlsProxy(port: number): Promise<string> {
     const passed = request(
       { host: '127.0.0.1', port, path: asked.url!.slice(PREFIX.length), headers, agent: false },
       (reply) => {
+        // The page may have been closed meanwhile.
+        if (answer.destroyed) return void reply.destroy();
         answer.writeHead(reply.statusCode!, reply.headers);
         pipeline(reply, answer, () => {});
       },

@@ -20,6 +20,7 @@ import { findNatsServer } from './nats-binary.mjs';
 
 const HOST = '127.0.0.1';
 const WAIT_MS = 30_000;
+const FORMING_MS = 10_000;
 
 /** @type {Set<NatsServer>} */
 const unstopped = new Set();
@@ -174,7 +175,13 @@ export async function startNatsServer(options = {}) {
  * @param {Omit<NatsServerOptions, 'storeDir'> & { advertise?: boolean }} [options] Without `advertise`, the
  *   servers do not say when they know each other, and only the wait for JetStream is left.
  */
-export async function startNatsCluster({ advertise = true, ...options } = {}) {
+export async function startNatsCluster(options = {}) {
+  // Now and then the servers' first routes cross, and they never learn of each other's addresses or elect no leader.
+  return formCluster(options).catch(() => formCluster(options));
+}
+
+/** @param {NatsServerOptions & { advertise?: boolean }} options */
+async function formCluster({ advertise = true, ...options }) {
   const ports = await freePorts(3);
   const routes = ports.map((port) => `"nats://${HOST}:${port}"`).join(', ');
   const servers = ports.map((port, index) => {
@@ -224,7 +231,7 @@ async function freePorts(count) {
  * @param {number} size
  */
 async function waitForPeers(server, size) {
-  for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline; await sleep(50)) {
+  for (const deadline = Date.now() + FORMING_MS; Date.now() < deadline; await sleep(50)) {
     const socket = createConnection(server.port, HOST);
     const [greeting] = await once(createInterface(socket), 'line');
     socket.destroy();

@@ -30,8 +30,9 @@ function parse(row: string): Customer | undefined {
 @GridTaskSpis({
   failoverSpi: backoffFailover({ maximumFailoverAttempts: 12, initialDelay: 50, retryOn: ({ code }) => code !== 400 }),
 })
-// All backfills together, from whichever process, keep to what the API allows.
-@GridTaskOptions({ rateLimit: { key: 'enrichment-api', jobs: 50, per: 1000 } })
+// All backfills together, from whichever process, keep to the API's 50 a second. A few are left over, since
+// the limit counts starts, and requests can bunch up on the way.
+@GridTaskOptions({ rateLimit: { key: 'enrichment-api', jobs: 47, per: 1000 } })
 // A batch that fails for good is listed and the rest go on, up to a point. The window bounds what is held in memory.
 @GridTaskOptions({ partialResults: true, maxFailedJobs: 20, window: 100, jobTimeout: 60_000 })
 export class Backfill extends GridTask {
