@@ -22,7 +22,7 @@ function storedTask() {
     }
     return { says: `term ${record.owner.term}, retries ${record.owner.retries}`, write };
   }
-  return { claim, out, stored: new StoredTask(storage, 't') };
+  return { claim, out, storage, stored: new StoredTask(storage, 't') };
 }
 
 test('of claims that race, one succeeds', async () => {
@@ -52,4 +52,12 @@ test('a task that has ended is not adopted', async () => {
   const { claim, stored } = storedTask();
   await stored.writeEnd({ name: 'T' } as any);
   expect((await claim('a')).says).toBe('ended');
+});
+
+test('the first end stands, also for a writer that has just read it', async () => {
+  const { stored, storage } = storedTask();
+  await new StoredTask(storage, 't').writeEnd({ name: 'cancelled' } as any);
+  await stored.readEnd();
+  expect(await stored.writeEnd({ name: 'succeeded' } as any)).toEqual({ name: 'cancelled' });
+  expect(await stored.readEnd()).toEqual({ name: 'cancelled' });
 });

@@ -55,7 +55,7 @@ export class StoredTask {
   readonly #status: RecordLog<StatusRecord>;
   #statusRead: StatusRecord | undefined;
   #spec: RecordLog<SpecRecord | InputRecord>;
-  readonly #ends: RecordLog<EndRecord | ReopenRecord>;
+  #ends: RecordLog<EndRecord | ReopenRecord>;
 
   constructor(storage: TaskStorage, id: string) {
     this.id = id;
@@ -116,14 +116,19 @@ export class StoredTask {
 
   /** Gives the end that stands, which is the first that anyone wrote. `undefined` if a retry has overtaken `end`. */
   async writeEnd(end: EndRecord): Promise<EndRecord | undefined> {
-    while (!(await this.#appendAll(this.#ends, [end]))) {
-      const last = await this.#onceStill(this.#ends, async () => {
-        const record = (await this.#ends.last())?.record;
-        return record && (isEnd(record) || record.reopenedFor > (end.retries ?? 0)) ? record : undefined;
-      });
-      if (last) return isEnd(last) ? last : undefined;
+    // A new log, since `readEnd` moves the usual one past another's end, after which an append would succeed.
+    const log = this.#log<EndRecord | ReopenRecord>('end');
+    let standing: EndRecord | ReopenRecord | undefined;
+    while (!standing) {
+      standing = (await this.#appendAll(log, [end]))
+        ? end
+        : await this.#onceStill(log, async () => {
+            const record = (await log.last())?.record;
+            return record && (isEnd(record) || record.reopenedFor > (end.retries ?? 0)) ? record : undefined;
+          });
     }
-    return end;
+    this.#ends = log;
+    return isEnd(standing) ? standing : undefined;
   }
 
   /** Opens the task again, if the end that was last read still stands. */
