@@ -125,6 +125,18 @@ test('stuck tasks and subtasks time out or are cancelled, and their processes en
   await expect.poll(() => harms.flatMap(({ runs }) => runs()).filter(({ pid }) => isRunning(pid))).toEqual([]);
 });
 
+test('a retry right after a cancel does not wait behind the run that blocks its coordinator', async () => {
+  const grid = await serve();
+  const { harm, trail, begun, runs } = newHarm('reduce', 'block');
+  const cancelled = grid.submit(Culprit, harm, { id: 'stuck', detach: true });
+  await begun();
+  cancelled.cancel();
+  await failureOf(cancelled.result);
+  trail.open('mended');
+  expect(await (await grid.retry('stuck')).result).toBe('reduced');
+  await expect.poll(() => runs().filter(({ pid }) => isRunning(pid))).toEqual([]);
+});
+
 test("a subtask under 'never' is not run again when its coordinator dies", async () => {
   const grid = await serve();
   const { plan, trail, starts } = newPlan(1, 0);

@@ -14,7 +14,7 @@ const MOST_CHARGES = 3;
 export interface BlameParts {
   readonly world: Pick<Surroundings, 'log' | 'timing'>;
   readonly pool: Pick<CoordinatorPool, 'add' | 'placeWaiting' | 'keepForBlocker'>;
-  readonly store: Pick<CoordinatorStore, 'read' | 'errorOf' | 'fail' | 'removeEntry' | 'warn'>;
+  readonly store: Pick<CoordinatorStore, 'read' | 'errorOf' | 'hasLeft' | 'fail' | 'removeEntry' | 'warn'>;
   /** Has a durable task claimed again on this node. `entry` is its former owner's, in the queue. */
   readopt(id: string, entry: number | undefined): void;
 }
@@ -76,22 +76,29 @@ export class CoordinatorBlame {
     }
   }
 
-  /** A blocked coordinator hears of no cancel and keeps no deadline, so call this now and then. */
-  checkBlockers(): void {
+  /** A blocked coordinator hears of no cancel or retry and keeps no deadline, so call this now and then. */
+  checkBlockers(host: string): void {
     for (const [coordinator, task] of this.#blockers) {
       if (!coordinator.isBlocked || task.runner !== coordinator) this.#blockers.delete(coordinator);
-      else if (coordinator.owned.has(task.id) && !this.#checking.has(task)) void this.#check(coordinator, task);
+      else if (coordinator.owned.has(task.id) && !this.#checking.has(task)) void this.#check(coordinator, task, host);
     }
   }
 
-  async #check(coordinator: CoordinatorProcess, task: CoordinatedTask): Promise<void> {
-    const { store } = this.#parts;
+  async #check(coordinator: CoordinatorProcess, task: CoordinatedTask, host: string): Promise<void> {
+    const { store, pool } = this.#parts;
+    const warn = (error: unknown): void => store.warn(task.id, error);
     this.#checking.add(task);
-    const error = await store.errorOf(task.id).catch((error) => store.warn(task.id, error));
+    const error = await store.errorOf(task.id).catch(warn);
+    const hasLeft = !error && (await store.hasLeft(task.id, host).catch(warn));
     this.#checking.delete(task);
-    if (!error || !coordinator.isBlocked || task.runner !== coordinator) return;
-    store.removeEntry(task.id, coordinator.owned.get(task.id));
-    task.end(error, 'ended');
+    if (!coordinator.isBlocked || task.runner !== coordinator) return;
+    if (error) {
+      store.removeEntry(task.id, coordinator.owned.get(task.id));
+      task.end(error, 'ended');
+    } else if (hasLeft) {
+      this.#takeOut(task, coordinator, 'was blocked by an earlier run of it');
+      pool.add(task);
+    }
   }
 
   /**

@@ -144,7 +144,7 @@ export class CoordinatorLink {
     this.#host ??= new CoordinatorHost(this.#world, this.#store, {
       hasTasks: () => this.#hasTasks,
       ticked: () => {
-        this.#blame.checkBlockers();
+        this.#blame.checkBlockers(this.#openHost().id);
         pool.placeWaiting();
         if (this.#tasks.size + pool.coordinators.length === 0) this.#closeHost();
       },

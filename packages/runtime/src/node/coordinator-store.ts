@@ -30,6 +30,12 @@ export class CoordinatorStore {
     return error === undefined ? undefined : unsealThrown(error);
   }
 
+  /** Whether it has been retried, claimed elsewhere or removed since `host` claimed it. */
+  async hasLeft(id: string, host: string): Promise<boolean> {
+    const last = (await new StoredTask(this.#services, id).journal.last())?.record;
+    return last?.type === 'retry' || last?.owner.host !== host;
+  }
+
   async fail(reading: TaskReading, error: GridError): Promise<void> {
     if (reading.end) return;
     const { id, spec, status } = reading;
