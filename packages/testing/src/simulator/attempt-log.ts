@@ -155,12 +155,15 @@ export class AttemptLog {
     };
   }
 
-  #noteIfOver({ run }: Owner): void {
+  #noteIfOver(owner: Owner): void {
+    const { run } = owner;
     if (!run.core.isOver || run.journal?.handedOver) return;
-    for (const { counted, executions } of this.#jobs.values()) {
+    for (const { counted, dispatches, executions } of this.#jobs.values()) {
       if (counted.size > 0) continue;
       this.wasCutShort = true;
       for (const execution of executions) execution.hasFailed = true;
+      // One that is still on its way may begin before the order to stop it arrives.
+      for (const dispatch of dispatches) dispatch.hasFailed ||= dispatch.owner === owner;
     }
   }
 
