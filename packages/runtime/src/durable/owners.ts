@@ -1,6 +1,6 @@
 import type { Origin } from '../origin/origin.js';
 import { ChurningMap } from '../support/churning-map.js';
-import { Rotation } from '../support/rotation.js';
+import { visitInRotation } from '../support/rotation.js';
 import { claimAfter } from './claim.js';
 import { Draft } from './draft.js';
 import { DraftEntries } from './draft-entries.js';
@@ -9,10 +9,6 @@ import { Ownership, type OwnershipPlan } from './ownership.js';
 import type { SpecRecord } from './records.js';
 import type { StoredTask } from './stored-task.js';
 import { ownedLane, TaskQueue } from './task-queue.js';
-
-/** Word of a cancel or of a new owner may be lost, so this many tasks are looked up in the store in each round. */
-const CHECKS_PER_ROUND = 50;
-const TICKS_PER_ROUND = 4;
 
 /** Gets the task's entry in the queue when a claim begins, and `undefined` when the ownership is over. */
 export type OwningListener = (id: string, entry: number | undefined) => void;
@@ -25,11 +21,9 @@ export class Owners {
   readonly #queue: TaskQueue;
   readonly #draftEntries: DraftEntries;
   readonly #owned = new ChurningMap<string, Ownership>();
-  readonly #checks = new Rotation(() => this.#owned.values());
   readonly #onOwning: OwningListener | undefined;
   readonly #heartbeat: HostHeartbeat | undefined;
   #entering = 0;
-  #ticks = 0;
 
   constructor(origin: Origin, host: string | undefined, onOwning: OwningListener | undefined) {
     const { peer } = origin;
@@ -40,10 +34,12 @@ export class Owners {
     this.host = host ?? peer.id;
     if (host === undefined) this.#heartbeat = new HostHeartbeat(peer, () => this.#owned.size + this.#entering > 0);
     peer.on('task-changed', ({ id }) => void this.#owned.get(id)?.check());
-    peer.detector.onTick(() => {
-      if (++this.#ticks % TICKS_PER_ROUND > 0) return;
-      for (const ownership of this.#checks.next(CHECKS_PER_ROUND)) void ownership.check();
-    });
+    // Word of a cancel or of a new owner may be lost.
+    visitInRotation(
+      peer.detector,
+      () => this.#owned.values(),
+      (ownership) => ownership.check(),
+    );
   }
 
   get(id: string): Ownership | undefined {

@@ -2,16 +2,12 @@ import { LONGEST_DELAY, type TaskProgress } from '@rekindle/core';
 import { decodeRecord, type OpenState, type Sealed, STORE_FORMAT_VERSION } from '@rekindle/protocol';
 import type { Origin } from '../origin/origin.js';
 import { ChurningMap } from '../support/churning-map.js';
-import { Rotation } from '../support/rotation.js';
+import { visitInRotation } from '../support/rotation.js';
 import { Alarm, ignore } from '../support/waiting.js';
 import { NO_PROGRESS } from './ending.js';
 import type { EndRecord, SpecRecord, StatusRecord } from './records.js';
 import { DEADLINE_GRACE, isServed, openStateOf, readTask, type TaskReading, unknownTask } from './status.js';
 import { StoredTask } from './stored-task.js';
-
-/** Word of a task's end may be lost, so this many observed tasks are looked up in the store in each round. */
-const CHECKS_PER_ROUND = 50;
-const TICKS_PER_ROUND = 4;
 
 type WatchingOrigin = Pick<Origin, 'store' | 'world' | 'peer' | 'roster'>;
 
@@ -178,11 +174,9 @@ export class TaskWatches {
   readonly #origin: WatchingOrigin;
   /** The last of an id's watches is that of its latest run. */
   readonly #byId = new ChurningMap<string, TaskWatch[]>();
-  readonly #checks = new Rotation(() => this.#observed());
   readonly #file: FileDraft;
   #haltError: ((id: string) => Error) | undefined;
   #rosterVersion = 0;
-  #ticks = 0;
 
   constructor(origin: WatchingOrigin, file: FileDraft) {
     this.#file = file;
@@ -197,7 +191,16 @@ export class TaskWatches {
         else void watch.check();
       }
     });
-    peer.detector.onTick(() => this.#tick());
+    peer.detector.onTick(() => this.#noteRosterChange());
+    // Word of a task's end may be lost.
+    visitInRotation(
+      peer.detector,
+      () => this.#observed(),
+      (watch) => {
+        watch.wasPolled = false;
+        void watch.check();
+      },
+    );
   }
 
   of(id: string): readonly TaskWatch[] {
@@ -233,14 +236,9 @@ export class TaskWatches {
       yield* watches.filter(({ isObserved, wasPolled }) => isObserved || wasPolled);
   }
 
-  #tick(): void {
+  #noteRosterChange(): void {
     const { version } = this.#origin.roster;
     if (version !== this.#rosterVersion) for (const watch of this.#observed()) watch.changed();
     this.#rosterVersion = version;
-    if (++this.#ticks % TICKS_PER_ROUND > 0) return;
-    for (const watch of this.#checks.next(CHECKS_PER_ROUND)) {
-      watch.wasPolled = false;
-      void watch.check();
-    }
   }
 }

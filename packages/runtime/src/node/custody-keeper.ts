@@ -3,15 +3,11 @@ import type { TaskServices } from '../durable/ending.js';
 import { readTask } from '../durable/status.js';
 import { StoredTask } from '../durable/stored-task.js';
 import type { Peer } from '../peer/peer.js';
-import { Rotation } from '../support/rotation.js';
+import { visitInRotation } from '../support/rotation.js';
 import { mapPaced } from '../support/waiting.js';
 import type { Custody } from './custody.js';
 import type { KeptTask } from './kept-task.js';
 import { NOBODY } from './session.js';
-
-/** Word of a task's end may be lost, so this many tasks are looked up in the store in each round. */
-const CHECKS_PER_ROUND = 50;
-const TICKS_PER_ROUND = 4;
 
 /** Settles with the store the attempts that no owner answers for: it drops unwanted ones, and stores outcomes that would be lost. */
 export class CustodyKeeper {
@@ -19,10 +15,8 @@ export class CustodyKeeper {
   readonly #peer: Pick<Peer, 'detector' | 'world'>;
   readonly #custody: Pick<Custody, 'tasks' | 'drop'>;
   readonly #node: GridNode;
-  readonly #checks = new Rotation(() => this.#unattended());
   readonly #checking = new Set<KeptTask>();
   readonly #unknownSince = new WeakMap<KeptTask, number>();
-  #ticks = 0;
 
   constructor(peer: Peer, services: TaskServices, custody: Pick<Custody, 'tasks' | 'drop'>, node: GridNode) {
     this.#services = services;
@@ -32,10 +26,12 @@ export class CustodyKeeper {
     peer.on('task-changed', ({ id }) => {
       for (const task of custody.tasks()) if (task.id === id && this.#isUnattended(task)) void this.#check(task);
     });
-    peer.detector.onTick(() => {
-      if (++this.#ticks % TICKS_PER_ROUND > 0) return;
-      for (const task of this.#checks.next(CHECKS_PER_ROUND)) void this.#check(task);
-    });
+    // That word may be lost.
+    visitInRotation(
+      peer.detector,
+      () => this.#unattended(),
+      (task) => this.#check(task),
+    );
   }
 
   /** For a node that is leaving. Never rejects. */

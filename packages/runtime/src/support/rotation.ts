@@ -1,22 +1,24 @@
-/** Goes round a changing collection a few items at a time, so that the work of each round is bounded. */
-export class Rotation<TItem> {
-  readonly #all: () => Iterator<TItem>;
-  #remaining: Iterator<TItem> | undefined;
+const ITEMS_PER_ROUND = 50;
+const TICKS_PER_ROUND = 4;
 
-  /** `all` gives a live iterator, such as a `Map`'s. */
-  constructor(all: () => Iterator<TItem>) {
-    this.#all = all;
-  }
-
-  /** Up to `most` items. It stops at the end of the collection, and starts again at the next call. */
-  next(most: number): TItem[] {
-    const items: TItem[] = [];
-    this.#remaining ??= this.#all();
-    while (this.#remaining && items.length < most) {
-      const step = this.#remaining.next();
-      if (step.done) this.#remaining = undefined;
-      else items.push(step.value);
+/**
+ * Goes round a changing collection a few items at a time, so that the work of each round is bounded. A round stops at
+ * the end of the collection, and the next starts again. `all` gives a live iterator, such as a `Map`'s.
+ */
+export function visitInRotation<TItem>(
+  ticker: { onTick(listener: () => void): void },
+  all: () => Iterator<TItem>,
+  visit: (item: TItem) => unknown,
+): void {
+  let remaining: Iterator<TItem> | undefined;
+  let ticks = 0;
+  ticker.onTick(() => {
+    if (++ticks % TICKS_PER_ROUND > 0) return;
+    remaining ??= all();
+    for (let visited = 0; remaining && visited < ITEMS_PER_ROUND; visited++) {
+      const step = remaining.next();
+      if (step.done) remaining = undefined;
+      else visit(step.value);
     }
-    return items;
-  }
+  });
 }
