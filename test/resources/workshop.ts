@@ -52,6 +52,7 @@ export async function workshop(nodes: Record<string, any>, options: any = {}, sp
       return node.name;
     }
   }
+  class Other extends Plain {}
   @GridTaskOptions({ resources: needsAt })
   class Sized extends Plain {}
   @GridTaskOptions({ resources: needsAt })
@@ -69,7 +70,7 @@ export async function workshop(nodes: Record<string, any>, options: any = {}, sp
     collisionSpi,
     resources,
   }));
-  const grid = await startTestGrid({ tasks: [Plain, Sized, Mapped], nodes: plans, ...options });
+  const grid = await startTestGrid({ tasks: [Plain, Other, Sized, Mapped], nodes: plans, ...options });
   onTestFinished(() => grid.stop());
   const began = grid.clock.now();
   const now = () => grid.clock.now() - began;
@@ -79,6 +80,7 @@ export async function workshop(nodes: Record<string, any>, options: any = {}, sp
     starts,
     peaks,
     Plain,
+    Other,
     Sized,
     Mapped,
     run: (task: any, jobs: Iterable<Work>, own?: any): Promise<any> => grid.clock.until(grid.execute(task, jobs, own)),

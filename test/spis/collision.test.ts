@@ -33,7 +33,7 @@ describe('first in, first out', () => {
     expect(trail.marks().map(({ attempt }) => attempt)).toEqual(times(4, 1));
   });
 
-  test('on the only node, takes a rejected job back later, however often it was rejected', async () => {
+  test('on the only node, takes a rejected job back later, and charges it nothing', async () => {
     const { run, trail, moves } = await workbench(['A'], { collisionSpi: fifoCollision({ maxWaitingJobs: 0 }) });
     const result = run(times(2, HELD));
     await expect.poll(() => moves.length).toBeGreaterThan(5);

@@ -40,6 +40,8 @@ const jobs = v.object({
   isolation: count,
   attempt: count,
   steals: count,
+  /** How many times in a row nodes have rejected each of them. */
+  rejections: count,
   trace: v.optional(v.record(v.string(), v.string())),
   /** What each of them holds, unless that is one slot. */
   needs: v.optional(amounts),

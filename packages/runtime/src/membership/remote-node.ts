@@ -29,6 +29,7 @@ export interface JobToSend {
   readonly argBytes: number;
   readonly isolation: number;
   readonly steals: number;
+  readonly rejections: number;
 }
 
 /** The attempts of a durable task that a node has kept for its new owner. */
@@ -141,13 +142,18 @@ export class RemoteNode {
 
   /** `ahead` marks a job that is sent only to hide the round trip. */
   sendJob(ticket: Ticket, job: JobToSend, task: string, rules: JobRules, ahead: boolean, trace?: TraceHeaders): void {
-    const { encodedArg, argBytes, isolation, steals } = job;
+    const { encodedArg, argBytes, isolation, steals, rejections } = job;
     const { id, index, number: attempt } = ticket;
     const needs = ticket.booking.laned?.needs.amounts;
     const last = this.#last as JobsMessage | undefined;
     const isAlike = last?.type === 'jobs' && last.rules === rules && last.ahead === ahead && last.attempt === attempt;
     const joins =
-      isAlike && last.isolation === isolation && last.steals === steals && last.trace === trace && last.needs === needs;
+      isAlike &&
+      last.isolation === isolation &&
+      last.steals === steals &&
+      last.rejections === rejections &&
+      last.trace === trace &&
+      last.needs === needs;
     if (joins && last.ticket + last.indexes.length === id && this.link?.reserveIn(last, argBytes)) {
       const { tasks, sizes } = last;
       if (tasks[tasks.length - 1] === task) (sizes[sizes.length - 1] as number)++;
@@ -158,7 +164,22 @@ export class RemoteNode {
     }
     const [tasks, sizes, indexes, args] = [[task], [1], [index], [encodedArg]];
     this.send(
-      { type: 'jobs', tasks, sizes, rules, ticket: id, ahead, isolation, attempt, steals, trace, needs, indexes, args },
+      {
+        type: 'jobs',
+        tasks,
+        sizes,
+        rules,
+        ticket: id,
+        ahead,
+        isolation,
+        attempt,
+        steals,
+        rejections,
+        trace,
+        needs,
+        indexes,
+        args,
+      },
       argBytes,
     );
   }

@@ -17,6 +17,8 @@ const AHEAD_PATIENCE = 25;
 const LONGEST_AHEAD_QUEUE = 50;
 /** A distant origin sends more ahead, also of longer jobs, so both get this many of its round trips on top. */
 const AHEAD_ROUND_TRIPS = 5;
+/** A job that has been rejected this often in a row may wait, or others that keep the list full would keep it out for ever. */
+const MOST_REJECTIONS = 6;
 
 export interface DispatcherParts {
   readonly peer: Pick<Peer, 'world' | 'closed' | 'atTurnEnd'>;
@@ -204,7 +206,9 @@ export class Dispatcher {
     const named = this.consult((spi, list) => spi.overflow?.(list())) ?? [];
     if (named.length === 0) return;
     const kept = this.#starter.protectedJobs();
-    const overflow = named.filter((job) => !kept.has(job));
+    // A node without slots would never start it.
+    const mayWait = ({ task }: NodeJob): boolean => task.rejections >= MOST_REJECTIONS && this.slots > 0;
+    const overflow = named.filter((job) => !kept.has(job) && !mayWait(job));
     this.handBack(overflow.filter(({ task }) => task.ahead));
     this.reject(overflow, "The node's waiting list was full.");
   }

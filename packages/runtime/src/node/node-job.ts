@@ -78,7 +78,7 @@ export class NodeJob implements WaitingJob {
 
 /** The jobs of each task in a message. */
 export function jobsIn(session: Session, message: JobsMessage, firstArrival: number): NodeJob[][] {
-  const { tasks, sizes, rules, ticket, ahead, isolation, attempt, steals, trace, indexes, args } = message;
+  const { tasks, sizes, rules, ticket, ahead, isolation, attempt, steals, rejections, trace, indexes, args } = message;
   const { name } = rules;
   const needs = Needs.of(message.needs);
   const executorKind = executorKindFor(name, needs, isolation);
@@ -97,6 +97,7 @@ export function jobsIn(session: Session, message: JobsMessage, firstArrival: num
       isolation,
       attempt,
       steals,
+      rejections,
       trace,
       needs,
       executorKind,

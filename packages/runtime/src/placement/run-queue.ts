@@ -7,7 +7,7 @@ import { HeldJobs } from './held-jobs.js';
 import { BYTES_PER_UNIT, SLOT_COST } from './job-cost.js';
 import { PendingJobs } from './pending-jobs.js';
 import { Rebalancer } from './rebalancer.js';
-import type { Scheduler, TurnTaker } from './scheduler.js';
+import type { KeptPlace, Scheduler, TurnTaker } from './scheduler.js';
 
 const MOST_JOBS_PER_TURN = 512;
 const JOBS_PER_ROW = 32;
@@ -46,6 +46,7 @@ export type JobQueues = Pick<
 export class RunQueue implements TurnTaker {
   readonly capacity: Capacity;
   readonly priority: number;
+  keptPlace: KeptPlace | undefined = undefined;
   readonly #run: QueuedRun;
   readonly #balancer: Balancer;
   readonly #scheduler: Pick<Scheduler, 'enqueue' | 'isPastDeadline'>;

@@ -5,8 +5,16 @@ import { TurnQueue } from './turn-queue.js';
 /** After this long the scheduler lets messages go out and come in, however slow a `split` is. */
 const TIME_SLICE = 5;
 
+/** Where a run stood in line when it was first blocked. Sent to the back, it would always find that others had taken the room. */
+export interface KeptPlace {
+  readonly amongClasses: number;
+  readonly inClass: number;
+}
+
 /** A run with jobs to place. */
 export interface TurnTaker {
+  /** Written by the scheduler. */
+  keptPlace: KeptPlace | undefined;
   /** The same object for all runs of a task class, or of one of its lanes, which share their nodes. */
   readonly capacity: object;
   readonly priority: number;
@@ -61,8 +69,10 @@ export class Scheduler {
       queue = { runs: new TurnQueue(), parked: new Map() };
       this.#classes.set(run.capacity, queue);
     }
-    if (queue.runs.size === 0) this.#waiting.add(queue, run.priority);
-    queue.runs.add(run, run.priority);
+    const { priority, keptPlace } = run;
+    if (queue.runs.size === 0) this.#waiting.add(queue, priority, keptPlace?.amongClasses);
+    else if (keptPlace) this.#waiting.advance(queue, priority, keptPlace.amongClasses);
+    queue.runs.add(run, priority, keptPlace?.inClass);
   }
 
   /** Call it when a node may have gained room. */
@@ -104,6 +114,9 @@ export class Scheduler {
       queue.runs.remove(0);
       if (outcome === 'more') queue.runs.add(run, run.priority);
       if (outcome === 'blocked') this.#park(queue, run);
+      else run.keptPlace = undefined;
+      // A turn that placed nothing is not held against the other runs of its class.
+      if (outcome === 'blocked' && queue.runs.size > 0) return true;
       this.#waiting.remove(position);
       const next = queue.runs.at(0);
       if (next) this.#waiting.add(queue, next.priority);
@@ -114,6 +127,7 @@ export class Scheduler {
 
   #park(queue: ClassQueue, run: TurnTaker): void {
     const { parked } = queue;
+    run.keptPlace ??= { amongClasses: this.#waiting.nextArrival(), inClass: queue.runs.nextArrival() };
     for (const remote of run.awaitedNodes) parked.set(remote, (parked.get(remote) ?? new Set()).add(run));
     this.#withParkedRuns.add(queue);
   }

@@ -94,9 +94,7 @@ export class Cluster {
     return site;
   }
 
-  addNode(drawn: NodePlan): void {
-    // Beside an endless task a node is always full, so with a limit on waiting it could reject a job for ever.
-    const plan = this.scenario.limits?.endlessJobMs ? { ...drawn, maxWaitingJobs: undefined } : drawn;
+  addNode(plan: NodePlan): void {
     const { machine, world } = this.#addMachine(`node-${this.nodes.length + 1}`);
     const latency = this.scenario.latency.executor;
     const node = new WorkerNode(world, {
