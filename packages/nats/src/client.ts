@@ -9,9 +9,9 @@ import {
   type Subscription,
 } from 'nats';
 import type { Server } from 'nats/lib/nats-base-client/core.js';
-import { NatsConnectionImpl } from 'nats/lib/nats-base-client/nats.js';
+// Node 20 scans each CommonJS file that is imported, and this one is far shorter than those that define them.
+import { NatsConnectionImpl, ProtocolHandler } from 'nats/lib/nats-base-client/internal_mod.js';
 import type { MsgArg } from 'nats/lib/nats-base-client/parser.js';
-import { ProtocolHandler } from 'nats/lib/nats-base-client/protocol.js';
 import { RepairedSocket } from './socket.js';
 
 /*

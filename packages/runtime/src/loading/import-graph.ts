@@ -3,7 +3,7 @@ import { createRequire, isBuiltin } from 'node:module';
 import { extname, join, sep } from 'node:path';
 import type { Loader, Plugin } from 'esbuild';
 import { conditionsIn } from './node-flags.js';
-import { importUnbundled } from './own-files.js';
+import { requireUnbundled } from './own-files.js';
 
 export interface ImportGraph {
   /** The module, and the project's own files that it imports at any depth. */
@@ -22,7 +22,7 @@ const OWN_REQUIRE = /(?<=\b(?:const|let|var) )require\b/g;
 
 /** Follows a module's imports without running it. */
 export async function importGraphOf(module: string, tsconfig: string | undefined): Promise<ImportGraph> {
-  const esbuild = await importUnbundled<typeof import('esbuild')>('esbuild', 'read a task module');
+  const esbuild = requireUnbundled<typeof import('esbuild')>('esbuild', 'read a task module');
   const graph: ImportGraph = { sources: [], manifests: [], hasLateImports: false };
   await esbuild
     .build({

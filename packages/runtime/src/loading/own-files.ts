@@ -35,6 +35,11 @@ export async function importUnbundled<TModule>(name: string, purpose: string): P
   return import(/* @vite-ignore */ /* webpackIgnore: true */ name);
 }
 
+/** The same for a CommonJS package. To import one, Node 20 scans its source, which costs more than loading it. */
+export function requireUnbundled<TModule>(name: string, purpose: string): TModule {
+  return createRequire(ownFile('index.js', purpose))(name);
+}
+
 let borrowers = 0;
 
 /**
