@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { transform } from 'esbuild';
 import { defineConfig, type Plugin } from 'vitest/config';
+import { EvenLoad } from './test/support/file-order.js';
 
 const root = import.meta.dirname;
 const paths: Record<string, [string]> = JSON.parse(readFileSync(join(root, 'tsconfig.json'), 'utf8')).compilerOptions
@@ -28,11 +30,28 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ['packages/*/src/**/*.test.ts', 'test/**/*.test.ts'],
-    setupFiles: ['test/support/setup.ts'],
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['packages/*/src/**/*.test.ts'], isolate: false } },
+      {
+        extends: true,
+        test: {
+          name: 'grid',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/install/**'],
+          setupFiles: ['test/support/setup.ts'],
+          // These tests stay on loopback, and each of their many processes would parse the certificates as it starts.
+          env: { NODE_EXTRA_CA_CERTS: '' },
+        },
+      },
+      {
+        extends: true,
+        test: { name: 'install', include: ['test/install/*.test.ts'], setupFiles: ['test/support/setup.ts'] },
+      },
+    ],
     server: { deps: { external: [/\/dist\/[^/]+\.js$/] } },
-    // Many tests start several processes of their own and depend on failure detectors keeping time.
-    maxWorkers: 2,
+    // At any moment about three files only wait, for a timeout, an outage or a slow link.
+    maxWorkers: availableParallelism() + 3,
+    sequence: { sequencer: EvenLoad },
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { type ConnectionOptions, startGrid, startNode } from 'rekindle';
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
-import { compiled } from '../jobs/served-grids.js';
+import { compiled } from '../support/compiled.js';
 import { createCertificate, createNkey, createOperator } from '../support/credentials.js';
 import { failureOf, testGrid } from '../support/grids.js';
 import { startNatsServer } from '../support/nats-server.js';

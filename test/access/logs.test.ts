@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compiled } from '../jobs/served-grids.js';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testGrid } from '../support/grids.js';
 import { startNatsServer } from '../support/nats-server.js';
 import { startNodeProcess } from '../support/processes.js';

@@ -2,11 +2,16 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { connect } from 'nats';
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testCluster, testServer } from '../support/grids.js';
 import { runCli, startCli, startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { Gated, MayNotMove } from './fixtures/tasks.js';
-import { DURABLE_URL, INLINE, TASKS, TASKS_URL } from './support.js';
+import { INLINE } from './support.js';
+
+const TASKS_URL = await compiled('./fixtures/tasks.ts', import.meta.url);
+const TASKS = fileURLToPath(TASKS_URL);
+const DURABLE_URL = await compiled('./fixtures/durable.ts', import.meta.url);
 
 async function cluster(module: URL, names: string[]) {
   const parts = await testCluster(module, names, {}, INLINE);

@@ -13,18 +13,18 @@ async function nodeWithin(limitMiB: number, module: string, args: string[]) {
   const { url } = await testServer();
   const cwd = newProject({
     'limit.js': `process.constrainedMemory = () => ${limitMiB} * 2 ** 20;`,
-    'tasks.ts': module,
+    'tasks.js': module,
   });
   const preload = pathToFileURL(join(cwd, 'limit.js')).href;
   const node = startProcess(['--import', preload, CLI, ...args, '--server', url], { cwd });
   await node.line(/node ready/);
-  return { node, run: (task = 'One') => runCli(['run', 'tasks.ts', task, '--server', url], { cwd }) };
+  return { node, run: (task = 'One') => runCli(['run', 'tasks.js', task, '--server', url], { cwd }) };
 }
 
 test('in a container, a job that outgrows its share fails alone', async () => {
   const fill =
     'new Promise(() => { const kept = []; setInterval(() => kept.length < 40 && kept.push(Buffer.alloc(2 ** 24, 1)), 5); })';
-  const { node, run } = await nodeWithin(900, moduleGiving(fill), ['node', 'tasks.ts']);
+  const { node, run } = await nodeWithin(900, moduleGiving(fill), ['node', 'tasks.js']);
   expect(await run()).toMatchObject({ code: 1, stderr: expect.stringContaining('executorMemory is 108 MiB') });
   expect(node.output.stderr).not.toContain('memory limit');
 });
@@ -38,7 +38,7 @@ export const Light = GridTaskOptions({ resources: { slots: 0.5 } })(class Light 
 export const Declared = GridTaskOptions({ resources: { memory: 300 } })(class Declared extends One {});`;
   const preamble =
     "import { GridTaskOptions } from 'rekindle'; import { setTimeout as sleep } from 'node:timers/promises';";
-  const args = ['node', 'tasks.ts', '--executors', '1', '--concurrency', '3'];
+  const args = ['node', 'tasks.js', '--executors', '1', '--concurrency', '3'];
   const { node, run } = await nodeWithin(900, moduleGiving(hold, preamble) + others, args);
   const attempts = (await Promise.all(['Declared', 'One', 'Light'].map(run))).map(({ stdout }) => Number(stdout));
   expect([attempts[0], attempts.slice(1).sort()]).toEqual([1, [1, 2]]);

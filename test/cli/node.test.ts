@@ -1,9 +1,14 @@
+import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { testCluster, testServer } from '../support/grids.js';
 import { isRunning, runCli, startCli, startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { Gated } from './fixtures/tasks.js';
-import { INLINE, moduleGiving, newProject, TASKS, TASKS_URL } from './support.js';
+import { INLINE, moduleGiving, newProject } from './support.js';
+
+const TASKS_URL = await compiled('./fixtures/tasks.ts', import.meta.url);
+const TASKS = fileURLToPath(TASKS_URL);
 
 async function busyNode(flags: string[] = []) {
   const trail = newTrail(onTestFinished);

@@ -5,9 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { root } from '@rekindle/tooling';
 import { onTestFinished } from 'vitest';
 
-export const TASKS_URL = new URL('./fixtures/tasks.ts', import.meta.url);
-export const TASKS = fileURLToPath(TASKS_URL);
-export const DURABLE_URL = new URL('./fixtures/durable.ts', import.meta.url);
+export const TASKS = fileURLToPath(new URL('./fixtures/tasks.ts', import.meta.url));
 
 export const INLINE = ['--isolation', 'inline'];
 export const ONE_EXECUTOR = ['--nodes', '1', '--executors', '1'];

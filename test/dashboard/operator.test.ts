@@ -5,6 +5,7 @@ import { type GridOptions, startGrid } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
 import { moduleGiving, newProject } from '../cli/support.js';
 import { BadSum, OneHangs, Patchy, Pipeline, Quick, Stage, Stored, Throws, Waits } from '../reports/tasks.js';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testGrid, testServer } from '../support/grids.js';
 import { CLI, runCli, startCli, withSkew } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
@@ -12,7 +13,7 @@ import { textOf, useBrowser } from './browser.js';
 import { testDashboard } from './serve.js';
 import { behindTlsProxy } from './tls-proxy.js';
 
-const TASKS = fileURLToPath(new URL('../reports/tasks.ts', import.meta.url));
+const TASKS = fileURLToPath(await compiled('../reports/tasks.ts', import.meta.url));
 const HOUR = 3_600_000;
 const tasks = [BadSum, OneHangs, Patchy, Quick, Throws, Waits];
 const openPage = useBrowser();

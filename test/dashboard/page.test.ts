@@ -1,5 +1,6 @@
 import { type GridOptions, jobMachine, jobStealingFailover, startGrid } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testCluster, testGrid } from '../support/grids.js';
 import { startCli } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
@@ -7,7 +8,7 @@ import { textOf, useBrowser } from './browser.js';
 import { testDashboard } from './serve.js';
 import { Held, MARKUP, Million, Naps, Stubborn } from './tasks.js';
 
-const MODULE = new URL('./tasks.ts', import.meta.url);
+const MODULE = await compiled('./tasks.ts', import.meta.url);
 const openPage = useBrowser();
 
 async function watchEmbedded(options: GridOptions) {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { compiled, eventsOf, gridsServing } from '../jobs/served-grids.js';
+import { eventsOf, gridsServing } from '../jobs/served-grids.js';
+import { compiled } from '../support/compiled.js';
 import { failureOf } from '../support/grids.js';
 import { Does, Echo, EchoShared } from './tasks.js';
 

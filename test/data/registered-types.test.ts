@@ -1,7 +1,7 @@
 import { registerType } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
 import { journalled, quickGrid, sharedServer } from '../durable/harness.js';
-import { compiled } from '../jobs/served-grids.js';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testGrid } from '../support/grids.js';
 import { runCli, startProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';

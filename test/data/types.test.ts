@@ -1,6 +1,7 @@
 import { GridError } from 'rekindle';
 import { describe, expect, test } from 'vitest';
-import { compiled, gridsServing } from '../jobs/served-grids.js';
+import { gridsServing } from '../jobs/served-grids.js';
+import { compiled } from '../support/compiled.js';
 import { failureOf } from '../support/grids.js';
 import { range } from '../tasks/inline.js';
 import { type Deed, Does, Echo, EchoShared, nested } from './tasks.js';

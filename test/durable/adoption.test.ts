@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { failureOf, testGrid } from '../support/grids.js';
 import { isRunning, type NodeProcess } from '../support/processes.js';
-import { journalled, newPlan, processesOn, quickGrid, sharedServer } from './harness.js';
+import { journalled, newPlan, processesOn, quickGrid, sharedServer, TASKS } from './harness.js';
 import { journalOf } from './raw-store.js';
 import { ModuleState, Numbers, upTo, Witnessed } from './tasks.js';
 
@@ -151,7 +151,7 @@ test('a node without the named policy says why it does not adopt; one with it ru
 
 test('a node whose coordinator process is killed takes the task up again', async () => {
   const { options } = processesOn(newPlace());
-  const grid = await testGrid({ ...options, tasks: new URL('./tasks.ts', import.meta.url), executors: 1 });
+  const grid = await testGrid({ ...options, tasks: TASKS, executors: 1 });
   const { plan, open, starts } = newPlan(4, 2);
   const task = grid.submit(Numbers, plan, { detach: true });
   await journalled(task, 2);

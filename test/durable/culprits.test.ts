@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GridOptions } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
-import { compiled } from '../jobs/served-grids.js';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testGrid } from '../support/grids.js';
 import { isRunning, startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';

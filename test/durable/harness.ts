@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { GridOptions, RunOptions, TaskClass, TaskHandle } from 'rekindle';
 import { beforeAll, expect, onTestFinished } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { testGrid } from '../support/grids.js';
 import { type NatsServer, startNatsServer } from '../support/nats-server.js';
 import { startNodeProcess, startProcess } from '../support/processes.js';
@@ -8,8 +9,8 @@ import { newTrail } from '../support/trail.js';
 import type { Place } from './raw-store.js';
 import type { Numbers, Plan } from './tasks.js';
 
-export const TASKS = new URL('./tasks.ts', import.meta.url);
-const CALLER = fileURLToPath(new URL('./caller.ts', import.meta.url));
+export const TASKS = await compiled('./tasks.ts', import.meta.url);
+const CALLER = fileURLToPath(await compiled('./caller.ts', import.meta.url));
 
 /** Nodes in the test's own process pause when it does, so they can do with less patience than other processes. */
 export const QUICK = { failureDetectionTimeout: 500, drainTimeout: 0, abortGrace: 0 };
@@ -93,7 +94,6 @@ export function processesOn(place: Place) {
     options,
     startNode: (name: string, flags: string[] = ['--isolation', 'inline']) =>
       startNodeProcess(TASKS, server, name, [...common, ...flags]),
-    startCaller: (plan: Plan, id: string) =>
-      startProcess(['--import', 'tsx', CALLER, JSON.stringify({ options, plan, id })]),
+    startCaller: (plan: Plan, id: string) => startProcess([CALLER, JSON.stringify({ options, plan, id })]),
   };
 }

@@ -1,12 +1,13 @@
 import type { Grid, GridOptions } from 'rekindle';
 import { expect, onTestFinished } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { testGrid, testProxy, testServer } from '../support/grids.js';
 import { startNodeProcess } from '../support/processes.js';
 import type { LinkSpeed } from '../support/throttle.js';
 import { newTrail } from '../support/trail.js';
 import { Flow, FlowOnce, Held, HeldOnce } from './tasks.js';
 
-export const TASKS = new URL('./tasks.ts', import.meta.url);
+export const TASKS = await compiled('./tasks.ts', import.meta.url);
 export const DEFAULT_DETECTION_TIMEOUT = 5000;
 /** For tests that must outwait the detector. It still leaves a node on a busy machine time to answer. */
 export const SHORT_DETECTION_TIMEOUT = 1500;

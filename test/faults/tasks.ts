@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -78,6 +78,10 @@ export class FlowOnce extends Flow {}
 function spin(ms: number) {
   // The lowest priority leaves the cores to other tests.
   setPriority(constants.priority.PRIORITY_LOW);
+  try {
+    // Linux may first share them out among sessions, and an executor has a session of its own.
+    writeFileSync('/proc/self/autogroup', '10');
+  } catch {}
   for (const end = Date.now() + ms; Date.now() < end; );
 }
 

@@ -1,9 +1,10 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testCluster, testGrid } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
 import { Crasher, InlineChild, NamedChild, Sleeper, TenSteps } from './tasks.js';
 
-const TASKS = new URL('./tasks.ts', import.meta.url);
+const TASKS = await compiled('./tasks.ts', import.meta.url);
 
 type Trail = ReturnType<typeof newTrail>;
 

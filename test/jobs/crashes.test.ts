@@ -1,11 +1,12 @@
 import { alwaysFailover, neverFailover, type TaskHandle } from 'rekindle';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { capturedLog } from '../access/captured-log.js';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testCluster } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
 import { range } from '../tasks/inline.js';
 import { type Crash, SideBySide, Skipping, Tiny, Untidy } from './crash-tasks.js';
-import { compiled, eventsOf, gridsServing } from './served-grids.js';
+import { eventsOf, gridsServing } from './served-grids.js';
 
 const TASKS = await compiled('./crash-tasks.ts', import.meta.url);
 const serve = await gridsServing(TASKS);

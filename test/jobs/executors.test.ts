@@ -1,12 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { testGrid } from '../support/grids.js';
 import { startNatsServer } from '../support/nats-server.js';
 import { isRunning, startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { inlineGrid, latch, raise, range, taskOf } from '../tasks/inline.js';
-import { compiled, eventsOf, gridsServing } from './served-grids.js';
+import { eventsOf, gridsServing } from './served-grids.js';
 import { FailsOnBrokenNodes, Leaky, OneLongJob } from './tasks.js';
 import { Doubles } from './unsteady-module.js';
 

@@ -1,12 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import { alwaysFailover, neverFailover } from 'rekindle';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf } from '../support/grids.js';
 import { isRunning } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { range } from '../tasks/inline.js';
 import { type Act, Acts, HangsInSetup, Intolerant, Parent, SlowSetup } from './neighbour-tasks.js';
-import { compiled, eventsOf, gridsServing } from './served-grids.js';
+import { eventsOf, gridsServing } from './served-grids.js';
 
 const serve = await gridsServing(await compiled('./neighbour-tasks.ts', import.meta.url));
 

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
 import { range } from '../tasks/inline.js';
-import { compiled, gridsServing } from './served-grids.js';
+import { gridsServing } from './served-grids.js';
 import { FoldedSummary, type Script, Summary } from './tasks.js';
 
 const serve = await gridsServing(await compiled('./tasks.ts', import.meta.url));

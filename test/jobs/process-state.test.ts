@@ -1,10 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { neverFailover } from 'rekindle';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
 import { type Change, Changes } from './neighbour-tasks.js';
-import { compiled, eventsOf, gridsServing } from './served-grids.js';
+import { eventsOf, gridsServing } from './served-grids.js';
 
 const serve = await gridsServing(await compiled('./neighbour-tasks.ts', import.meta.url));
 

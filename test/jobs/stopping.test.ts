@@ -1,9 +1,10 @@
 import { alwaysFailover } from 'rekindle';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf } from '../support/grids.js';
 import { isRunning } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
-import { compiled, eventsOf, gridsServing } from './served-grids.js';
+import { eventsOf, gridsServing } from './served-grids.js';
 import { FailsWhileTicking, type Script, Scripted } from './tasks.js';
 
 const serve = await gridsServing(await compiled('./tasks.ts', import.meta.url));

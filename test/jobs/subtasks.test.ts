@@ -1,8 +1,9 @@
 import { neverFailover } from 'rekindle';
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testGrid } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
-import { compiled, gridsServing } from './served-grids.js';
+import { gridsServing } from './served-grids.js';
 import { Bottomless, CallsHidden, Parent, Scripted, Tree } from './tasks.js';
 
 const serve = await gridsServing(await compiled('./tasks.ts', import.meta.url));

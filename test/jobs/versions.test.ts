@@ -1,9 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testGrid } from '../support/grids.js';
 import { startNatsServer } from '../support/nats-server.js';
 import { startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
-import { compiled, gridsServing } from './served-grids.js';
+import { gridsServing } from './served-grids.js';
 import { reportTask } from './versioned-task.js';
 
 const TASKS = await compiled('./versioned-task.ts', import.meta.url);

@@ -1,13 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { testCluster, testGrid, testProxy } from '../support/grids.js';
 import { startNodeProcess, startProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { mostAtOnce, mostWithin } from './measures.js';
 import { type Step, Steps } from './tasks.js';
 
-const TASKS = new URL('./tasks.ts', import.meta.url);
-const CALLER = fileURLToPath(new URL('./caller.ts', import.meta.url));
+const TASKS = await compiled('./tasks.ts', import.meta.url);
+const CALLER = fileURLToPath(await compiled('./caller.ts', import.meta.url));
 const TIMING = { failureDetectionTimeout: 1500 };
 const FLAGS = ['--failure-detection-timeout', '1500', '--concurrency', '8'];
 const rateLimit = { key: 'api', jobs: 10, per: 200 };
@@ -26,12 +27,7 @@ async function stage(names: string[]) {
     spans: () => trail.marks('end').map(({ data }) => data),
     startCaller(task: string, count: number, ms: number | undefined, run: object) {
       const options = { servers: cluster.server.url, ...TIMING };
-      return startProcess([
-        '--import',
-        'tsx',
-        CALLER,
-        JSON.stringify({ options, task, step: stepOf('caller', ms), count, run }),
-      ]);
+      return startProcess([CALLER, JSON.stringify({ options, task, step: stepOf('caller', ms), count, run })]);
     },
   };
 }

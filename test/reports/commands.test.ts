@@ -1,11 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testGrid, testServer } from '../support/grids.js';
 import { runCli, startCli } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { OneHangs, Patchy, Quick, Throws, Waits } from './tasks.js';
 
-const TASKS = fileURLToPath(new URL('./tasks.ts', import.meta.url));
+const TASKS = fileURLToPath(await compiled('./tasks.ts', import.meta.url));
 
 async function served(nodes = ['a', 'b']) {
   const server = await testServer();

@@ -1,12 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testGrid, testServer } from '../support/grids.js';
 import { documentedPermissions } from '../support/permissions.js';
 import { runCli, startCli, startNodeProcess, withSkew } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
 import { Patchy, Quick, Throws } from './tasks.js';
 
-const MODULE = new URL('./tasks.ts', import.meta.url);
+const MODULE = await compiled('./tasks.ts', import.meta.url);
 const TASKS = fileURLToPath(MODULE);
 const INLINE = ['--isolation', 'inline'];
 const HOUR = 3_600_000;

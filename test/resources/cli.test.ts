@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { compiled } from '../jobs/served-grids.js';
+import { compiled } from '../support/compiled.js';
 import { testServer } from '../support/grids.js';
 import { CLI, runCli, startNodeProcess } from '../support/processes.js';
 

@@ -1,6 +1,7 @@
 import { alwaysFailover } from 'rekindle';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { compiled, gridsServing } from '../jobs/served-grids.js';
+import { gridsServing } from '../jobs/served-grids.js';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testCluster, testGrid } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
 import { Computes, Grows, LoadsModel, Shells, type Use, Uses, Visits, Waits } from './tasks.js';

@@ -1,7 +1,8 @@
 import { context, SpanStatusCode, TraceFlags, trace } from '@opentelemetry/api';
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { compiled, gridsServing } from '../jobs/served-grids.js';
+import { gridsServing } from '../jobs/served-grids.js';
+import { compiled } from '../support/compiled.js';
 import { failureOf, testCluster } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
 import { Delegates, Throws, Traced } from './tasks.js';
