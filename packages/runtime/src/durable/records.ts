@@ -147,15 +147,17 @@ export interface JobColumns {
  */
 export type RowKind = Verdict | 'give-up' | 'drop' | 'start' | 'return';
 
-/** What happened to jobs, in the order in which their charts saw it. The arrays are columns. */
+/** What happened to jobs, in the order in which their charts saw it. The arrays are columns, less any `undefined`s at their end. */
 export interface OutcomeColumns {
   readonly indexes: number[];
+  /** Since 2. Each row's position in `nodes`, which then has each node once. */
+  readonly nodePositions?: number[];
   readonly nodes: (GridNode | undefined)[];
   readonly attempts: number[];
   readonly causes: (FailureCause | undefined)[];
   /** The value, or with a cause the error. */
   readonly payloads: Sealed[];
-  /** `undefined` is `accept`, in one byte. */
+  /** `undefined` is `accept`. */
   readonly verdicts: (RowKind | undefined)[];
 }
 

@@ -4,7 +4,7 @@ import type { OutcomeColumns, RowKind } from './records.js';
 
 /** The rows of the next batch. */
 export class Rows {
-  readonly columns: OutcomeColumns = { indexes: [], nodes: [], attempts: [], causes: [], payloads: [], verdicts: [] };
+  readonly columns: Required<OutcomeColumns> = { indexes: [], nodePositions: [], nodes: [], attempts: [], causes: [], payloads: [], verdicts: [] };
   bytes = 0;
 
   get size(): number {
@@ -13,26 +13,44 @@ export class Rows {
 
   add(index: number, kind: RowKind, node?: GridNode, attempt = 0, payload?: Sealed, cause?: FailureCause): void {
     const { columns } = this;
-    columns.indexes.push(index);
-    columns.nodes.push(node);
+    const row = columns.indexes.push(index) - 1;
+    columns.nodePositions.push(this.#positionOf(node));
     columns.attempts.push(attempt);
-    columns.causes.push(cause);
     columns.payloads.push(payload);
-    columns.verdicts.push(kind === 'accept' ? undefined : kind);
+    if (cause) setRow(columns.causes, row, cause);
+    if (kind !== 'accept') setRow(columns.verdicts, row, kind);
     this.bytes += sizeOf(payload);
   }
+
+  #positionOf(node: GridNode | undefined): number {
+    const { nodes, nodePositions } = this.columns;
+    const previous = nodePositions.at(-1) ?? 0;
+    if (nodes.length > 0 && nodes[previous] === node) return previous;
+    const known = nodes.indexOf(node);
+    return known >= 0 ? known : nodes.push(node) - 1;
+  }
+}
+
+function setRow<TValue>(column: (TValue | undefined)[], row: number, value: TValue): void {
+  while (column.length < row) column.push(undefined);
+  column.push(value);
+}
+
+export function nodeAt({ nodes, nodePositions }: OutcomeColumns, at: number): GridNode {
+  return nodes[nodePositions?.[at] ?? at] as GridNode;
 }
 
 /** The event that a row recorded. `start` and `return` rows are not events. */
 export function eventAt(
-  { nodes, attempts, causes, payloads, verdicts }: OutcomeColumns,
+  columns: OutcomeColumns,
   at: number,
   isBinding: boolean,
 ): JobEvent {
+  const { attempts, causes, payloads, verdicts } = columns;
   const [cause, encoded, kind = 'accept'] = [causes[at], payloads[at], verdicts[at]];
   if (kind === 'drop') return { type: 'SKIP', recorded: 'skip' };
   if (kind === 'give-up') return { type: 'GIVE_UP', error: unsealThrown(encoded) as GridError };
-  const attempt = { number: attempts[at] as number, node: nodes[at] as GridNode };
+  const attempt = { number: attempts[at] as number, node: nodeAt(columns, at) };
   const recorded = kind as Verdict;
   return cause
     ? { type: 'FAILURE', attempt, cause, error: unsealThrown(encoded), recorded, isBinding }

@@ -43,10 +43,11 @@ export class CustodyKeeper {
     for (const task of this.#custody.tasks()) if (this.#isUnattended(task)) yield task;
   }
 
-  #isUnattended({ owner, offered, attempts, isRepeatable }: KeptTask): boolean {
+  #isUnattended(kept: KeptTask): boolean {
+    const { owner, offered, isRepeatable } = kept;
     // An owner whose task ends during the takeover never answers the offer.
     if (!owner || offered || this.#peer.detector.suspectedFor(owner.originId) > 0) return true;
-    return !isRepeatable && [...attempts.keys()].some(({ task }) => task.session === NOBODY);
+    return !isRepeatable && kept.attempts().some(({ task }) => task.session === NOBODY);
   }
 
   async #check(task: KeptTask): Promise<void> {

@@ -9,6 +9,7 @@ import { NOBODY, type Recipient, type Session, type SharedData } from './session
 import { cancelled } from './stop-orders.js';
 
 const TERMS_REMEMBERED = 4096;
+const RANKS = { failed: 0, returned: 0, underWay: 1, done: 2 } as const;
 
 /** What custody needs of its node. */
 export interface CustodyParts {
@@ -32,6 +33,8 @@ export class Custody {
   readonly #terms = new RecentMap<string, number>(TERMS_REMEMBERED);
   /** The attempts that have ended. */
   readonly #ended = new HeldJobs();
+  /** Jobs end and are journalled in long runs of one task. */
+  #lastTask: KeptTask | undefined;
   #lastOrphanTicket = 0;
 
   constructor(parts: CustodyParts) {
@@ -62,7 +65,7 @@ export class Custody {
     this.#tasks.set(submission, task);
     task.owner = session;
     task.term = term;
-    for (const job of jobs) task.attempts.set(job, undefined);
+    for (const job of jobs) task.add(job);
     return true;
   }
 
@@ -83,7 +86,7 @@ export class Custody {
   /** An origin that has opened a new link has given up this one's attempts. Any other has only gone. */
   sessionEnded(session: Session, wasReplaced: boolean): void {
     for (const task of [...this.#tasks.values()].filter(({ owner }) => owner === session)) {
-      if (wasReplaced) this.#withdraw([...task.attempts.keys()].filter((job) => job.task.session === session));
+      if (wasReplaced) this.#withdraw(task.attempts().filter((job) => job.task.session === session));
       this.#orphan(task);
     }
     this.#ended.endSession(session);
@@ -93,9 +96,9 @@ export class Custody {
     const task = this.#noteTerm(submission, term) ? this.#tasks.get(submission) : undefined;
     if (task) {
       this.#orphan(task);
-      this.#release([...task.attempts.keys()].filter((job) => job.task.rules.term < since && !task.valueOf(job)));
+      this.#release(task.attempts().filter((job) => job.task.rules.term < since && job.ending?.type !== 'done'));
     }
-    const jobs = [...(task?.attempts.keys() ?? [])];
+    const jobs = task?.attempts() ?? [];
     if (task && jobs.length > 0) {
       task.owner = session;
       task.term = term;
@@ -106,7 +109,7 @@ export class Custody {
       submission,
       indexes: jobs.map(({ index }) => index),
       numbers: jobs.map((job) => job.task.attempt),
-      ranks: jobs.map((job) => (task as KeptTask).rankOf(job)),
+      ranks: jobs.map(({ ending }) => RANKS[ending?.type ?? 'underWay']),
     });
   }
 
@@ -120,7 +123,7 @@ export class Custody {
     this.#move(task, chosen, session, ticket, rules);
     // One that was handed back since the offer is no longer kept.
     for (const job of chosen)
-      this.#parts.repeat(job, task.attempts.has(job) ? task.attempts.get(job) : { type: 'returned' }, task.ms);
+      this.#parts.repeat(job, task.has(job) ? job.ending : { type: 'returned' }, task.ms);
     this.#release(offered.filter((job) => !wanted.has(job)));
     this.#removeIfEmpty(task);
   }
@@ -131,7 +134,7 @@ export class Custody {
     const task = this.#taskOf(job);
     if (!task) return;
     task.ms = ms ?? task.ms;
-    task.attempts.set(job, ending);
+    job.ending = ending;
     this.#ended.add(job);
     // An attempt that never started needs no record, unless the journal says that it may have.
     if (ending.type === 'returned' && task.isRepeatable) this.#release([job]);
@@ -140,7 +143,7 @@ export class Custody {
   /** Nobody will want its attempts. */
   drop(task: KeptTask): void {
     task.offered = undefined;
-    this.#release([...task.attempts.keys()]);
+    this.#release(task.attempts());
     this.#removeIfEmpty(task);
   }
 
@@ -152,8 +155,9 @@ export class Custody {
   }
 
   #taskOf(job: NodeJob): KeptTask | undefined {
-    const task = this.#tasks.get(job.task.rules.submission ?? '');
-    return task?.attempts.has(job) ? task : undefined;
+    if (this.#lastTask?.has(job)) return this.#lastTask;
+    this.#lastTask = this.#tasks.get(job.task.rules.submission ?? '');
+    return this.#lastTask?.has(job) ? this.#lastTask : undefined;
   }
 
   /**
@@ -164,13 +168,13 @@ export class Custody {
     for (const job of jobs) {
       const task = this.#taskOf(job);
       if (task && !task.isRepeatable && !job.isWaiting) {
-        const marker = new NodeJob({ ...job.task, session: NOBODY }, ++this.#lastOrphanTicket, job.index, undefined, 0);
-        const ending = task.attempts.get(job) ?? {
+        const marker = new NodeJob({ ...job.task, session: NOBODY }, ++this.#lastOrphanTicket, job.index, undefined, job.arrival);
+        marker.ending = job.ending ?? {
           type: 'failed',
           cause: 'interrupted',
           error: sealThrown(cancelled().error),
         };
-        task.attempts.set(marker, ending);
+        task.add(marker);
         this.#ended.add(marker);
       }
     }
@@ -185,7 +189,7 @@ export class Custody {
     if (shared) task.inherited.push(shared);
     task.owner = undefined;
     task.offered = undefined;
-    const jobs = [...task.attempts.keys()];
+    const jobs = task.attempts();
     this.#move(task, jobs, NOBODY, this.#lastOrphanTicket + 1);
     this.#lastOrphanTicket += jobs.length;
     this.#removeIfEmpty(task);
@@ -196,7 +200,7 @@ export class Custody {
     for (const [at, job] of jobs.entries()) {
       const delivery = moved.get(job.task) ?? { ...job.task, session, rules: rules ?? job.task.rules };
       moved.set(job.task, delivery);
-      const table = task.attempts.get(job) ? this.#ended : task.attempts.has(job) ? this.#parts.held : undefined;
+      const table = task.has(job) ? (job.ending ? this.#ended : this.#parts.held) : undefined;
       table?.delete(job);
       job.reportTo(delivery, firstTicket + at);
       table?.add(job);
@@ -209,9 +213,9 @@ export class Custody {
     for (const job of jobs) {
       const task = this.#taskOf(job);
       if (!task) continue;
-      if (task.attempts.get(job)) this.#ended.delete(job);
+      if (job.ending) this.#ended.delete(job);
       else underWay.push(job);
-      task.attempts.delete(job);
+      task.delete(job);
       this.#removeIfEmpty(task);
     }
     if (underWay.length > 0) this.#parts.cancel(underWay);
@@ -219,8 +223,9 @@ export class Custody {
 
   /** An offer stands until it is answered, since the owner may choose what has just been handed back. */
   #removeIfEmpty(task: KeptTask): void {
-    if (task.attempts.size > 0 || task.offered || this.#tasks.get(task.submission) !== task) return;
+    if (!task.isEmpty || task.offered || this.#tasks.get(task.submission) !== task) return;
     this.#tasks.delete(task.submission);
+    this.#lastTask = undefined;
     for (const shared of task.inherited) this.#parts.forget(shared);
   }
 }

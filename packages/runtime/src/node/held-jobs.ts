@@ -27,7 +27,7 @@ export class HeldJobs {
 
   withTickets(session: Recipient, tickets: readonly number[]): NodeJob[] {
     const held = this.#bySession.get(session);
-    return tickets.flatMap((ticket) => held?.get(ticket) ?? []);
+    return tickets.map((ticket) => held?.get(ticket)).filter((job) => job !== undefined);
   }
 
   all(): NodeJob[] {

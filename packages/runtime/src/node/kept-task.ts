@@ -1,16 +1,12 @@
-import type { Sealed } from '@rekindle/protocol';
-import type { AttemptEnding, HandoverRecord } from '../durable/records.js';
+import type { HandoverRecord } from '../durable/records.js';
 import type { NodeJob } from './node-job.js';
 import type { Session, SharedData } from './session.js';
-
-const RANKS = { failed: 0, returned: 0, underWay: 1, done: 2 } as const;
 
 /** What a node holds of one durable task: attempts that are under way, and endings that no journal has yet. */
 export class KeptTask {
   readonly id: string;
   readonly submission: string;
   readonly isRepeatable: boolean;
-  readonly attempts = new Map<NodeJob, AttemptEnding | undefined>();
   /** Of its latest owner. */
   term = 0;
   /** `undefined` while it has none. */
@@ -21,6 +17,8 @@ export class KeptTask {
   readonly inherited: SharedData[] = [];
   /** What one of its jobs took, on average. */
   ms = 0;
+  /** In no order. Each knows its place, which spares tiny jobs the cost of a `Map`. */
+  readonly #attempts: NodeJob[] = [];
 
   constructor(id: string, submission: string, isRepeatable: boolean) {
     this.id = id;
@@ -28,18 +26,33 @@ export class KeptTask {
     this.isRepeatable = isRepeatable;
   }
 
-  rankOf(job: NodeJob): number {
-    return RANKS[this.attempts.get(job)?.type ?? 'underWay'];
+  get isEmpty(): boolean {
+    return this.#attempts.length === 0;
   }
 
-  valueOf(job: NodeJob): { readonly value: Sealed } | undefined {
-    const ending = this.attempts.get(job);
-    return ending?.type === 'done' ? ending : undefined;
+  /** A copy, oldest first. */
+  attempts(): NodeJob[] {
+    return this.#attempts.toSorted((a, b) => a.arrival - b.arrival);
+  }
+
+  add(job: NodeJob): void {
+    job.keptAt = this.#attempts.push(job) - 1;
+  }
+
+  has(job: NodeJob): boolean {
+    return job.keptAt >= 0 && this.#attempts[job.keptAt] === job;
+  }
+
+  delete(job: NodeJob): void {
+    const last = this.#attempts.pop() as NodeJob;
+    if (last !== job) this.#attempts[job.keptAt] = last;
+    last.keptAt = job.keptAt;
+    job.keptAt = -1;
   }
 
   /** The attempts that have ended, in the form in which they are stored. */
   endings(): HandoverRecord['attempts'] {
-    return [...this.attempts].flatMap(([{ index, task }, ending]) =>
+    return this.attempts().flatMap(({ index, task, ending }) =>
       ending ? { index, number: task.attempt, term: task.rules.term, ending } : [],
     );
   }

@@ -1,5 +1,6 @@
 import { Needs, type TaskIdentity, type WaitingJob } from '@rekindle/core';
 import type { JobsMessage, Sealed } from '@rekindle/protocol';
+import type { AttemptEnding } from '../durable/records.js';
 import type { JobGroup } from '../ipc/executor-messages.js';
 import { type ExecutorKind, executorKindFor } from './executor-kind.js';
 import type { Recipient, Session, SharedData } from './session.js';
@@ -52,6 +53,10 @@ export class NodeJob implements WaitingJob {
   askedOrigins: string[] | undefined = undefined;
   /** Written by the reports. Its origin has refused it a checkpoint. */
   wasRefused = false;
+  /** Written by its durable task, while that keeps it. */
+  keptAt = -1;
+  /** Written by custody. */
+  ending: AttemptEnding | undefined = undefined;
 
   constructor(task: Delivery, ticket: number, index: number, arg: Sealed, arrival: number) {
     this.task = task;
