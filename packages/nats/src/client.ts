@@ -1,14 +1,15 @@
-import { lengthOf, withoutStacks, writeParts } from '@rekindle/protocol';
+import { gatherWrites, lengthOf, writeParts } from '@rekindle/protocol';
 import {
   type ConnectionOptions,
   deferred,
   ErrorCode,
+  type Msg,
   type NatsConnection,
   NatsError,
   type Status,
   type Subscription,
 } from 'nats';
-import type { Server } from 'nats/lib/nats-base-client/core.js';
+import type { Request, Server } from 'nats/lib/nats-base-client/core.js';
 // Node 20 scans each CommonJS file that is imported, and this one is far shorter than those that define them.
 import { NatsConnectionImpl, ProtocolHandler } from 'nats/lib/nats-base-client/internal_mod.js';
 import type { MsgArg } from 'nats/lib/nats-base-client/parser.js';
@@ -38,6 +39,8 @@ export class DialTimeout extends Error {
   }
 }
 
+export type ReplyListener = (error: NatsError | null, reply: Msg) => void;
+
 /** Follows each attempt to connect. `server` is a host and port. */
 export interface DialListener {
   /** How long the server gets to send its greeting. */
@@ -55,6 +58,7 @@ export class Client extends ProtocolHandler {
   readonly #statusListeners: NatsConnectionImpl['listeners'];
   readonly #listener: DialListener;
   #socket: RepairedSocket | undefined;
+  #lastRequest = 0;
 
   /** `dialLoop` opens it. */
   constructor(options: ConnectionOptions, listener: DialListener) {
@@ -74,13 +78,36 @@ export class Client extends ProtocolHandler {
     return this.#socket?.socket?.bytesRead ?? 0;
   }
 
-  /** Like `publish`, for a message that would have to be copied to be joined. */
-  publishParts(subject: string, parts: readonly Uint8Array[], reply = ''): void {
-    const length = lengthOf(parts);
+  /** Like `publish`, for a message that would have to be copied to be joined. `headers` are ASCII lines, each with its end. */
+  publishParts(subject: string, parts: readonly Uint8Array[], reply = '', headers = ''): void {
+    const head = headers && `NATS/1.0\r\n${headers}\r\n`;
+    const length = head.length + lengthOf(parts);
     if (this.isClosed()) throw NatsError.errorForCode(ErrorCode.ConnectionClosed);
     if (this.info && length > this.info.max_payload) throw NatsError.errorForCode(ErrorCode.MaxPayloadExceeded);
     this.outBytes += length;
-    this.sendCommand(Buffer.from(`PUB ${subject}${reply && ` ${reply}`} ${length}\r\n`), ...parts, LINE_END);
+    const route = reply ? `${subject} ${reply}` : subject;
+    const command = head ? `HPUB ${route} ${head.length} ${length}\r\n${head}` : `PUB ${route} ${length}\r\n`;
+    this.sendCommand(Buffer.from(command), ...parts, LINE_END);
+  }
+
+  /**
+   * Like the connection's `request`, without the timer, the error and the four promises that it makes for each.
+   * Returns the function that stops listening.
+   */
+  ask(subject: string, data: Uint8Array, headers: string | undefined, listener: ReplyListener): () => void {
+    const cancel = (): void => this.muxSubscriptions.cancel(request);
+    const resolver: Request['resolver'] = (error, reply) => {
+      cancel();
+      listener(error as NatsError | null, reply);
+    };
+    const request = { token: String(++this.#lastRequest), requestSubject: subject, received: 0, resolver, cancel };
+    this.request(request);
+    try {
+      this.publishParts(subject, [data], this.muxSubscriptions.baseInbox + request.token, headers);
+    } catch (error) {
+      resolver(error as Error, {} as Msg);
+    }
+    return cancel;
   }
 
   /** Takes the place of the client's `flushPending`, which first copies all that is pending into a new buffer. */
@@ -89,6 +116,8 @@ export class Client extends ProtocolHandler {
     if (!socket || !this.infoReceived || !this.connected || this.outbound.size() === 0) return;
     const parts = this.outbound.buffers.splice(0);
     this.outbound.reset();
+    // The client calls this after every microtask that has sent something.
+    if (lengthOf(parts) < MOST_BYTES_GATHERED) gatherWrites(socket);
     writeParts(socket, parts);
   }
 
@@ -99,8 +128,7 @@ export class Client extends ProtocolHandler {
       return;
     }
     const [subject, reply] = [Buffer.from(message.subject), message.reply && Buffer.from(message.reply)];
-    // The client makes an error, which nobody sees, for every request that is answered.
-    withoutStacks(() => super.processMsg({ ...message, subject, reply }, Buffer.from(data)));
+    super.processMsg({ ...message, subject, reply }, Buffer.from(data));
   }
 
   override dispatchStatus(status: Status): void {

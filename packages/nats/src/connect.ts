@@ -39,7 +39,7 @@ export async function connectNats(options: NatsOptions): Promise<NatsPorts> {
   await main.open();
   const connection = main.nats;
   const transport = new NatsTransport(main, new Standby(main, dialOptions, `${options.namespace}.probe.`), inboxPrefix);
-  const store = new NatsStore(connection, transport, options);
+  const store = new NatsStore(main, transport, options);
 
   async function describe(withStore = false): Promise<BrokerInfo> {
     const start = performance.now();

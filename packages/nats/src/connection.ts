@@ -1,7 +1,7 @@
 import { GridError, messageOf } from '@rekindle/core';
 import { type MessageData, partsOf, type TransportEvent } from '@rekindle/protocol';
 import type { ConnectionOptions, NatsConnection, Subscription, SubscriptionOptions } from 'nats';
-import { Client, DialTimeout } from './client.js';
+import { Client, DialTimeout, type ReplyListener } from './client.js';
 import type { Access } from './credentials.js';
 import { Keepalive } from './keepalive.js';
 import { explainRefusal } from './refusals.js';
@@ -107,6 +107,11 @@ export class Connection {
   publish(subject: string, data: MessageData, reply?: string): void {
     this.#client.publishParts(subject, partsOf(data), reply);
     this.#keepalive.sent();
+  }
+
+  /** `headers` are ASCII lines, each with its end. Returns the function that stops listening. */
+  request(subject: string, data: Uint8Array, headers: string | undefined, listener: ReplyListener): () => void {
+    return this.#client.ask(subject, data, headers, listener);
   }
 
   /** A message lasts only until `callback` returns. */

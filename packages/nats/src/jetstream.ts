@@ -1,5 +1,5 @@
 import { GridError } from '@rekindle/core';
-import { type ApiError, Empty, headers, type Msg, type NatsConnection } from 'nats';
+import { type ApiError, Empty, type Msg, type NatsConnection } from 'nats';
 import { ApiCode, Grace, isAnyOf, refusal, unavailable } from './api-errors.js';
 import type { RequestOptions, Requests } from './requests.js';
 
@@ -134,9 +134,7 @@ export class JetStream {
   }
 
   #writeLocator(): Promise<Answer<{ stream: string; domain?: string }> | undefined> {
-    const fields = headers();
-    fields.set('Nats-Msg-Id', 'locate');
-    return this.request(this.#locatorSubject, Empty, { headers: fields });
+    return this.request(this.#locatorSubject, Empty, { headers: 'Nats-Msg-Id: locate\r\n' });
   }
 
   #absent(): GridError {

@@ -44,10 +44,9 @@ export class Pacer {
   }
 
   async #run<TValue>(costNow: () => number, exchange: () => Promise<Paced<TValue>>): Promise<TValue> {
-    const cost = await new Promise<number>((start) => {
-      this.#waiting.push({ cost: costNow, start });
-      this.#startWaiting();
-    });
+    const cost =
+      (this.#waiting.size === 0 ? this.#admit(costNow()) : undefined) ??
+      (await new Promise<number>((start) => this.#waiting.push({ cost: costNow, start })));
     const [onWire, sentAt] = [this.#inFlight, performance.now()];
     try {
       const { value, bytes } = await exchange();
@@ -60,11 +59,19 @@ export class Pacer {
     }
   }
 
+  /** Gives the bytes that now count as on the way, if they fit. */
+  #admit(bytes: number): number | undefined {
+    const cost = Math.ceil(bytes);
+    const total = this.#inFlight + cost;
+    if (this.#inFlight > 0 && total > SMALLEST_WINDOW && total > this.limit) return undefined;
+    this.#inFlight = total;
+    return cost;
+  }
+
   #startWaiting(): void {
     for (let next = this.#waiting.at(0); next; next = this.#waiting.at(0)) {
-      const cost = Math.ceil(next.cost());
-      if (this.#inFlight > 0 && this.#inFlight + cost > this.limit) return;
-      this.#inFlight += cost;
+      const cost = this.#admit(next.cost());
+      if (cost === undefined) return;
       this.#waiting.shift();
       next.start(cost);
     }

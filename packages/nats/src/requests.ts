@@ -1,13 +1,14 @@
 import { GridError, messageOf } from '@rekindle/core';
-import { createInbox, ErrorCode, type Msg, type MsgHdrs, type NatsConnection, type NatsError } from 'nats';
+import { createInbox, ErrorCode, type Msg, type NatsError } from 'nats';
 import { unavailable } from './api-errors.js';
+import type { Connection } from './connection.js';
 import { type Paced, Pacer } from './pacer.js';
 import type { NatsTransport } from './transport.js';
 
 const SHORTEST_PATIENCE_MS = 2000;
 const LONGEST_PATIENCE_MS = 60_000;
 const PATIENCE_HALF_LIFE_MS = 30_000;
-/** How long the client goes on listening for a reply. */
+/** A reply that comes too late still shows how slow the server is, so it is awaited for this long. */
 const LISTEN_MS = 300_000;
 /** Subjects, headers and a short reply. */
 const ENVELOPE_BYTES = 256;
@@ -20,20 +21,21 @@ const END_OF_PULL = /^(404|408|409 Message Size)/;
 type Link = Pick<NatsTransport, 'connected' | 'deadline'>;
 
 export interface RequestOptions {
-  readonly headers?: MsgHdrs;
+  /** ASCII lines, each with its end. */
+  readonly headers?: string;
   /** Given if the reply may be large. Replies of one kind tend to be alike in size. */
   readonly replyKind?: string;
 }
 
 /** Sends the store's requests at the link's pace, and decides when one will not be answered. */
 export class Requests {
-  readonly #connection: NatsConnection;
+  readonly #connection: Pick<Connection, 'request' | 'nats'>;
   readonly #link: Link;
   readonly #inboxPrefix: string;
   readonly #pacer = new Pacer();
   #slowestReply = { ms: 0, at: 0 };
 
-  constructor(connection: NatsConnection, link: Link, inboxPrefix: string) {
+  constructor(connection: Pick<Connection, 'request' | 'nats'>, link: Link, inboxPrefix: string) {
     this.#connection = connection;
     this.#link = link;
     this.#inboxPrefix = inboxPrefix;
@@ -45,11 +47,9 @@ export class Requests {
     data: Uint8Array | string,
     { headers, replyKind }: RequestOptions = {},
   ): Promise<Msg | undefined> {
-    const sent = ENVELOPE_BYTES + data.length;
-    const exchange = async (): Promise<Paced<Msg | undefined>> => {
-      const reply = await this.#request(subject, data, headers);
-      return { value: reply, bytes: sent + (reply?.data.length ?? 0) };
-    };
+    const bytes = typeof data === 'string' ? Buffer.from(data) : data;
+    const sent = ENVELOPE_BYTES + bytes.length;
+    const exchange = () => this.#request(subject, bytes, headers, sent);
     return replyKind ? this.#pacer.runUnsized(replyKind, exchange) : this.#pacer.run(sent, exchange);
   }
 
@@ -82,24 +82,28 @@ export class Requests {
     if (at - sentAt > this.#recentSlowest()) this.#slowestReply = { ms: at - sentAt, at };
   }
 
-  #request(subject: string, data: Uint8Array | string, headers: MsgHdrs | undefined): Promise<Msg | undefined> {
+  #request(
+    subject: string,
+    data: Uint8Array,
+    headers: string | undefined,
+    sent: number,
+  ): Promise<Paced<Msg | undefined>> {
     return new Promise((resolve, reject) => {
       if (!this.#link.connected) return reject(unavailable('the connection to NATS is down'));
       const sentAt = performance.now();
-      const replied = this.#connection.request(subject, data, { timeout: LISTEN_MS, headers });
-      const cancel = this.#link.deadline(this.#patience, () => reject(unavailable('JetStream did not answer in time')));
-      replied.then(
-        (reply) => {
-          cancel();
+      let cancel = this.#link.deadline(this.#patience, () => {
+        const timer = setTimeout(stopListening, LISTEN_MS).unref();
+        cancel = () => clearTimeout(timer);
+        reject(unavailable('JetStream did not answer in time'));
+      });
+      const stopListening = this.#connection.request(subject, data, headers, (error, reply) => {
+        cancel();
+        if (!error) {
           this.#answered(sentAt);
-          resolve(reply);
-        },
-        (error: NatsError) => {
-          cancel();
-          if (error.code === ErrorCode.NoResponders) resolve(undefined);
-          else reject(failureOf(error));
-        },
-      );
+          resolve({ value: reply, bytes: sent + reply.data.length });
+        } else if (error.code === ErrorCode.NoResponders) resolve({ value: undefined, bytes: sent });
+        else reject(failureOf(error));
+      });
     });
   }
 
@@ -121,7 +125,7 @@ export class Requests {
           messages.length > seen ? awaitProgress(messages.length) : finish('a consumer did not answer in time'),
         );
       };
-      const inbox = this.#connection.subscribe(createInbox(this.#inboxPrefix), {
+      const inbox = this.#connection.nats.subscribe(createInbox(this.#inboxPrefix), {
         callback: (error, message) => {
           if (error) return finish(messageOf(error));
           const status = message.headers?.code && `${message.headers.code} ${message.headers.description}`;
@@ -131,7 +135,7 @@ export class Requests {
         },
       });
       const request = JSON.stringify({ ...limits, no_wait: true, expires: PULL_EXPIRY_MS * 1e6 });
-      this.#connection.publish(subject, request, { reply: inbox.getSubject() });
+      this.#connection.nats.publish(subject, request, { reply: inbox.getSubject() });
       awaitProgress(0);
     });
   }

@@ -3,6 +3,7 @@ import { HISTORY_LOG_LENGTH, type Store, type StoreArea, type StoreEntry, type T
 import type { NatsConnection, StreamInfo } from 'nats';
 import { BrokerClock } from './broker-clock.js';
 import { readInBulk } from './bulk-read.js';
+import type { Connection } from './connection.js';
 import { domainOf, JetStream } from './jetstream.js';
 import { Requests } from './requests.js';
 import { Stream } from './stream.js';
@@ -37,7 +38,8 @@ export class NatsStore implements Store {
   readonly #keepsHistory: boolean;
   readonly #clocks: Record<'expiring' | 'history', BrokerClock>;
 
-  constructor(connection: NatsConnection, transport: NatsTransport, options: NatsStoreOptions) {
+  constructor(main: Connection, transport: NatsTransport, options: NatsStoreOptions) {
+    const connection = main.nats;
     const { namespace, streamPrefix, retention, jetStreamDomain: domain } = options;
     const spec = (area: StoreArea, share: number, maxAge = 0): StreamSpec => ({
       name: `${streamPrefix}_${area.toUpperCase()}`,
@@ -53,7 +55,7 @@ export class NatsStore implements Store {
       Number.isFinite(retention) ? Math.max(retention, SHORTEST_RETENTION_MS) : 0,
     );
     const queue = spec('queue', 1 / 16);
-    const requests = new Requests(connection, transport, `${namespace}.reply`);
+    const requests = new Requests(main, transport, `${namespace}.reply`);
     const jetStream = new JetStream(connection, requests, {
       domain,
       locatorSubject: `${expiring.subjectPrefix}locate`,

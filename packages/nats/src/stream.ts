@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { GridError } from '@rekindle/core';
 import type { StoreEntry } from '@rekindle/protocol';
-import { headers, type StreamInfo } from 'nats';
+import type { StreamInfo } from 'nats';
 import { ApiCode, isAnyOf, unavailable } from './api-errors.js';
 import type { JetStream } from './jetstream.js';
 import { type StreamSet, type StreamSpec, streamInfo } from './streams.js';
@@ -240,12 +240,9 @@ function isOldCluster({ cluster, ts }: StreamInfo): boolean {
   return Boolean(cluster?.name) && !ts;
 }
 
-function headersFor({ after, id }: Guard, info: StreamInfo) {
+function headersFor({ after, id }: Guard, info: StreamInfo): string {
   // A 2.9 cluster checks a revision above 0 before it replicates, so writes that overlap all pass. It checks ids after.
   if (after && isOldCluster(info)) id = `after ${after}`;
-  if (after === undefined && !id) return undefined;
-  const fields = headers();
-  if (after !== undefined) fields.set('Nats-Expected-Last-Subject-Sequence', String(after));
-  if (id) fields.set('Nats-Msg-Id', id);
-  return fields;
+  const expected = after === undefined ? '' : `Nats-Expected-Last-Subject-Sequence: ${after}\r\n`;
+  return id ? `${expected}Nats-Msg-Id: ${id}\r\n` : expected;
 }

@@ -4,7 +4,15 @@ import type { OutcomeColumns, RowKind } from './records.js';
 
 /** The rows of the next batch. */
 export class Rows {
-  readonly columns: Required<OutcomeColumns> = { indexes: [], nodePositions: [], nodes: [], attempts: [], causes: [], payloads: [], verdicts: [] };
+  readonly columns: Required<OutcomeColumns> = {
+    indexes: [],
+    nodePositions: [],
+    nodes: [],
+    attempts: [],
+    causes: [],
+    payloads: [],
+    verdicts: [],
+  };
   bytes = 0;
 
   get size(): number {
@@ -41,11 +49,7 @@ export function nodeAt({ nodes, nodePositions }: OutcomeColumns, at: number): Gr
 }
 
 /** The event that a row recorded. `start` and `return` rows are not events. */
-export function eventAt(
-  columns: OutcomeColumns,
-  at: number,
-  isBinding: boolean,
-): JobEvent {
+export function eventAt(columns: OutcomeColumns, at: number, isBinding: boolean): JobEvent {
   const { attempts, causes, payloads, verdicts } = columns;
   const [cause, encoded, kind = 'accept'] = [causes[at], payloads[at], verdicts[at]];
   if (kind === 'drop') return { type: 'SKIP', recorded: 'skip' };

@@ -122,8 +122,7 @@ export class Custody {
     const wanted = new Set(chosen);
     this.#move(task, chosen, session, ticket, rules);
     // One that was handed back since the offer is no longer kept.
-    for (const job of chosen)
-      this.#parts.repeat(job, task.has(job) ? job.ending : { type: 'returned' }, task.ms);
+    for (const job of chosen) this.#parts.repeat(job, task.has(job) ? job.ending : { type: 'returned' }, task.ms);
     this.#release(offered.filter((job) => !wanted.has(job)));
     this.#removeIfEmpty(task);
   }
@@ -168,7 +167,13 @@ export class Custody {
     for (const job of jobs) {
       const task = this.#taskOf(job);
       if (task && !task.isRepeatable && !job.isWaiting) {
-        const marker = new NodeJob({ ...job.task, session: NOBODY }, ++this.#lastOrphanTicket, job.index, undefined, job.arrival);
+        const marker = new NodeJob(
+          { ...job.task, session: NOBODY },
+          ++this.#lastOrphanTicket,
+          job.index,
+          undefined,
+          job.arrival,
+        );
         marker.ending = job.ending ?? {
           type: 'failed',
           cause: 'interrupted',

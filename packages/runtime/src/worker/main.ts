@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { type ConnectOpts, Socket, type SocketConstructorOpts } from 'node:net';
 import { Worker as Thread } from 'node:worker_threads';
-import { channelReader, channelWriter, reusingReads, sealThrown } from '@rekindle/protocol';
+import { channelReader, channelWriter, gatherWrites, reusingReads, sealThrown } from '@rekindle/protocol';
 import { Executor } from '../executor/executor.js';
 import { announceReady, type Program, type WorkerHost } from '../executor/program.js';
 import type { RunningJob } from '../executor/running-job.js';
@@ -28,7 +28,8 @@ import type { WatchdogData } from './watchdog.js';
 let program: Program | undefined;
 // If a pipe breaks, the node has died, and the watchdog ends this process.
 const openPipe = (options: SocketConstructorOpts & ConnectOpts): Socket => new Socket(options).on('error', ignore);
-const channel = channelWriter<FromWorker>(openPipe({ fd: FROM_WORKER_FD }));
+const toNode = openPipe({ fd: FROM_WORKER_FD });
+const channel = channelWriter<FromWorker>(toNode);
 const read = channelReader<ToWorker | Launch>((message) => {
   if (message.type === 'launch') void launch(message);
   else program?.receive(message);
@@ -41,7 +42,16 @@ blockWhileOutputIsFull();
 let dying = false;
 
 function send(message: FromWorker, sent?: () => void): void {
-  if (!dying) channel(message, sent);
+  if (dying) return;
+  channel(message, sent);
+  toNode.uncork();
+}
+
+/** One event can make a coordinator ask for many things, which then wake the node once. */
+function sendSoon(message: FromWorker, sent?: () => void): void {
+  if (dying) return;
+  gatherWrites(toNode);
+  channel(message, sent);
 }
 
 const currentJob = new AsyncLocalStorage<RunningJob>();
@@ -61,6 +71,7 @@ function die(error: unknown): void {
 }
 
 process.on('exit', () => {
+  toNode.uncork();
   nameCurrentTask();
   if (!(program instanceof Executor)) return;
   send({ type: 'exiting', by: currentJob.getStore()?.trace });
@@ -122,6 +133,7 @@ async function launch({ role, code, directory, localSpis, memoryMiB }: Launch): 
   program = role.coordinator
     ? new (await import('../coordinator/coordinator.js')).Coordinator(role.coordinator, {
         ...host,
+        send: sendSoon,
         withinTask: trackThreadHolder(currentTask, threadHolder, (tag) => tag),
       })
     : new Executor(role.node, host);
