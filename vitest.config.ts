@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { transform } from 'esbuild';
-import { defineConfig, type Plugin } from 'vitest/config';
+import { defineConfig, defineProject, mergeConfig, type Plugin, type TestUserConfig } from 'vitest/config';
 import { EvenLoad } from './test/support/file-order.js';
 
 const root = import.meta.dirname;
@@ -19,7 +19,7 @@ const lowerDecorators: Plugin = {
   },
 };
 
-export default defineConfig({
+const shared = defineProject({
   plugins: [lowerDecorators],
   resolve: {
     // The public names give what users get, the build; the workspace packages give their source.
@@ -30,30 +30,32 @@ export default defineConfig({
     ],
   },
   test: {
-    projects: [
-      { extends: true, test: { name: 'unit', include: ['packages/*/src/**/*.test.ts'], isolate: false } },
-      {
-        extends: true,
-        test: {
-          name: 'grid',
-          include: ['test/**/*.test.ts'],
-          exclude: ['test/install/**'],
-          setupFiles: ['test/support/setup.ts'],
-          // These tests stay on loopback, and each of their many processes would parse the certificates as it starts.
-          env: { NODE_EXTRA_CA_CERTS: '' },
-        },
-      },
-      {
-        extends: true,
-        test: { name: 'install', include: ['test/install/*.test.ts'], setupFiles: ['test/support/setup.ts'] },
-      },
-    ],
     server: { deps: { external: [/\/dist\/[^/]+\.js$/] } },
-    // At any moment about three files only wait, for a timeout, an outage or a slow link.
-    maxWorkers: availableParallelism() + 3,
-    sequence: { sequencer: EvenLoad },
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
+  },
+});
+
+const project = (test: TestUserConfig) => mergeConfig(shared, { test });
+const setupFiles = ['test/support/setup.ts'];
+
+export default defineConfig({
+  test: {
+    projects: [
+      project({ name: 'unit', include: ['packages/*/src/**/*.test.ts'], isolate: false }),
+      project({
+        name: 'grid',
+        include: ['test/**/*.test.ts'],
+        exclude: ['test/install/**'],
+        setupFiles,
+        // These tests stay on loopback, and each of their many processes would parse the certificates as it starts.
+        env: { NODE_EXTRA_CA_CERTS: '' },
+      }),
+      project({ name: 'install', include: ['test/install/*.test.ts'], setupFiles }),
+    ],
+    // At any moment about three files only wait, for a timeout, an outage or a slow link.
+    maxWorkers: availableParallelism() + 3,
+    sequence: { sequencer: EvenLoad },
   },
 });

@@ -1,11 +1,15 @@
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Safeguard } from '../../packages/testing/src/simulator/sabotages.js';
 import { DEPLOY_TYPES, FAULT_TYPES } from '../../packages/testing/src/simulator/scenario.js';
-import { describeFailure, type Run, simulate } from '../../packages/testing/src/simulator/simulate.js';
+import type { Run } from '../../packages/testing/src/simulator/simulate.js';
+import { bundleSimulator } from '../../packages/tooling/src/bundle.mjs';
+import { compiled } from '../support/compiled.js';
 
-const root = join(import.meta.dirname, '../..');
+// From one file it runs much faster than as the runner's separate modules.
+const simulator = await compiled('../../packages/testing/src/simulator/simulate.ts', import.meta.url);
+const { describeFailure, simulate } = await import(simulator.href);
+
 const firstSeeds = (count: number) => Array.from({ length: count }, (_, at) => at + 1);
 
 async function runsOf(seeds: number[], sabotage?: Safeguard): Promise<Run[]> {
@@ -17,10 +21,10 @@ async function runsOf(seeds: number[], sabotage?: Safeguard): Promise<Run[]> {
 const failuresAmong = (runs: Run[]) =>
   runs.filter((run) => run.violations.length > 0).map((run) => describeFailure(run));
 
-function commandLine(...args: string[]): Promise<{ code: unknown; stdout: string }> {
-  const command = ['--import', 'tsx', 'packages/testing/src/simulator/main.ts', ...args];
+async function commandLine(...args: string[]): Promise<{ code: unknown; stdout: string }> {
+  const command = [await bundleSimulator(), ...args];
   return new Promise((resolve) => {
-    execFile(process.execPath, command, { cwd: root }, (error, stdout) => resolve({ code: error?.code ?? 0, stdout }));
+    execFile(process.execPath, command, (error, stdout) => resolve({ code: error?.code ?? 0, stdout }));
   });
 }
 
