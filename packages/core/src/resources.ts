@@ -133,8 +133,9 @@ export class ResourceSum {
 
   /** A new sum. */
   minus(...others: readonly ResourceSum[]): ResourceSum {
-    const rest = new ResourceSum().add({ units: [...this.#units] });
-    for (const other of others) rest.add({ units: [...other.#units] }, -1);
+    const rest = new ResourceSum();
+    for (const [name, units] of this.#units) rest.#units.set(name, units);
+    for (const other of others) for (const [name, units] of other.#units) rest.#units.set(name, rest.unitsOf(name) - units);
     return rest;
   }
 

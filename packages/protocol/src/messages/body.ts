@@ -3,9 +3,10 @@ import { MalformedMessage } from '../frames.js';
 import { packBriefly, packrKnowing } from '../packing.js';
 import { BULK_BYTES, packWithBulk, unpackWithBulk } from './bulk.js';
 import { COMMON_SHAPES } from './link-messages.js';
+import { HEARTBEAT_SHAPES } from './notices.js';
 
 /** Users' values are sealed before they get here, so MessagePack only has to carry our own plain fields. */
-const codec = packrKnowing(COMMON_SHAPES);
+const codec = packrKnowing([...COMMON_SHAPES, ...HEARTBEAT_SHAPES]);
 
 export function encodeBody(body: unknown): Uint8Array {
   return Buffer.from(packBriefly(codec, body));

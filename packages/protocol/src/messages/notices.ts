@@ -1,3 +1,4 @@
+import type { NodeReport } from '@rekindle/core';
 import * as v from 'valibot';
 import { amounts, byType, count, gridNode, peerId } from './fields.js';
 import {
@@ -5,6 +6,7 @@ import {
   historyEntry,
   nodeReport,
   progress,
+  servedTask,
   TASK_LOGS,
   taskMetrics,
   taskReport,
@@ -16,24 +18,32 @@ const maybeText = v.optional(v.string());
 const OPEN_STATES = ['starting', 'running', 'waitingForNodes', 'reducing'] as const;
 export type OpenState = (typeof OPEN_STATES)[number];
 
+/** A peer to itself, to tell its own outage from another's silence. */
+const echo = v.object({ type: v.literal('echo'), sentAt: v.number() });
+/** An origin's heartbeat. Every node answers with `announce`. */
+const discover = v.object({ type: v.literal('discover') });
+const session = v.object({ openEpoch: count, closedEpoch: count, foreignJobs: count, foreignNeeds: v.optional(amounts) });
+const announce = v.object({
+  type: v.literal('announce'),
+  node: nodeReport as v.GenericSchema<NodeReport>,
+  steals: v.boolean(),
+  /** Only in an answer to `discover`: how things stand with the origin that asked. */
+  session: v.optional(session),
+});
+
+/** The keys of what is sent at every heartbeat. */
+export const HEARTBEAT_SHAPES = [echo, discover, announce, session, nodeReport, servedTask].map(({ entries }) =>
+  Object.keys(entries),
+);
+
 /** Messages that stand alone. Any of them may be lost, so each is repeated or has a fallback. */
 export const noticeSchema = byType([
-  /** A peer to itself, to tell its own outage from another's silence. */
-  v.object({ type: v.literal('echo'), sentAt: v.number() }),
+  echo,
   /** From a node that is too far behind with what it is sent to answer heartbeats. */
   v.object({ type: v.literal('alive') }),
 
-  /** An origin's heartbeat. Every node answers with `announce`. */
-  v.object({ type: v.literal('discover') }),
-  v.object({
-    type: v.literal('announce'),
-    node: nodeReport,
-    steals: v.boolean(),
-    /** Only in an answer to `discover`: how things stand with the origin that asked. */
-    session: v.optional(
-      v.object({ openEpoch: count, closedEpoch: count, foreignJobs: count, foreignNeeds: v.optional(amounts) }),
-    ),
-  }),
+  discover,
+  announce,
   /** Any origin not in `unsettled` has every outcome, so its other jobs here never started. */
   v.object({ type: v.literal('node-bye'), unsettled: v.array(peerId), how: v.picklist(WAYS_TO_LEAVE) }),
   v.object({ type: v.literal('origin-bye') }),

@@ -12,10 +12,12 @@ import {
 import * as v from 'valibot';
 import { amount, amounts, count, gridNode, peerId, sealed } from './fields.js';
 
-export const nodeReport: v.GenericSchema<NodeReport> = v.object({
+export const servedTask = v.object({ name: v.string(), version: v.optional(v.string()) });
+
+export const nodeReport = v.object({
   ...gridNode.entries,
   draining: v.boolean(),
-  tasks: v.array(v.object({ name: v.string(), version: v.optional(v.string()) })),
+  tasks: v.array(servedTask),
   slots: count,
   running: amount,
   resources: amounts,
@@ -26,7 +28,7 @@ export const nodeReport: v.GenericSchema<NodeReport> = v.object({
   failed: count,
   startedAt: v.number(),
   release: v.string(),
-});
+}) satisfies v.GenericSchema<NodeReport>;
 
 export const WAYS_TO_LEAVE = ['drained', 'stopped'] as const;
 

@@ -58,9 +58,9 @@ export class Announcer {
     const { held, sessions, pool, dispatcher, stealing } = this.#parts;
     const { state } = this.#node;
     if (state === 'starting' || (state === 'closing' && !dispatcher.draining)) return;
-    const announcement = { type: 'announce', node: this.report(), steals: stealing !== undefined } as const;
+    const [node, steals] = [this.report(), stealing !== undefined];
     if (originId === undefined) {
-      this.#peer.notify(this.#peer.world.subjects.origins, announcement);
+      this.#peer.notify(this.#peer.world.subjects.origins, { type: 'announce', node, steals });
       return;
     }
     const open = sessions.get(originId);
@@ -73,6 +73,6 @@ export class Announcer {
       foreignJobs: foreignJobs + blockedSlots,
       foreignNeeds,
     };
-    this.#peer.tell(originId, { ...announcement, session });
+    this.#peer.tell(originId, { type: 'announce', node, steals, session });
   }
 }
