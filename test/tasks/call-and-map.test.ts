@@ -63,7 +63,20 @@ test('a call whose job gives no value rejects, also under partialResults', async
   expect(await failureOf(grid.call(Partial, -1))).toMatchObject(failure);
   expect(await failureOf(grid.call(Partial, -1, { partialResults: true }))).toMatchObject(failure);
   expect((await failureOf(grid.call(Skips, 1))).message).toContain('dropped its job');
-  expect(await grid.map(Partial, [1, -1, 2])).toEqual([2, 4]);
+});
+
+test("map keeps each value at its item's index when others fail, are skipped or are not awaited", async () => {
+  class Picky extends Double {
+    override async execute(x: number, { signal }: any): Promise<any> {
+      return x === 0 ? new Promise((resolve) => signal.addEventListener('abort', resolve)) : super.execute(x);
+    }
+    result = ({ value }: any): any => (value === 2 ? 'SKIP' : value === 18 ? 'REDUCE' : 'WAIT');
+  }
+  const grid = await inlineGrid([Double, Picky], { concurrency: 4 });
+  const _ = undefined;
+  expect(await grid.map(Double, [-1, 1, -1, 2, -1], { partialResults: true })).toStrictEqual([_, 2, _, 4, _]);
+  expect(await grid.map(Picky, [2, 1, 3, 1])).toStrictEqual([4, _, 6, _]);
+  expect(await grid.map(Picky, [0, 9])).toStrictEqual([_, 18]);
 });
 
 test('bad input is named', async () => {

@@ -135,7 +135,8 @@ export class ResourceSum {
   minus(...others: readonly ResourceSum[]): ResourceSum {
     const rest = new ResourceSum();
     for (const [name, units] of this.#units) rest.#units.set(name, units);
-    for (const other of others) for (const [name, units] of other.#units) rest.#units.set(name, rest.unitsOf(name) - units);
+    for (const other of others)
+      for (const [name, units] of other.#units) rest.#units.set(name, rest.unitsOf(name) - units);
     return rest;
   }
 

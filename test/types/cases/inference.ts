@@ -195,4 +195,5 @@ class Doubled extends GridTask {
 }
 typeOf(await grid.call(Doubled, 1)).is<number>();
 typeOf(await grid.map(Doubled, new Set([1]), { timeout: 1 })).is<number[]>();
+typeOf(await grid.map(Doubled, [1], { partialResults: true })).is<(number | undefined)[]>();
 typeOf(await grid.map(Reduced, ['a'])).is<number[]>();

@@ -35,6 +35,8 @@ export interface TaskCode {
   /** Whether the task has a `result()` of its own. */
   readonly judges: boolean;
   readonly folds: boolean;
+  /** Each value stands at its job's index, and a job that gave none leaves `undefined` there. */
+  readonly keepsGaps?: boolean;
   result(result: JobResult, received: readonly JobResult[]): unknown;
   initial(): unknown;
   fold(accumulator: unknown, value: unknown): unknown;

@@ -18,6 +18,8 @@ export interface ReducerState {
   readonly dropped: number;
 }
 
+type ReducerCode = Pick<TaskCode, 'folds' | 'keepsGaps' | 'initial' | 'fold' | 'isEnough'>;
+
 const NO_VALUE: Waiting = { bytes: 0 };
 
 /** Puts a run's values in order, and folds or collects them. */
@@ -31,7 +33,7 @@ export class Reducer {
   /** `isEnough()` held. */
   hasEnough = false;
 
-  readonly #code: Pick<TaskCode, 'folds' | 'initial' | 'fold' | 'isEnough'>;
+  readonly #code: ReducerCode;
   readonly #inSplitOrder: boolean;
   /** Without `fold`: the values so far, and the index of each. */
   readonly #values: unknown[] = [];
@@ -40,7 +42,7 @@ export class Reducer {
   #accumulator: unknown;
   #isOutOfOrder = false;
 
-  constructor(code: Pick<TaskCode, 'folds' | 'initial' | 'fold' | 'isEnough'>, order: 'split' | 'arrival') {
+  constructor(code: ReducerCode, order: 'split' | 'arrival') {
     this.#code = code;
     this.#inSplitOrder = order === 'split';
     this.#accumulator = code.folds ? code.initial() : undefined;
@@ -92,6 +94,7 @@ export class Reducer {
     }
     this.failures.sort((a, b) => a.index - b.index);
     if (this.#code.folds) return this.#accumulator;
+    if (this.#code.keepsGaps && (this.dropped > 0 || this.#values.length > this.consumed)) return this.#byIndex();
     if (!this.#isOutOfOrder) return this.#values.slice();
     return (this.retained() ?? []).sort((a, b) => a.index - b.index).map(({ value }) => value);
   }
@@ -108,6 +111,13 @@ export class Reducer {
     this.waitingBytes = 0;
     for (const [index, entry] of waiting) this.#hold(index, entry);
     Object.assign(this, { consumed, failures: [...failures], completed, dropped });
+  }
+
+  #byIndex(): unknown[] {
+    const length = this.#indexes.reduce((most, index) => Math.max(most, index + 1), this.consumed);
+    const values = new Array<unknown>(length).fill(undefined);
+    for (const [at, index] of this.#indexes.entries()) values[index] = this.#values[at];
+    return values;
   }
 
   #hold(index: number, entry: Waiting): void {

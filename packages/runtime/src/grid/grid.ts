@@ -43,8 +43,14 @@ export interface Grid extends EventSource<GridEvent> {
   map<TTask extends TaskClass>(
     task: TTask & Invocable<TTask>,
     args: Iterable<JobArg<TTask>> | AsyncIterable<JobArg<TTask>>,
-    options?: RunOptions,
+    options?: RunOptions & { readonly partialResults?: false | undefined },
   ): Promise<JobValue<TTask>[]>;
+  /** Under `partialResults`, an item whose job failed has `undefined` in its place. */
+  map<TTask extends TaskClass>(
+    task: TTask & Invocable<TTask>,
+    args: Iterable<JobArg<TTask>> | AsyncIterable<JobArg<TTask>>,
+    options: RunOptions | undefined,
+  ): Promise<(JobValue<TTask> | undefined)[]>;
 
   /** Starts a task and gives its actor. Throws at once if the task or an option is wrong. */
   submit<TTask extends TaskClass>(

@@ -36,6 +36,10 @@ export class UserCode implements TaskCode {
     return this.#outline.map !== undefined;
   }
 
+  get keepsGaps(): boolean {
+    return this.#outline === OUTLINES.map;
+  }
+
   get shares(): boolean {
     return this.instance.shared !== undefined;
   }
