@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { compiled } from '../support/compiled.js';
 import { testServer } from '../support/grids.js';
 import { CLI, runCli, startNodeProcess } from '../support/processes.js';
+import { NeedsFourGpus } from './tasks.js';
 
 const module = await compiled('./tasks.ts', import.meta.url);
 const HINT = /Jobs of task "Waits" fill the slots of 1 node, and only wait\..*resources: \{ slots: 0\.01 \}/;
@@ -24,6 +26,26 @@ test('nodes shows resources, and doctor and the progress line suggest a fraction
   expect(doctor!.stdout).toMatch(HINT);
   expect(nodes!.stdout).toContain('memory=0/900,gpu=0/2,disk=0/0.5');
   expect(screen.match(/only wait/g)).toHaveLength(1);
+});
+
+test('run says what a durable task needs that no node has, and finishes once one has it', async () => {
+  const { url } = await testServer();
+  await startNodeProcess(module, url, 'a', ['--resource', 'gpu=1']);
+  const run = spawn(process.execPath, [
+    CLI,
+    'run',
+    fileURLToPath(module),
+    NeedsFourGpus.name,
+    '-i',
+    '1',
+    '--server',
+    url,
+  ]);
+  onTestFinished(() => void run.kill('SIGKILL'));
+  const [said] = await once(run.stderr.setEncoding('utf8'), 'data');
+  expect(said).toMatch(/^Waits for: .*needs 4 gpu, and the most that any node has is 1 gpu/);
+  const [[code]] = await Promise.all([once(run, 'exit'), startNodeProcess(module, url, 'b', ['--resource', 'gpu=4'])]);
+  expect(code).toBe(0);
 });
 
 test.each(['gpu', 'gpu=-1', 'memory=2GB'])('--resource %s is refused with the right form', async (given) => {

@@ -1,7 +1,7 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { GridTask, GridTaskOptions, type JobContext } from 'rekindle';
+import { GridTask, GridTaskDurable, GridTaskOptions, type JobContext } from 'rekindle';
 import { gate, mark } from '../support/trail.js';
 
 const buffers = (mib: number) => Array.from({ length: mib }, () => Buffer.alloc(2 ** 20, 1));
@@ -80,6 +80,10 @@ export class Waits extends GridTask {
     return sleep(ms);
   }
 }
+
+@GridTaskDurable()
+@GridTaskOptions({ resources: { gpu: 4 } })
+export class NeedsFourGpus extends Waits {}
 
 export class Computes extends Waits {
   override async execute(ms: number) {

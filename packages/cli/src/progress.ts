@@ -44,7 +44,8 @@ export function showProgress(grid: Grid, task: TaskHandle, now: () => number): (
     }
     const { progress } = task;
     meter.add(now(), settled(progress));
-    showStatus(progressLine(progress, meter, grid.nodes().length, process.stderr.columns || 80));
+    const usable = task.getSnapshot().value === 'waitingForNodes' ? 0 : grid.nodes().length;
+    showStatus(progressLine(progress, meter, usable, process.stderr.columns || 80));
   }, REDRAW_INTERVAL);
   let moves = 0;
   const { unsubscribe } = task.on('job.moved', ({ index, from, to, cause, stolen }) => {
