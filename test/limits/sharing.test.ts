@@ -251,3 +251,14 @@ test('one key cannot have two limits at once, here or elsewhere, and can have an
   second.host.kill();
   expect(await grid.clock.until(first.call(grid.Works, {}, limitOf(2)), { limit: 5000 })).toBe(1);
 });
+
+test('a node removes the record that the last origin of a key has left', async () => {
+  const grid = await virtualGrid({ nodes: 1 });
+  const origin = await grid.addOrigin();
+  await grid.clock.until(origin.call(grid.Works, {}, { rateLimit: { key: 'quota', jobs: 1, per: 40_000 } }));
+  await grid.clock.until(origin.stop());
+  await grid.clock.advance(35_000);
+  expect(await grid.store.keys('lasting', 'limit')).toEqual(['limit.quota']);
+  await grid.clock.advance(30_000);
+  expect(await grid.store.keys('lasting', 'limit')).toEqual([]);
+});

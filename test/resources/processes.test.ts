@@ -32,12 +32,22 @@ describe('a job that declares memory', () => {
     ]);
   });
 
+  test.each([1, 0.5])('is held to its own amount beside frugal jobs, on %s slots of one executor', async (slots) => {
+    const grid = await serve({ concurrency: Math.ceil(3 * slots), resources: { memory: 2000 }, failoverSpi });
+    const jobs = [1, 160, 1].map((mib): [Use, number] => [mib > 1 ? 'buffers, for good' : 'buffers', mib]);
+    const task = grid.submit(Uses, jobs, { resources: { memory: 100, slots }, partialResults: true });
+    expect(await task.result).toEqual([1, 1]);
+    expect(task.failures).toMatchObject([
+      { index: 1, attempts: [{ cause: 'crashed' }], error: { cause: { code: 'JOB_OUT_OF_MEMORY' } } },
+    ]);
+  });
+
   test('is found among jobs that share its executor', async () => {
     const grid = await serve({ failoverSpi });
     const jobs = Array.from({ length: 4 }, (_, at): [Use, number] =>
       at === 2 ? ['buffers, for good', 200] : ['buffers', 5],
     );
-    const task = grid.submit(Uses, jobs, { resources: { memory: 20, slots: 0.1 }, partialResults: true });
+    const task = grid.submit(Uses, jobs, { resources: { memory: 20, slots: 0.02 }, partialResults: true });
     expect(await task.result).toHaveLength(3);
     expect(task.failures).toMatchObject([{ index: 2, error: { cause: { code: 'JOB_OUT_OF_MEMORY' } } }]);
   });

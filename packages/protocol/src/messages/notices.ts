@@ -22,7 +22,12 @@ export type OpenState = (typeof OPEN_STATES)[number];
 const echo = v.object({ type: v.literal('echo'), sentAt: v.number() });
 /** An origin's heartbeat. Every node answers with `announce`. */
 const discover = v.object({ type: v.literal('discover') });
-const session = v.object({ openEpoch: count, closedEpoch: count, foreignJobs: count, foreignNeeds: v.optional(amounts) });
+const session = v.object({
+  openEpoch: count,
+  closedEpoch: count,
+  foreignJobs: count,
+  foreignNeeds: v.optional(amounts),
+});
 const announce = v.object({
   type: v.literal('announce'),
   node: nodeReport as v.GenericSchema<NodeReport>,

@@ -48,6 +48,11 @@ export interface Program {
 }
 
 export function announceReady(host: WorkerHost): void {
-  const tasks = [...host.tasks.values()].map(({ name, version, durable = false }) => ({ name, version, durable }));
+  const tasks = [...host.tasks.values()].map(({ name, version, durable = false, taskClass }) => ({
+    name,
+    version,
+    durable,
+    hasSetup: 'setup' in taskClass.prototype,
+  }));
   host.send({ type: 'ready', tasks });
 }

@@ -1,10 +1,9 @@
+import { EXECUTOR_MIB } from '../node/executor-kind.js';
 import type { MachineLimits } from '../support/machine-limits.js';
 import { heapWithin, residentCap } from '../worker/memory-cap.js';
 
 /** For the node's own process. */
 const NODE_MIB = 192;
-/** For each of `executors`: an idle ordinary one, and the process around a job that declares memory. */
-const EXECUTOR_MIB = 128;
 /** By default, a node has fewer executors rather than smaller heaps than this. */
 const COMFORTABLE_HEAP_MIB = 256;
 /** Below this, ordinary modules fail to load. */

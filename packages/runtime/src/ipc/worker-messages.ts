@@ -5,6 +5,7 @@ import type { FromExecutor, JobTrace, ToExecutor } from './executor-messages.js'
 
 export interface CatalogEntry extends ServedTask {
   readonly durable: boolean;
+  readonly hasSetup: boolean;
 }
 
 /** With `coordinator` the worker is the origin of a node's subtasks and adopted tasks. Otherwise it runs jobs. */

@@ -16,6 +16,8 @@ const PREFIX = 'limit';
 const TRIM_EVERY = 16;
 /** Past this many entries of holders that have gone, they are merged into one. */
 const MOST_REMAINS = 16;
+/** An attempt's owner renews the record, so no attempt is left under a key that nobody has written for this long. */
+const ABANDONED_AFTER = 86_400_000;
 const EMPTY: LedgerRecord = { serial: 0, holders: [] };
 
 export interface LedgerPorts {
@@ -125,15 +127,25 @@ export class Ledger {
   }
 }
 
-/** The last holder of a rate limit leaves a record behind. This looks at up to `most` keys, and removes the spent ones. */
-export async function sweepLedgers({ store, clock }: LedgerPorts, most: number, chance: number): Promise<void> {
+/**
+ * The last holder of a rate limit leaves a record behind, as does one that dies. This looks at up to `most` keys,
+ * removes the spent ones, and says whether any record remains.
+ */
+export async function sweepLedgers({ store, clock }: LedgerPorts, most: number, chance: number): Promise<boolean> {
   const keys = await store.keys('lasting', PREFIX);
   const from = Math.floor(chance * keys.length);
+  let remaining = keys.length;
   for (const key of [...keys.slice(from), ...keys.slice(0, from)].slice(0, most)) {
     const [storeTime, stored] = await Promise.all([store.now(), store.last('lasting', key)]);
     if (!stored) continue;
-    const { holders } = decode(stored.data, key);
-    const isSpent = holders.every((entry) => new OtherHolder(entry, clock, undefined, storeTime).isSpent);
-    if (isSpent) await store.trim('lasting', key, stored.revision + 1);
+    const holders = decode(stored.data, key).holders.map(
+      (entry) => new OtherHolder(entry, clock, undefined, storeTime),
+    );
+    const isAbandoned = holders.every(({ entry }) => storeTime - entry.writtenAt > ABANDONED_AFTER);
+    if (isAbandoned) for (const holder of holders) holder.running = 0;
+    if (!holders.every(({ isSpent }) => isSpent)) continue;
+    await store.trim('lasting', key, stored.revision + 1);
+    remaining--;
   }
+  return remaining > 0;
 }

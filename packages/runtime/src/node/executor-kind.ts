@@ -9,6 +9,7 @@ export interface ExecutorKind {
   readonly isFractional: boolean;
   /** Its jobs declare memory, so it is measured. They are of one task, so that no `setup()` runs beside them. */
   readonly isMetered: boolean;
+  readonly meteredTask?: string | undefined;
 }
 
 export const ORDINARY: ExecutorKind = { key: '', isolation: NOT_ISOLATED, isFractional: false, isMetered: false };
@@ -17,7 +18,25 @@ export function executorKindFor(taskName: string, needs: Needs | undefined, isol
   const isFractional = isolation === NOT_ISOLATED && (needs?.slots ?? 1) < 1;
   const isMetered = Boolean(needs?.memory);
   if (isolation === NOT_ISOLATED && !isFractional && !isMetered) return ORDINARY;
-  return { key: `${isolation} ${isFractional} ${isMetered ? taskName : ''}`, isolation, isFractional, isMetered };
+  const meteredTask = isMetered ? taskName : undefined;
+  return { key: `${isolation} ${isFractional} ${meteredTask ?? ''}`, isolation, isFractional, isMetered, meteredTask };
+}
+
+/** What a node allows for each executor: an idle ordinary one, and the process around a job that declares memory. */
+export const EXECUTOR_MIB = 128;
+const MOST_OWN_EXECUTORS = 32;
+
+/**
+ * Only a job that is alone in its executor can be held to exactly what it declared. This gives how many such jobs a
+ * node can run at once, if it can afford an executor for each. Its memory already allows for `size` executors.
+ */
+export function ownExecutorsFor(
+  needs: Needs,
+  node: { size: number; slots: number; memory: number },
+): number | undefined {
+  const atOnce = Math.floor(Math.min(node.slots / needs.slots, node.memory / needs.memory));
+  const spare = node.memory - atOnce * needs.memory;
+  return atOnce <= MOST_OWN_EXECUTORS && (atOnce - node.size) * EXECUTOR_MIB <= spare ? atOnce : undefined;
 }
 
 /** Sums of its multiples are exact. */

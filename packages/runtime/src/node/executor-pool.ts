@@ -6,7 +6,7 @@ import { isReleaseChange } from '../loading/release.js';
 import type { Surroundings } from '../peer/surroundings.js';
 import { Alarm, deferred } from '../support/waiting.js';
 import type { Death } from './executor-death.js';
-import { type ExecutorKind, ORDINARY, weightOf } from './executor-kind.js';
+import { type ExecutorKind, ORDINARY, ownExecutorsFor, weightOf } from './executor-kind.js';
 import { type ExecutorOwner, type Exit, PooledExecutor } from './pooled-executor.js';
 import type { SharedData } from './session.js';
 
@@ -25,6 +25,8 @@ export interface PoolSettings {
   readonly node: GridNode;
   readonly size: number;
   readonly slots: number;
+  /** What its jobs may declare together, in MiB. */
+  readonly memory: number;
   readonly recycleAfter: number;
   readonly spawn: SpawnWorker;
 }
@@ -48,10 +50,6 @@ const isIsolated = ({ kind }: PooledExecutor): boolean => kind.isolation !== NOT
 const isIdle = (executor: PooledExecutor): boolean => executor.takesJobs && executor.load === 0;
 /** One whose jobs all wait for subtasks counts towards no limit, or a subtask might never get an executor. */
 const countsTowardsLimit = ({ load, busySlots }: PooledExecutor): boolean => load === 0 || busySlots > 0;
-
-/** The fewer jobs an executor has, the better each one's memory is known. So these are spread, where others are packed. */
-const isSpread = ({ isMetered, isFractional, isolation }: ExecutorKind): boolean =>
-  isMetered && !isFractional && isolation === NOT_ISOLATED;
 
 /** Keeps a node's executors running, and chooses one for each batch. */
 export class ExecutorPool {
@@ -117,7 +115,7 @@ export class ExecutorPool {
   }
 
   /** The least busy executor of this kind that may take a batch. */
-  choose(kind: ExecutorKind): PooledExecutor | undefined {
+  choose(kind: ExecutorKind, needs?: Needs): PooledExecutor | undefined {
     const { key, isolation } = kind;
     const share = this.#share;
     let best: PooledExecutor | undefined;
@@ -126,8 +124,8 @@ export class ExecutorPool {
       const hasRoom = isolation === NOT_ISOLATED ? executor.busySlots < share : executor.load < isolation;
       if (hasRoom && (!best || executor.busySlots < best.busySlots)) best = executor;
     }
-    const isWorthWaiting =
-      best?.busySlots && isSpread(kind) && (this.#mayAdd(kind) || this.#ofKind(kind).some(isLoading));
+    const spread = best?.busySlots && this.#spreadOf(kind, needs);
+    const isWorthWaiting = spread && (this.#mayAdd(kind, spread) || this.#ofKind(kind).some(isLoading));
     return isWorthWaiting ? undefined : best;
   }
 
@@ -139,8 +137,10 @@ export class ExecutorPool {
   /** Starts executors of another kind for `jobs` jobs with about these needs, and gives how many have one coming. */
   prepare(kind: ExecutorKind, needs: Needs | undefined, jobs: number): number {
     const weight = weightOf(needs);
-    const each = kind.isolation || (isSpread(kind) ? 1 : Math.ceil(this.#share / weight));
-    const mayAdd = () => (kind.isolation ? this.#mayAddIsolated(this.#settings.slots / weight) : this.#mayAdd(kind));
+    const spread = this.#spreadOf(kind, needs);
+    const each = kind.isolation || (spread ? 1 : Math.ceil(this.#share / weight));
+    const mayAdd = () =>
+      kind.isolation ? this.#mayAddIsolated(this.#settings.slots / weight) : this.#mayAdd(kind, spread);
     let places = each * this.#ofKind(kind).filter(isLoading).length;
     for (; places < jobs && mayAdd(); places += each) this.#spawn(kind);
     return Math.min(places, jobs);
@@ -186,9 +186,21 @@ export class ExecutorPool {
     return Math.ceil(this.#settings.slots / this.#settings.size);
   }
 
-  /** Each kind that is not isolated may have as many executors as the pool's size, and stand-ins for monopolised ones. */
-  #mayAdd(kind: ExecutorKind): boolean {
+  /**
+   * The fewer jobs an executor has, the better each one's memory is known. So those that declare it are spread, where
+   * others are packed. This gives over how many executors.
+   */
+  #spreadOf({ meteredTask, isFractional, isolation }: ExecutorKind, needs: Needs | undefined): number | undefined {
+    if (meteredTask === undefined || !needs || isolation !== NOT_ISOLATED) return undefined;
     const { size } = this.#settings;
+    // What setup() makes is not counted, so the node may have no room for more copies of it.
+    const hasSetup = this.#catalog.some(({ name, hasSetup }) => name === meteredTask && hasSetup);
+    const own = hasSetup ? undefined : ownExecutorsFor(needs, this.#settings);
+    return own === undefined && isFractional ? undefined : Math.max(size, own ?? 0);
+  }
+
+  /** Each kind that is not isolated may have `size` executors, and stand-ins for monopolised ones. */
+  #mayAdd(kind: ExecutorKind, size = this.#settings.size): boolean {
     const alike = this.#ofKind(kind);
     if (!this.#maySpawn || alike.filter(({ isMonopolised }) => !isMonopolised).length >= size) return false;
     return alike.filter(countsTowardsLimit).length < 2 * size + SPARE_EXECUTORS;

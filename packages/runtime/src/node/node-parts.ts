@@ -8,6 +8,7 @@ import {
   type RemoteError,
 } from '@rekindle/core';
 import type { SpawnWorker } from '../ipc/worker.js';
+import { LedgerSweeper } from '../limits/sweeper.js';
 import type { Peer } from '../peer/peer.js';
 import type { Emitter } from '../support/emitter.js';
 import { reclaimSlots } from './absent-origins.js';
@@ -75,7 +76,14 @@ export class NodeParts {
     this.slotWatch = new SlotWatch(world.clock);
     this.pool = new ExecutorPool(
       world,
-      { node, spawn, size: settings.executors, slots, recycleAfter: settings.recycleAfter },
+      {
+        node,
+        spawn,
+        size: settings.executors,
+        slots,
+        memory: settings.resources.memory ?? 0,
+        recycleAfter: settings.recycleAfter,
+      },
       {
         isDraining,
         available: () => this.dispatcher.requestPass(),
@@ -105,12 +113,14 @@ export class NodeParts {
     });
     this.stealing = collision.surplus || collision.demand ? new Stealing(peer, this.dispatcher, node) : undefined;
     const intake = new Intake(this.held, this.custody, this.dispatcher, this.pool);
+    const sweeper = new LedgerSweeper(peer);
     this.sessions = new Sessions(peer, {
       received: (session, message) => {
         // What it keeps is on its way to the store, where the new owner looks once this node has said goodbye.
         if (message.type === 'take-over' && listener.isClosing()) return;
         intake.received(session, message);
         if (message.type === 'jobs' && message.rules.term > 0) listener.durableJobsArrived();
+        if (message.type === 'jobs' && message.rules.limits) sweeper.limitWasUsed();
         if (message.type === 'jobs') this.stealing?.jobsArrived();
         if (message.type === 'thieves') this.stealing?.offerAgain();
       },

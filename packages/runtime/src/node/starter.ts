@@ -112,7 +112,7 @@ export class Starter {
         free.add({ units: needsOf(job).units.slice(0, shortage + 1) }, -1);
         return;
       }
-      const executor = pool.choose(task.executorKind);
+      const executor = pool.choose(task.executorKind, task.needs);
       if (!executor) {
         if (task.executorKind === ORDINARY) pool.standInForMonopolised();
         else this.#awaitExecutors(row, free);
