@@ -1,14 +1,7 @@
-import {
-  type FailoverInput,
-  type FailoverSpi,
-  type GridNode,
-  isJobsOwnFailure,
-  settingsCheck,
-  withTraits,
-} from '@rekindle/core';
-import { fromPromise } from 'xstate';
+import { type FailoverInput, type FailoverSpi, type GridNode, isJobsOwnFailure, settingsCheck } from '@rekindle/core';
 import { builtIn } from '../built-in.js';
 import { ALLOWANCE_RULES, type Allowances, isSpent, nodesNotFailedOn } from './allowances.js';
+import { answeringAtOnce } from './at-once.js';
 
 export const checkAllowances = settingsCheck(ALLOWANCE_RULES);
 
@@ -34,6 +27,6 @@ export function chooseAnotherNode(input: FailoverInput, allowances: Allowances):
  */
 export function alwaysFailover(allowances: Allowances = {}): FailoverSpi {
   checkAllowances('alwaysFailover()', allowances);
-  const policy = fromPromise<GridNode | null, FailoverInput>(async ({ input }) => chooseAnotherNode(input, allowances));
-  return builtIn(withTraits(policy, { name: 'always', answersAtOnce: true }), 'alwaysFailover', allowances);
+  const policy = answeringAtOnce((input) => chooseAnotherNode(input, allowances), { name: 'always' });
+  return builtIn(policy, 'alwaysFailover', allowances);
 }

@@ -1,9 +1,9 @@
-import { type FailoverInput, type FailoverSpi, withTraits } from '@rekindle/core';
-import { fromPromise } from 'xstate';
+import type { FailoverSpi } from '@rekindle/core';
 import { builtIn } from '../built-in.js';
+import { answeringAtOnce } from './at-once.js';
 
 /** Always refuses, so no job body starts twice. */
 export function neverFailover(): FailoverSpi {
-  const policy = fromPromise<null, FailoverInput>(async () => null);
-  return builtIn(withTraits(policy, { name: 'never', neverMoves: true, answersAtOnce: true }), 'neverFailover');
+  const policy = answeringAtOnce(() => null, { name: 'never', neverMoves: true });
+  return builtIn(policy, 'neverFailover');
 }
