@@ -7,7 +7,7 @@ import type { FailedJobResult, GridNode, JobAttempt, JobResult } from '../job-re
 import { Needs } from '../resources.js';
 import { LONGEST_DELAY } from '../settings.js';
 import { type FailoverInput, type FailoverLogic, type FailoverSpi, nameOfPolicy } from '../spi.js';
-import { Attempts, NO_FAILURES, withFailure } from './attempts.js';
+import { Attempts } from './attempts.js';
 import type { DropEvent, Encoded, FailureEvent, ReturnEvent, SentAttempt, ValueEvent, Verdict } from './job-events.js';
 import {
   type JobActions,
@@ -206,15 +206,12 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
 
   policyInput(): FailoverInput {
     const { settings, grid } = this.#host;
-    const { attempt, node, cause, error } = this.jobResult;
-    // A hand-back is no failure, so it ends the list for this question only.
-    const handBack = this.reasonToMove === 'handed-back' ? [{ attempt, node, cause, error }] : [];
     const { nodes } = this;
     this.#ownSetbacks.offered = nodes;
     return {
       task: { id: settings.id, name: settings.name, usedNodes: grid.usedNodes },
       jobResult: this.jobResult,
-      attempts: [...this.attempts, ...handBack],
+      attempts: this.#setbacks.attemptsForPolicy,
       topology: [...nodes],
       asksForMore: this.#ownNeeds?.risesAt(this.underWay.nextNumber) ?? false,
       getBalancedNode: (nodes) => grid.balance(nodes, this),
@@ -258,9 +255,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     const thief = event.type === 'FAILURE' ? event.thief : undefined;
     const details = event.type === 'VALUE' ? { value: event.value } : thief && { thief };
     this.#ask(thief ? 'stolen' : 'failed', failure, details);
-    this.#ownSetbacks.rejections = failure.cause === 'rejected' && !thief ? this.rejections + 1 : 0;
-    if (thief) this.#ownSetbacks.steals++;
-    else if (!event.recorded && commands.wants('job.failed'))
+    if (!thief && !event.recorded && commands.wants('job.failed'))
       commands.emit({ type: 'job.failed', index: this.index, ...failure });
   }
 
@@ -274,7 +269,6 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     this.#host.commands.attemptEnded(attempt);
     if (!this.destination) return;
     const error = new GridError('JOB_REJECTED', 'It was still waiting there, and was handed back.');
-    this.#ownSetbacks.rejections = 0;
     this.#ask('handed-back', { attempt: attempt.number, node: attempt.node, cause: 'rejected', error });
   }
 
@@ -284,9 +278,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
   }
 
   forgetFailures(): void {
-    this.#ownSetbacks.attempts = NO_FAILURES;
-    this.#ownSetbacks.question = undefined;
-    this.#ownSetbacks.rejections = 0;
+    this.#ownSetbacks.forgetFailures();
     this.underWay.restart();
   }
 
@@ -362,9 +354,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
     const { cause = 'bad-result', error, isolation } = event as Partial<FailureEvent>;
     const failure = { attempt, node, cause, error };
     this.#mappedTo = undefined;
-    this.#ownSetbacks.isolation = isolation ?? this.isolation;
-    if (cause === 'bad-result') this.#ownSetbacks.lastRefusal = this.roundOf(attempt);
-    this.#ownSetbacks.attempts = withFailure(this.attempts, failure);
+    this.#ownSetbacks.addFailure(failure, this.roundOf(attempt), isolation);
     this.#endAttempt(event, verdict, failure);
     return failure;
   }
@@ -380,7 +370,7 @@ export class Job extends VirtualActor<typeof jobMachine> implements JobSituation
 
   #ask(reason: Question['reason'], { attempt, node, cause, error }: JobAttempt, details?: object): void {
     const jobResult = { attempt, node, cause, error, index: this.index, arg: this.arg };
-    this.#ownSetbacks.question = { reason, jobResult: Object.assign(jobResult, details) };
+    this.#ownSetbacks.ask(reason, Object.assign(jobResult, details));
   }
 
   #withdrawAll(): void {

@@ -21,12 +21,13 @@ import { deferred, ignore } from '../support/waiting.js';
 import type { MetricCounters } from './metric-counters.js';
 import { patientStore } from './patient-store.js';
 import { Reporter } from './reporter.js';
+import type { RunHost } from './run-host.js';
 import type { RunPlan } from './run-plan.js';
 import { RunTable } from './run-table.js';
 import { SpiRegistry, type StoredSpis } from './spi-registry.js';
 import { storedCheckpoints } from './stored-checkpoints.js';
 import { TaskKind } from './task-kind.js';
-import { type RunHost, TaskRun } from './task-run.js';
+import { TaskRun } from './task-run.js';
 import { UserCode } from './user-code.js';
 
 /** Sees every run as it is made, on whichever origin. The simulator checks its rules through this. */
@@ -45,7 +46,7 @@ export interface OriginOptions {
 }
 
 /** The side of the grid that runs tasks: it splits them, places their jobs and decides on failover. */
-export class Origin implements RunHost {
+export class Origin implements RunHost<TaskRun> {
   readonly world: Surroundings;
   readonly peer: Peer;
   readonly name: string;

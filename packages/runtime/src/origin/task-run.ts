@@ -18,58 +18,36 @@ import {
   type Verdict,
 } from '@rekindle/core';
 import { type JobRules, sizeOf } from '@rekindle/protocol';
-import type { Limits } from '../limits/limits.js';
 import type { RunPermits } from '../limits/run-permits.js';
-import type { Roster } from '../membership/roster.js';
-import type { Surroundings } from '../peer/surroundings.js';
 import { Balancer } from '../placement/balancer.js';
 import type { Capacity } from '../placement/capacity.js';
 import { SLOT_COST } from '../placement/job-cost.js';
 import { LaneQueues } from '../placement/lane-queues.js';
 import { type JobQueues, RunQueue } from '../placement/run-queue.js';
-import type { Scheduler } from '../placement/scheduler.js';
 import { Alarm } from '../support/waiting.js';
-import { AttemptListener, type ListeningOrigin, type ListeningRun } from './attempt-listener.js';
-import { type DispatchedRun, Dispatcher, type DispatchingOrigin } from './dispatcher.js';
+import { AttemptListener, type ListeningRun } from './attempt-listener.js';
+import { type DispatchedRun, Dispatcher } from './dispatcher.js';
 import { type FedRun, Feed } from './feed.js';
 import { RunGridView } from './grid-view.js';
 import { jobRulesFor, refuseContradictions } from './job-rules.js';
 import type { SealedJob } from './job-source.js';
-import type { MetricCounters } from './metric-counters.js';
 import { logMove } from './move-logging.js';
 import { type ResultStream, type StreamedResult, streamResults } from './result-stream.js';
 import { RunCheckpoints } from './run-checkpoints.js';
 import { finishRun } from './run-finish.js';
+import type { RunHost } from './run-host.js';
 import { needsFor } from './run-needs.js';
 import type { JournalledRun, RunJournal, RunPlan } from './run-plan.js';
 import { jobSupplyFor, startRun } from './run-start.js';
 import { limitTime, watchForOverdueJobs } from './run-timers.js';
 import type { TaskKind } from './task-kind.js';
-import { type EventSink, type SubmittedTask, TaskOutlet } from './task-outlet.js';
+import { type SubmittedTask, TaskOutlet } from './task-outlet.js';
 import { RunTrace } from './tracing.js';
 import type { UserCode } from './user-code.js';
 
 /** How often jobs that wait here for their policy's node are checked against idle nodes. */
 const RECONSIDER_INTERVAL = 100;
 const ALREADY_ACCEPTED = Promise.resolve();
-
-/** What a run needs of its origin. */
-export interface RunHost extends DispatchingOrigin, ListeningOrigin {
-  readonly counters: Pick<MetricCounters, 'timed' | 'moved'>;
-  readonly world: Surroundings;
-  readonly roster: Pick<Roster, 'hasLeft'>;
-  readonly scheduler: Scheduler;
-  readonly limits: Pick<Limits, 'permitsFor'>;
-  readonly events: EventSink;
-  /** How many tasks this origin's tasks are nested in. */
-  readonly depth: number;
-  readonly inspects: boolean;
-  newId(): string;
-  codeFor(plan: RunPlan): UserCode;
-  interpreterOptions(actorId: string): InterpreterOptions;
-  finishBeforeStop(work: Promise<unknown>): void;
-  runEnded(run: TaskRun): void;
-}
 
 /** The shell around one run's core. It builds the run's parts, and hands each command to the one that performs it. */
 export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, ListeningRun, FedRun, JournalledRun {
@@ -92,7 +70,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, Liste
   readonly trace: RunTrace | undefined;
   readonly permits: RunPermits | undefined;
 
-  readonly #host: RunHost;
+  readonly #host: RunHost<TaskRun>;
   readonly #view: RunGridView;
   readonly #broadcastArg: unknown;
   #checkpoints: RunCheckpoints | undefined = undefined;
@@ -102,7 +80,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, Liste
   #awaitsReview = false;
   #isPrepared = false;
 
-  constructor(host: RunHost, serial: number, plan: RunPlan) {
+  constructor(host: RunHost<TaskRun>, serial: number, plan: RunPlan) {
     const { id, kind, options, policy } = plan;
     const { name } = kind.definition;
     const { clock, timing } = host.world;
