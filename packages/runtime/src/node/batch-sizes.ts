@@ -7,33 +7,40 @@ import type { JobQueue } from './waiting-list.js';
 const BATCH_MS = 3;
 /** Less work than this is not spread over more slots, since waking another executor would take longer. */
 const SHORTEST_SHARE_MS = 0.05;
-const MOST_JOBS = 1024;
+const MOST_JOBS = 2048;
 const MOST_BYTES = 2 ** 20;
 /** Values that overflow the executor's log have to be sent one at a time. */
 const MOST_VALUE_BYTES = 0.75 * LOG_BYTES_PER_BATCH;
 
+type Kind = Pick<Delivery, 'name' | 'attempt'>;
+/** By task name. */
+type Estimates = Map<string, { readonly ms: number; readonly valueBytes: number }>;
+
 function mayFollow(first: Delivery, next: Delivery): boolean {
   if (first.session !== next.session || first.name !== next.name || next.rules.limits) return false;
+  if (first.attempt > 1 !== next.attempt > 1) return false;
   return first.isolation === next.isolation && first.rules.repeatable === next.rules.repeatable;
 }
 
 /** Decides how many waiting jobs go to an executor together, from what their like have taken. */
 export class BatchSizes {
-  readonly #byTask = new Map<string, { readonly ms: number; readonly valueBytes: number }>();
+  readonly #ofFirstAttempts: Estimates = new Map();
+  readonly #ofRetries: Estimates = new Map();
 
   /** `ms` is what one job took on average, and `value` is what one of them gave. */
-  observe(name: string, ms: number, value: Sealed): void {
-    this.#byTask.set(name, { ms: Math.max(ms, (this.expectedMs(name) ?? 0) / 2), valueBytes: sizeOf(value) });
+  observe(task: Kind, ms: number, value: Sealed): void {
+    const estimate = { ms: Math.max(ms, (this.expectedMs(task) ?? 0) / 2), valueBytes: sizeOf(value) };
+    this.#estimatesFor(task).set(task.name, estimate);
   }
 
   /** A batch has met a long job, so the estimate no longer holds. */
-  doubt(name: string): void {
-    this.#byTask.delete(name);
+  doubt(task: Kind): void {
+    this.#estimatesFor(task).delete(task.name);
   }
 
   /** `undefined` until one has finished here. */
-  expectedMs(name: string): number | undefined {
-    return this.#byTask.get(name)?.ms;
+  expectedMs(task: Kind): number | undefined {
+    return this.#estimatesFor(task).get(task.name)?.ms;
   }
 
   /** How many jobs from the front of `waiting` make the next batch. */
@@ -41,7 +48,7 @@ export class BatchSizes {
     const { task, arg } = waiting.at(0) as NodeJob;
     // Each asks its origin before it starts.
     if (task.rules.limits) return 1;
-    const { ms = BATCH_MS, valueBytes = 0 } = this.#byTask.get(task.name) ?? {};
+    const { ms = BATCH_MS, valueBytes = 0 } = this.#estimatesFor(task).get(task.name) ?? {};
     const share = Math.max(fairShare, SHORTEST_SHARE_MS / ms);
     const most = Math.min(share, limit, MOST_JOBS, BATCH_MS / ms, MOST_VALUE_BYTES / valueBytes, waiting.length);
     let bytes = sizeOf(arg);
@@ -52,5 +59,10 @@ export class BatchSizes {
       if (!next.isWaiting || bytes > MOST_BYTES || (next.task !== task && !mayFollow(task, next.task))) break;
     }
     return size;
+  }
+
+  /** A retry may find a checkpoint, a cache or a mended service, and so take far less than a first attempt. */
+  #estimatesFor({ attempt }: Kind): Estimates {
+    return attempt > 1 ? this.#ofRetries : this.#ofFirstAttempts;
   }
 }

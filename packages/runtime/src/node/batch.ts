@@ -6,13 +6,14 @@ import type { StartGate } from '../ipc/start-gates.js';
 import { NO_BATCH } from '../ipc/watchdog-messages.js';
 import { answerOf } from '../support/calls.js';
 import { Alarm } from '../support/waiting.js';
+import { BatchJobs, type Outcomes } from './batch-jobs.js';
 import type { BatchSizes } from './batch-sizes.js';
 import { weightOf } from './executor-kind.js';
 import type { Holding } from './holding.js';
 import type { BatchHost, BatchMessage, HostedBatch } from './hosted-batch.js';
 import type { JobReports } from './job-reports.js';
 import { JobTimer } from './job-timer.js';
-import type { JobRunner, NodeJob, StopOrder } from './node-job.js';
+import type { Delivery, JobRunner, NodeJob, StopOrder } from './node-job.js';
 import type { NodeResources } from './node-resources.js';
 import {
   heldBackByLimit,
@@ -28,8 +29,6 @@ import { type Block, STALLED_AFTER } from './thread-monitor.js';
 /** A batch should take a few ms. One that is still running after this has met a long job. */
 const RECALL_AFTER = 25;
 const DEFAULT_SETUP_TIMEOUT = 60_000;
-
-type Outcomes = Omit<MessageOf<FromExecutor, 'outcomes'>, 'type' | 'batch'>;
 
 /** What a batch needs of its node. */
 export interface BatchSurroundings {
@@ -55,7 +54,9 @@ export class Batch implements HostedBatch, JobRunner {
   readonly id: number;
   readonly #node: BatchSurroundings;
   readonly #executor: BatchHost;
-  readonly #jobs: NodeJob[];
+  readonly #jobs: BatchJobs;
+  /** That of its first job. The others' are alike. */
+  readonly #task: Delivery;
   readonly #size: number;
   readonly #gate: StartGate | undefined;
   readonly #reportsEach: boolean;
@@ -65,7 +66,6 @@ export class Batch implements HostedBatch, JobRunner {
   readonly #alarm: Alarm;
   #timer: JobTimer | undefined;
   #phase: 'open' | 'recalling' | 'closed' | 'aborting' | 'abandoned' | 'withdrawn' | 'ended';
-  #reported = 0;
   /** Set while it waits for `setup()`. */
   #setupStartedAt: number | undefined;
   #holdsSlot = false;
@@ -78,7 +78,8 @@ export class Batch implements HostedBatch, JobRunner {
     this.id = executor.nextBatchId();
     this.#node = node;
     this.#executor = executor;
-    this.#jobs = jobs;
+    this.#jobs = new BatchJobs(jobs, node.reports);
+    this.#task = task;
     this.#size = jobs.length;
     this.#reportsEach = !task.rules.repeatable || task.isolation !== NOT_ISOLATED;
     this.#holding = node.resources.holdingFor(task);
@@ -101,8 +102,8 @@ export class Batch implements HostedBatch, JobRunner {
     return this.#setupStartedAt !== undefined && this.#isAwaited;
   }
 
-  unreportedAt(position = this.#jobs.length - 1): NodeJob | undefined {
-    return position >= this.#reported ? this.#jobs[position] : undefined;
+  unreportedAt(position?: number): NodeJob | undefined {
+    return this.#jobs.unreportedAt(position);
   }
 
   recall(): void {
@@ -111,10 +112,9 @@ export class Batch implements HostedBatch, JobRunner {
     this.#alarm.clear();
     this.#executor.shut(this.#gate, this.#size, ({ started, outcomes }) => {
       if (this.#phase !== 'recalling') return;
-      const { name } = (this.#jobs[0] as NodeJob).task;
-      const ms = this.#node.sizes.expectedMs(name) ?? 0;
-      this.#report({ from: 0, ...decodeOutcomes(outcomes), ms, end: undefined });
-      if (started < this.#size) this.#node.sizes.doubt(name);
+      const ms = this.#node.sizes.expectedMs(this.#task) ?? 0;
+      this.#jobs.report({ from: 0, ...decodeOutcomes(outcomes), ms, end: undefined });
+      if (started < this.#size) this.#node.sizes.doubt(this.#task);
       this.#close(started);
     });
   }
@@ -129,11 +129,11 @@ export class Batch implements HostedBatch, JobRunner {
     if (!job.stop || order.cause === 'cancelled') job.stop = order;
     this.recall();
     if (this.#answerStart) this.#answerStart(0);
-    else if (job === this.#jobs.at(-1)) this.#watchRunningJob();
+    else if (job === this.unreportedAt()) this.#watchRunningJob();
   }
 
   activityOf(job: NodeJob): ReturnType<JobRunner['activityOf']> {
-    if (job !== this.unreportedAt(this.#phase === 'open' ? this.#reported : undefined)) return undefined;
+    if (job !== this.unreportedAt(this.#phase === 'open' ? this.#jobs.reported : undefined)) return undefined;
     const state = this.isInSetup ? 'setup' : this.#holdsSlot ? 'running' : 'subtasks';
     return { state, since: this.#startedAt };
   }
@@ -167,16 +167,16 @@ export class Batch implements HostedBatch, JobRunner {
     const mayHaveTimedOut = isUnknown && ms >= (rules.jobTimeout ?? Infinity) + this.#node.abortGrace;
     if (!isWorthMoving && !mayHaveTimedOut) return;
     const order = heldUpTooLong(ms, narrowed({ suspects, isolation }));
-    for (const unreported of this.#jobs.slice(this.#reported)) unreported.stop ??= order;
+    for (const unreported of this.#jobs.unreported) unreported.stop ??= order;
     this.#abort(order);
     this.#abandon();
   }
 
   executorDied(): NodeJob[] {
     // Such a batch starts a job only once the outcome of the one before is on its way here.
-    if (this.#reportsEach) this.#putBackFrom(this.#reported + 1);
-    const lost = this.#jobs.slice(this.#reported);
-    this.#end(this.#jobs.length);
+    if (this.#reportsEach) this.#putBackFrom(this.#jobs.reported + 1);
+    const lost = this.#jobs.unreported;
+    this.#end(this.#size);
     return lost;
   }
 
@@ -192,9 +192,8 @@ export class Batch implements HostedBatch, JobRunner {
   }
 
   #putBackFrom(position: number): void {
-    const from = Math.max(position, this.#reported);
-    if (from >= this.#jobs.length) return;
-    const unstarted = this.#jobs.splice(from);
+    const unstarted = this.#jobs.takeFrom(position);
+    if (unstarted.length === 0) return;
     for (const job of unstarted) job.runner = undefined;
     this.#node.putBack(unstarted);
   }
@@ -236,12 +235,11 @@ export class Batch implements HostedBatch, JobRunner {
   /** Reports its stopped jobs without waiting for them to end, which spares the other jobs in the executor. */
   #abandon(): void {
     const isBlocking = this.#executor.thread.block?.holder === this.id;
-    for (const job of this.#jobs.slice(this.#reported)) {
+    this.#jobs.reportStopped((job) => {
       // Only the last job was aborted. The outcome of any before it is stuck behind the block.
       const order = job.stop ?? heldUpTooLong(this.#node.abortGrace, job.task.isolation);
-      this.#node.reports.stopped(job, isBlocking && job.stop ? { ...order, isolation: ALONE } : order);
-    }
-    this.#reported = this.#jobs.length;
+      return isBlocking && job.stop ? { ...order, isolation: ALONE } : order;
+    });
     this.#executor.send({ type: 'kill-subprocesses', batch: this.id });
     this.#executor.taint();
     this.#release('abandoned');
@@ -253,39 +251,12 @@ export class Batch implements HostedBatch, JobRunner {
   }
 
   #takeOutcomes(outcomes: Outcomes): void {
-    const job = this.#jobs[0];
-    if (job && outcomes.values.length > 0) this.#node.sizes.observe(job.task.name, outcomes.ms, outcomes.values[0]);
-    this.#report(outcomes);
+    if (outcomes.values.length > 0 && this.#phase !== 'withdrawn')
+      this.#node.sizes.observe(this.#task, outcomes.ms, outcomes.values[0]);
+    this.#jobs.report(outcomes);
     // A stopped actor may have left promises running, which only the end of the executor ends.
     if (outcomes.end === 'messy') this.#executor.taint();
-    if (outcomes.end) this.#end(this.#reported);
-  }
-
-  /** An outcome may come twice: from the watchdog, and from the main thread. */
-  #report({ from, values, threw, ms, end }: Outcomes): void {
-    const { reports } = this.#node;
-    const jobs = this.#jobs.slice(from, from + values.length);
-    if (!threw && from === this.#reported && jobs.length === values.length && !jobs.some(({ stop }) => stop)) {
-      this.#reported += jobs.length;
-      reports.done(jobs, values, ms);
-      return;
-    }
-    const errors = threw && new Set(threw);
-    const done: NodeJob[] = [];
-    const accepted: Sealed[] = [];
-    for (let at = this.#reported - from; at < values.length && this.#reported < this.#jobs.length; at++) {
-      const job = this.#jobs[this.#reported++] as NodeJob;
-      const wasAborted = end !== undefined && end !== 'finished' && at === values.length - 1;
-      // A job that a drain would have interrupted may have finished first.
-      const mayStand = job.stop?.cause === 'interrupted' && job.stop.isolation === undefined && !wasAborted;
-      if (job.stop && !mayStand) reports.stopped(job, job.stop);
-      else if (errors?.has(at)) reports.failed(job, 'exception', values[at]);
-      else {
-        done.push(job);
-        accepted.push(values[at]);
-      }
-    }
-    reports.done(done, accepted, ms);
+    if (outcomes.end) this.#end(this.#jobs.reported);
   }
 
   #end(started: number): void {

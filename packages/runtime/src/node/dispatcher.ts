@@ -218,7 +218,7 @@ export class Dispatcher {
     const startedBefore = this.#plainBatchesStarted;
     this.#aheadCheck.set(AHEAD_PATIENCE + this.#aheadAllowance, () => {
       const jobs = this.#waiting.all().filter(({ task }) => !task.needs);
-      const queued = jobs.reduce((ms, { task }) => ms + (this.#sizes.expectedMs(task.name) ?? AHEAD_PATIENCE), 0);
+      const queued = jobs.reduce((ms, { task }) => ms + (this.#sizes.expectedMs(task) ?? AHEAD_PATIENCE), 0);
       const isTooLong = queued > (LONGEST_AHEAD_QUEUE + this.#aheadAllowance) * this.slots;
       const isStuck = this.#plainBatchesStarted === startedBefore || isTooLong;
       if (isStuck) this.handBack(jobs.filter(({ task }) => task.ahead));
