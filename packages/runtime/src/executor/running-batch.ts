@@ -29,6 +29,7 @@ export class RunningBatch implements JobOwner {
   /** How many outcomes the node has been sent. */
   reported = 0;
   readonly #order: Order;
+  #task: TaskInstance | Setup | undefined;
   #current: RunningJob | undefined;
   #halted = false;
   #runsActors = false;
@@ -57,6 +58,8 @@ export class RunningBatch implements JobOwner {
     const { gate, groups, size } = this.#order;
     const { host } = this.services;
     if (gate) host.outcomeLog?.clear(gate.cell);
+    // This takes the pipe's frames off the stack. Every error that a job throws would have to capture and print them.
+    await undefined;
     let position = 0;
     jobs: for (const group of groups) {
       for (let at = 0; at < group.args.length; at++) {
@@ -107,33 +110,35 @@ export class RunningBatch implements JobOwner {
   }
 
   #start(job: RunningJob, group: JobGroup, arg: Sealed): unknown {
-    const task = this.services.instances.get(this.#order.name);
+    const { host, instances } = this.services;
+    this.#task ??= instances.get(this.#order.name);
+    const task = this.#task;
     if (task instanceof Setup) return this.#awaitSetup(task, job).then(() => this.#start(job, group, arg));
-    if (!group.limits) return this.#begin(task, job, group, arg);
-    const { host } = this.services;
-    return startWhenAllowed(job, host.clock, () => {
-      this.#timedFrom = host.clock.now();
-      const value = this.#begin(task, job, group, arg);
-      if (group.limits?.hasRate && isThenable(value)) host.send({ type: 'started', batch: this.id });
-      return value;
-    });
+    const { actor } = task;
+    this.#runsActors = actor !== undefined;
+    const body = actor
+      ? () => runActor(actor, { arg: unseal(arg), job }, host.clock, group.checkpointStates)
+      : () => task.execute?.(unseal(arg), job);
+    if (group.limits) return startWhenAllowed(job, host.clock, () => this.#beginLimited(job, group, body));
+    // Each frame between here and the job's code is in the stack of every error that it throws.
+    return group.trace || this.#order.memory ? this.#begin(job, group, body) : host.within(job, body);
   }
 
-  #begin(task: TaskInstance, job: RunningJob, group: JobGroup, arg: Sealed): unknown {
+  #beginLimited(job: RunningJob, group: JobGroup, body: () => unknown): unknown {
+    const { host } = this.services;
+    this.#timedFrom = host.clock.now();
+    const value = this.#begin(job, group, body);
+    if (group.limits?.hasRate && isThenable(value)) host.send({ type: 'started', batch: this.id });
+    return value;
+  }
+
+  #begin(job: RunningJob, { trace }: JobGroup, body: () => unknown): unknown {
+    const { host } = this.services;
     if (this.#order.memory) {
       this.#metered = this.#order.memory;
-      this.services.host.meter?.jobStarted(this.#metered);
+      host.meter?.jobStarted(this.#metered);
     }
-    if (group.trace) return inTrace(group.trace, () => this.#callBody(task, job, group, arg));
-    return this.#callBody(task, job, group, arg);
-  }
-
-  #callBody(task: TaskInstance, job: RunningJob, group: JobGroup, arg: Sealed): unknown {
-    const { host } = this.services;
-    const { actor } = task;
-    if (!actor) return host.within(job, () => task.execute?.(unseal(arg), job));
-    this.#runsActors = true;
-    return host.within(job, () => runActor(actor, { arg: unseal(arg), job }, host.clock, group.checkpointStates));
+    return trace ? inTrace(trace, () => host.within(job, body)) : host.within(job, body);
   }
 
   /** Set-up counts neither against `jobTimeout` nor as the job's duration. An abort ends the wait, and not the set-up. */
@@ -143,6 +148,7 @@ export class RunningBatch implements JobOwner {
     try {
       await setup.wait(job.signal);
     } finally {
+      this.#task = undefined;
       host.send({ type: 'setup', batch: this.id, elapsed: undefined });
       this.#timedFrom = host.clock.now();
     }

@@ -59,6 +59,7 @@ export class RunningJob implements JobContext {
   readonly #group: JobGroup;
   readonly #position: number;
   #controller: AbortController | undefined = undefined;
+  #onAbort: ((reason: Error) => void) | undefined = undefined;
   #reports: Reports | undefined = undefined;
   #undoSteps: (() => void)[] | undefined = undefined;
   #subtaskIds: SubtaskIds | undefined = undefined;
@@ -148,7 +149,13 @@ export class RunningJob implements JobContext {
 
   abort(reason: Error): void {
     this.#controller ??= new AbortController();
+    this.#onAbort?.(reason);
     this.#controller.abort(reason);
+  }
+
+  /** For one listener. It spares the job a `signal`, which takes longer to make than a small machine does to run. */
+  onAbort(listener: (reason: Error) => void): void {
+    this.#onAbort = listener;
   }
 
   /** Call it before the job changes `what`, which the whole process shares. Beside other jobs it throws, and the node reruns this one alone. */
