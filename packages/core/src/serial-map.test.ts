@@ -11,6 +11,18 @@ const step = fc.oneof(
 );
 const firstKey = fc.constantFrom(0, 2 ** 31 - 50, 2 ** 32 - 50, 2 ** 40);
 
+test('keys may also come out of order', () => {
+  const keys = fc.uniqueArray(fc.oneof(fc.nat(40), fc.nat(5000)), { maxLength: 120, size: 'max' });
+  const property = fc.property(keys, (keys) => {
+    const map = new SerialMap<number>();
+    for (const key of keys) map.add(key, key);
+    expect(map.values()).toEqual(keys.toSorted((a, b) => a - b));
+    expect(keys.map((key) => map.take(key))).toEqual(keys);
+    expect(map.entries()).toEqual([]);
+  });
+  fc.assert(property, { seed: 30_002, numRuns: 200 });
+});
+
 test('it acts as a Map does, through growth, collisions and keys past 32 bits', () => {
   const property = fc.property(firstKey, fc.array(step, { maxLength: 150, size: 'max' }), (first, steps) => {
     const [map, model] = [new SerialMap<number>(), new Map<number, number>()];

@@ -87,7 +87,7 @@ describe.each<[string, any, unknown]>([
     'batch for an origin',
     toOriginBatch,
     [
-      { type: 'done', tickets: [1, 2, 3], values: [1.5, 'text', Buffer.from('value')], ms: 0.5 },
+      { type: 'done', ticket: 1, values: [1.5, 'text', Buffer.from('value')], ms: 0.5 },
       { type: 'failed', ticket: 4, cause: 'rejected', error: 'full', thief: peer },
     ],
   ],
@@ -128,7 +128,7 @@ describe('a body with large payloads', () => {
   const payloads = fc.array(payload, { minLength: 1, maxLength: 4 });
   const partsOf = (values: Buffer[]) =>
     encodeParts(
-      values.map((value, ticket) => ({ type: 'done', tickets: [ticket], values: [value], ms: 1 })),
+      values.map((value, ticket) => ({ type: 'done', ticket, values: [value], ms: 1 })),
       Buffer.concat(values).length,
     );
 
@@ -166,7 +166,7 @@ test('a few bytes that claim millions of entries are malformed, and get no memor
 });
 
 test('a message that redefines the common shapes does not change how later ones are read', () => {
-  const valid = [{ type: 'done', tickets: [1], values: [2], ms: 3 }];
+  const valid = [{ type: 'done', ticket: 1, values: [2], ms: 3 }];
   for (let shape = 0x40; shape < 0x60; shape++) {
     const redefinition = Buffer.from([0xd4, 0x72, shape, 0x91, 0xa1, 0x78, 0x01]);
     expect(() => decodeBody(toOriginBatch, redefinition)).toThrow(MalformedMessage);

@@ -8,15 +8,19 @@ const NONE = Object.freeze({});
 export class MoveLog {
   /** Every move ever made. A refusal is kept, but is not one. */
   count = 0;
-  /** Those made under this owner. */
-  byKind: Readonly<Partial<Record<MoveKind, number>>> = NONE;
+  readonly #byKind: Partial<Record<MoveKind, number>> = {};
   #kept: JobMove[] = [];
+
+  /** Those made under this owner. */
+  get byKind(): Readonly<Partial<Record<MoveKind, number>>> {
+    return this.count === 0 ? NONE : { ...this.#byKind };
+  }
 
   add(move: JobMove): void {
     if (move.to) {
       const kind = kindOfMove(move);
       this.count++;
-      this.byKind = { ...this.byKind, [kind]: (this.byKind[kind] ?? 0) + 1 };
+      this.#byKind[kind] = (this.#byKind[kind] ?? 0) + 1;
     }
     if (this.#kept.push(move) >= 2 * MOVES_KEPT) this.#kept = this.latest();
   }

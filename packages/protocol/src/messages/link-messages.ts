@@ -78,8 +78,8 @@ export const toNodeBatch = v.array(
 );
 export type ToNode = v.InferOutput<typeof toNodeBatch>[number];
 
-/** `ms` is what one of these jobs took, on average. */
-const done = v.object({ type: v.literal('done'), tickets: counts, values: sealedColumn, ms: v.number() });
+/** The values of the tickets that count up from `ticket`. `ms` is what one of these jobs took, on average. */
+const done = v.object({ type: v.literal('done'), ticket: count, values: sealedColumn, ms: v.number() });
 
 const failed = v.object({
   type: v.literal('failed'),

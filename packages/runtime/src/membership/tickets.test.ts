@@ -8,7 +8,9 @@ function scene() {
   const ways = Object.fromEntries(['succeeded', 'failed', 'returned', 'lost'].map((way) => [way, note(way)]));
   const issue = (index: number, outwaitsSuspicion = false, isQueued = false) =>
     tickets.issue({ ...ways, outwaitsSuspicion, measured() {} } as any, index, 1, { cost: 10, isQueued });
-  const done = (...ids: number[]) => tickets.done({ type: 'done', tickets: ids, values: ids, ms: 1 });
+  const done = (...ids: number[]) => {
+    for (const ticket of ids) tickets.done({ type: 'done', ticket, values: [ticket], ms: 1 });
+  };
   return { heard, tickets, issue, done };
 }
 

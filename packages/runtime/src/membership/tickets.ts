@@ -125,10 +125,10 @@ export class Tickets {
     return true;
   }
 
-  done({ tickets, values, ms }: MessageOf<ToOrigin, 'done'>): void {
+  done({ ticket: first, values, ms }: MessageOf<ToOrigin, 'done'>): void {
     let isMeasured = false;
-    for (let at = 0; at < tickets.length; at++) {
-      const ticket = this.#release(tickets[at] as number);
+    for (let at = 0; at < values.length; at++) {
+      const ticket = this.#release(first + at);
       if (!ticket) continue;
       if (!isMeasured) ticket.holder.measured(ms, values.reduce(addSize, 0) / values.length, values.length);
       isMeasured = true;

@@ -50,17 +50,16 @@ export class JobReports {
   done(jobs: readonly NodeJob[], values: Sealed[], ms: number): void {
     this.#counts.finished += jobs.length;
     for (let from = 0, to = 0; from < jobs.length; from = to) {
-      const { session } = (jobs[from] as NodeJob).task;
-      const tickets: number[] = [];
+      const { task, ticket } = jobs[from] as NodeJob;
+      const { session } = task;
       let bytes = 0;
-      for (let job = jobs[to]; job?.task.session === session; job = jobs[++to]) {
+      for (let job = jobs[to]; job?.task.session === session && job.ticket === ticket + to - from; job = jobs[++to]) {
         this.#held.delete(job);
         if (job.task.rules.term > 0) this.#custody.ended(job, { type: 'done', value: values[to] }, ms);
-        tickets.push(job.ticket);
         bytes += sizeOf(values[to]);
       }
-      const own = tickets.length === values.length ? values : values.slice(from, to);
-      session.link.send({ type: 'done', tickets, values: own, ms }, bytes);
+      const own = to - from === values.length ? values : values.slice(from, to);
+      session.link.send({ type: 'done', ticket, values: own, ms }, bytes);
     }
   }
 
@@ -151,7 +150,7 @@ export class JobReports {
     else if (ending.type === 'failed') link.send({ ...ending, ticket }, sizeOf(ending.error));
     else if (ending.type === 'returned')
       link.send({ type: 'returned', tickets: [ticket], draining: this.#isDraining() });
-    else link.send({ type: 'done', tickets: [ticket], values: [ending.value], ms }, sizeOf(ending.value));
+    else link.send({ type: 'done', ticket, values: [ending.value], ms }, sizeOf(ending.value));
   }
 }
 

@@ -70,19 +70,20 @@ export class UserCode implements TaskCode {
   }
 
   result(result: JobResult, received: readonly JobResult[]): unknown {
-    return this.#callSync('result', result, received);
+    return this.#callSync('result', this.instance.result, result, received);
   }
 
   initial(): unknown {
-    return this.#callSync('initial', this.#input, undefined);
+    return this.#callSync('initial', this.instance.initial, this.#input);
   }
 
   fold(accumulator: unknown, value: unknown): unknown {
-    return this.#callSync('fold', accumulator, value);
+    return this.#callSync('fold', this.instance.fold, accumulator, value);
   }
 
   isEnough(accumulator: unknown): boolean {
-    return this.instance.isEnough !== undefined && Boolean(this.#callSync('isEnough', accumulator, undefined));
+    const { isEnough } = this.instance;
+    return isEnough !== undefined && Boolean(this.#callSync('isEnough', isEnough, accumulator));
   }
 
   /** Whether the output takes a call of the user's code. */
@@ -108,16 +109,16 @@ export class UserCode implements TaskCode {
     return unseal(encoded);
   }
 
-  #callSync(method: 'result' | 'initial' | 'fold' | 'isEnough', first: unknown, second: unknown): unknown {
+  #callSync(name: string, method: unknown, first: unknown, second?: unknown): unknown {
     let answer: unknown;
     try {
-      answer = (this.instance[method] as (first: unknown, second: unknown) => unknown)(first, second);
+      answer = (method as (first: unknown, second: unknown) => unknown).call(this.instance, first, second);
     } catch (error) {
-      throw userCodeError(this.#named(method), error);
+      throw userCodeError(this.#named(name), error);
     }
     if (!isThenable(answer)) return answer;
     answer.then(ignore, ignore);
-    throw new GridError('INVALID_TASK', `${this.#named(method)} returned a promise. Make it synchronous.`);
+    throw new GridError('INVALID_TASK', `${this.#named(name)} returned a promise. Make it synchronous.`);
   }
 
   #named(method: string): string {

@@ -30,12 +30,12 @@ export interface Balancing {
 
 /** Asks a run's load-balancing SPI, and checks its answers. */
 export class Balancer {
-  /** The ids of the nodes that have had a job of this run, or are about to. */
-  readonly usedNodes = new Set<string>();
   readonly #balancing: Balancing;
   readonly #task: TaskIdentity;
   #turn: number;
   #lastUsed: GridNode | undefined = undefined;
+  /** A run that uses one node needs none. */
+  #used: Set<string> | undefined = undefined;
 
   constructor(balancing: Balancing, task: TaskIdentity, firstTurn: number) {
     this.#balancing = balancing;
@@ -43,8 +43,14 @@ export class Balancer {
     this.#turn = firstTurn;
   }
 
+  /** The ids of the nodes that have had a job of this run, or are about to. */
+  get usedNodes(): Set<string> {
+    this.#used ??= new Set(this.#lastUsed && [this.#lastUsed.id]);
+    return this.#used;
+  }
+
   noteUsed(node: GridNode): void {
-    if (node !== this.#lastUsed) this.usedNodes.add(node.id);
+    if (node !== this.#lastUsed && (this.#lastUsed || this.#used)) this.usedNodes.add(node.id);
     this.#lastUsed = node;
   }
 

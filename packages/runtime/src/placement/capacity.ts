@@ -90,7 +90,10 @@ export class Capacity {
   }
 
   /** Those of `remotes` with room, and of those the ones where a job would not queue behind others' work. */
-  freeAmong(remotes: readonly RemoteNode[], needs: Needs | undefined): GridNode[] {
+  freeAmong(remotes: readonly RemoteNode[], needs: Needs | undefined): readonly GridNode[] {
+    const { eligible } = this;
+    const isBest = (remote: RemoteNode): boolean => this.hasRoomOn(remote, needs) && !this.isCrowded(remote, needs);
+    if (remotes === eligible.remotes && remotes.every(isBest)) return eligible.nodes;
     const free = remotes.filter((remote) => this.hasRoomOn(remote, needs));
     const uncrowded = free.filter((remote) => !this.isCrowded(remote, needs));
     return (uncrowded.length > 0 ? uncrowded : free).map(({ node }) => node);

@@ -293,7 +293,7 @@ export class RunQueue implements TurnTaker {
     }
   }
 
-  #freeNodes(): GridNode[] {
+  #freeNodes(): readonly GridNode[] {
     return this.capacity.freeAmong(this.capacity.eligible.remotes, this.#pending.peek()?.needs);
   }
 

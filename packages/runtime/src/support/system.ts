@@ -3,10 +3,15 @@ import type { Clock, Random } from '@rekindle/core';
 
 /** Past this, the steady clock has stood still, as it does while the machine sleeps. */
 const GREATEST_LAG = 1000;
+/** Reading the wall clock doubles the cost of a reading, so it is done at most this often. */
+const COMPARE_EVERY = 1;
 let { timeOrigin } = performance;
+let comparedAt = 0;
 
 function now(): number {
   const steady = timeOrigin + performance.now();
+  if (steady - comparedAt < COMPARE_EVERY) return steady;
+  comparedAt = steady;
   const lag = Date.now() - steady;
   if (lag < GREATEST_LAG) return steady;
   timeOrigin += lag;
