@@ -17,6 +17,7 @@ export class Housekeeping {
   readonly #queue: TaskQueue;
   readonly #clearCheckpoints: (id: string, spec: SpecRecord) => Promise<void>;
   #keptPass = { revision: 0, seen: new Set<string>() };
+  #suspectedStrays = new Set<string>();
   #lastLook: { readonly ids: ReadonlySet<string>; readonly entries: number } | undefined;
 
   /** `clearCheckpoints` is for a user's checkpoint SPI, which only a coordinator has. */
@@ -60,13 +61,23 @@ export class Housekeeping {
     }
   }
 
+  /** Whether `removeStrays` has to look again. */
+  get hasSuspectedStrays(): boolean {
+    return this.#suspectedStrays.size > 0;
+  }
+
   async removeStrays(lanes: readonly Lane[]): Promise<void> {
     if (sizeOf(lanes) > LONGEST_QUEUE_TO_CHECK) return;
-    await mapPaced(await strayTaskIds(this.#services.store), async (id) => {
+    const suspected = this.#suspectedStrays;
+    const ids = await strayTaskIds(this.#services.store);
+    this.#suspectedStrays = new Set();
+    await mapPaced(ids, async (id) => {
       const stored = new StoredTask(this.#services, id);
+      if (await stored.readEnd()) await stored.removeIfStray();
+      // A draft that is being filed has its journal before its spec.
+      else if (!suspected.has(id)) this.#suspectedStrays.add(id);
       // A node may have left outcomes for a draft, which its adopter has yet to file.
-      const mayBeDraft = lanes.some(({ host }) => host !== undefined) && !(await stored.readEnd());
-      if (!mayBeDraft) await stored.removeIfStray();
+      else if (!lanes.some(({ host }) => host !== undefined)) await stored.removeIfStray();
     });
   }
 

@@ -25,7 +25,10 @@ const isMarked = (record: JournalRecord): record is Marked => record.type === 'b
 
 /** The records to replay: from the very start if it is still there, or else from the oldest snapshot. */
 function replayable(history: readonly JournalRecord[]): readonly JournalRecord[] {
-  const gap = history.findLastIndex(({ serial }, at) => serial !== (history[at - 1]?.serial ?? -1) + 1);
+  // The first claim is not needed. It is taken for a stray if its owner stalls for long before it stores the spec.
+  const gap = history.findLastIndex(({ serial }, at) =>
+    at === 0 ? serial > 1 : serial - 1 !== history[at - 1]?.serial,
+  );
   // What came before the first snapshot with a list cannot be replayed without `split`, and is about to be removed.
   const listed = history.findLastIndex((record) => record.type === 'snapshot' && record.list?.isFirst);
   if (gap < 0 || listed >= gap) return history.slice(Math.max(0, listed));

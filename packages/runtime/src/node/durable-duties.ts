@@ -86,7 +86,7 @@ export class DurableDuties {
       if (await housekeeping.queueForgotten(lanes, kept)) this.#adoption.look();
       if (kept > 0) await housekeeping.removeExpired();
       if (kept > 0) await housekeeping.pruneKept();
-      if (isFirst) await housekeeping.removeStrays(lanes);
+      if (isFirst || housekeeping.hasSuspectedStrays) await housekeeping.removeStrays(lanes);
     } catch (error) {
       // Adoption meets the same fault, and warns of it.
       this.#watcher.world.log.debug({ reason: messageOf(error) }, 'could not tidy the store');
