@@ -94,6 +94,10 @@ export class Batch implements HostedBatch, JobRunner {
     else this.#watchRunningJob();
   }
 
+  get isSuspended(): boolean {
+    return !this.#holdsSlot || this.#holding?.resumed !== undefined;
+  }
+
   get isAbandoned(): boolean {
     return this.#phase === 'abandoned';
   }
@@ -256,7 +260,8 @@ export class Batch implements HostedBatch, JobRunner {
     this.#jobs.report(outcomes);
     // A stopped actor may have left promises running, which only the end of the executor ends.
     if (outcomes.end === 'messy') this.#executor.taint();
-    if (outcomes.end) this.#end(this.#jobs.reported);
+    if (outcomes.end === 'messy' && this.#holding && this.#phase !== 'withdrawn') this.#release('abandoned');
+    else if (outcomes.end) this.#end(this.#jobs.reported);
   }
 
   #end(started: number): void {

@@ -22,7 +22,7 @@ const MOST_REJECTIONS = 6;
 
 export interface DispatcherParts {
   readonly peer: Pick<Peer, 'world' | 'closed' | 'atTurnEnd'>;
-  readonly pool: Pick<ExecutorPool, 'choose' | 'prepare' | 'standInForMonopolised' | 'recallAll'>;
+  readonly pool: Pick<ExecutorPool, 'choose' | 'prepare' | 'standInForMonopolised' | 'endAbandonedJobs' | 'recallAll'>;
   readonly reports: JobReports;
   readonly subtasks: SubtaskRunner;
   readonly collision: CollisionSpi;

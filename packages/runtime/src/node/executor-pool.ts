@@ -160,6 +160,11 @@ export class ExecutorPool {
     if (usable.length > size) usable.findLast(isIdle)?.retire();
   }
 
+  /** Call it when a subtask or its parent needs what abandoned jobs hold, which would otherwise be a deadlock. */
+  endAbandonedJobs(): void {
+    for (const executor of this.#executors) if (executor.isKeptByParents) executor.kill();
+  }
+
   recallAll(): void {
     for (const executor of this.#executors) executor.recallAll();
   }

@@ -13,6 +13,8 @@ export interface HostedBatch {
   readonly id: number;
   /** Its jobs have been reported, but one of them may still be running. */
   readonly isAbandoned: boolean;
+  /** It holds no slot: it is abandoned, or waits for a subtask or to go on after one. */
+  readonly isSuspended: boolean;
   readonly isInSetup: boolean;
   received(message: BatchMessage): void;
   /** Takes back the jobs that have not started. */

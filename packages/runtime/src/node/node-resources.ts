@@ -16,6 +16,7 @@ export class NodeResources implements HoldingBook {
   readonly #onRoom: () => void;
   /** By running and abandoned jobs. */
   readonly #used = new ResourceSum();
+  readonly #abandoned = new ResourceSum();
   /** By jobs that wait for a subtask, at each depth. */
   readonly #kept: ResourceSum[] = [];
   readonly #slotsByLane = new Map<string, ResourceSum>();
@@ -87,11 +88,22 @@ export class NodeResources implements HoldingBook {
     }
   }
 
+  /** Whether a parent cannot go on because an abandoned job has what it had lent. */
+  get isResumingBlockedByAbandoned(): boolean {
+    const isLacking = ([name, units]: Needs['units'][number]): boolean =>
+      this.isUsedOnlyByAbandoned(name) && units + this.#used.unitsOf(name) > this.#total.unitsOf(name);
+    return [...this.resuming].some(({ holder }) => holder.needs.units.some(isLacking));
+  }
+
+  isUsedOnlyByAbandoned(name: string): boolean {
+    return this.#used.unitsOf(name) > 0 && this.#used.unitsOf(name) === this.#abandoned.unitsOf(name);
+  }
+
   /** A subtask's job may use what waiting jobs above it keep, once no running job has any: waiting on would be a deadlock. */
   #lends(name: string, units: number, depth: number): boolean {
-    if (name === 'slots' || this.#used.unitsOf(name) > 0) return false;
+    if (name === 'slots' || this.#used.unitsOf(name) > this.#abandoned.unitsOf(name)) return false;
     const isKeepingAny = (kept: ResourceSum): boolean => Object.values(kept.amounts).some((amount) => amount > 0);
-    const lendable = (): ResourceSum => this.#total.minus(...this.#kept.slice(depth));
+    const lendable = (): ResourceSum => this.#total.minus(this.#abandoned, ...this.#kept.slice(depth));
     return this.#kept.slice(0, depth).some(isKeepingAny) && units <= lendable().unitsOf(name);
   }
 
@@ -104,6 +116,7 @@ export class NodeResources implements HoldingBook {
       this.#used.add(needs, sign);
     } else if (hold === 'abandoned') {
       this.#used.add(withoutSlots(needs), sign);
+      this.#abandoned.add(withoutSlots(needs), sign);
     } else if (hold === 'waiting') {
       while (this.#kept.length <= depth) this.#kept.push(new ResourceSum());
       this.#kept[depth]?.add(withoutSlots(needs), sign);

@@ -145,6 +145,14 @@ export class PooledExecutor implements BatchHost {
     return this.#busySlots;
   }
 
+  /** Only jobs that wait for subtasks keep it, and an abandoned job in it, from ending. */
+  get isKeptByParents(): boolean {
+    const batches = this.#batches.all();
+    return (
+      this.load > 0 && batches.some(({ isAbandoned }) => isAbandoned) && batches.every(({ isSuspended }) => isSuspended)
+    );
+  }
+
   /** The most jobs that its next batch may have. */
   get batchLimit(): number {
     return this.#batches.hasFreeGate ? this.#jobsLeft : 1;

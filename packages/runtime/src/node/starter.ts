@@ -10,7 +10,7 @@ import type { JobQueue, WaitingList } from './waiting-list.js';
 export interface StarterParts {
   readonly waiting: WaitingList;
   readonly resources: NodeResources;
-  readonly pool: Pick<ExecutorPool, 'choose' | 'prepare' | 'standInForMonopolised'>;
+  readonly pool: Pick<ExecutorPool, 'choose' | 'prepare' | 'standInForMonopolised' | 'endAbandonedJobs'>;
   readonly sizes: Pick<BatchSizes, 'next'>;
   /** Whether the collision SPI has put the list in the order that it wants. */
   readonly isOrdered: boolean;
@@ -87,9 +87,10 @@ export class Starter {
   }
 
   #startByLane(): void {
-    const { waiting, resources, isOrdered } = this.#parts;
+    const { waiting, resources, pool, isOrdered } = this.#parts;
     const free = resources.free();
     resources.resumeJobs(free);
+    if (resources.isResumingBlockedByAbandoned) pool.endAbandonedJobs();
     const held = ({ first }: Row): number => resources.slotsHeldBy(first.task);
     const rows = isOrdered ? this.#stretches() : this.#lanes().sort((a, b) => held(a) - held(b));
     const stopped = new Set<string>();
@@ -107,6 +108,8 @@ export class Starter {
       const { task } = job;
       const shortage = resources.firstShortage(task, free);
       if (shortage >= 0) {
+        const [name = ''] = needsOf(job).units[shortage] ?? [];
+        if (task.rules.depth > 0 && resources.isUsedOnlyByAbandoned(name)) pool.endAbandonedJobs();
         // What it needs is kept from the jobs behind it, or they could starve it. That goes in a fixed order and stops
         // at the shortage, so a job that waits for a GPU leaves no slot idle.
         free.add({ units: needsOf(job).units.slice(0, shortage + 1) }, -1);
