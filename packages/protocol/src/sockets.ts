@@ -2,7 +2,7 @@ import type { OnReadOpts } from 'node:net';
 import type { Writable } from 'node:stream';
 
 /*
- * V8 runs a full collection for every 64 MB or so of buffers, however briefly they live. So on the path of a payload it
+ * V8 runs a full collection for every 20 to 64 MB of buffers, however briefly they live. So on the path of a payload it
  * is allocations that cost, more than copies or system calls.
  */
 

@@ -48,7 +48,8 @@ export class OutcomeLog {
     const size = isText ? 2 * outcome.length : isBytes ? outcome.length : 0;
     if (used + HEADER_BYTES + size > LOG_BYTES_PER_BATCH) return false;
     if (isText) this.#bytes.write(outcome, start + HEADER_BYTES, 'utf16le');
-    if (isBytes) this.#bytes.set(outcome, start + HEADER_BYTES);
+    // `set` would copy into shared memory a byte at a time.
+    if (isBytes) this.#bytes.fill(outcome, start + HEADER_BYTES, start + HEADER_BYTES + size);
     const tag = typeof outcome === 'number' ? NUMBER : isText ? TEXT : isBytes ? BYTES : CONSTANTS.indexOf(outcome);
     this.#bytes[start] = threw ? tag | THREW : tag;
     this.#view.setFloat64(start + 1, typeof outcome === 'number' ? outcome : size, true);

@@ -17,7 +17,14 @@ import { ignore } from '../support/waiting.js';
 import { blockWhileOutputIsFull } from './blocking-output.js';
 import { createBudgetCells, meterMemory } from './memory-budget.js';
 import { guardProcessState } from './process-state.js';
-import { FROM_WORKER_FD, type Launch, OUT_OF_MEMORY, TO_WORKER_FD, WATCHDOG_FD } from './process-worker.js';
+import {
+  FROM_WORKER_FD,
+  type Launch,
+  OUT_OF_MEMORY,
+  SMALLEST_HEAP_FLAG,
+  TO_WORKER_FD,
+  WATCHDOG_FD,
+} from './process-worker.js';
 import { trackSubprocesses } from './subprocesses.js';
 import { trackThreadHolder } from './thread-holder.js';
 import { watchForWaiting } from './waiting-watch.js';
@@ -36,6 +43,8 @@ const read = channelReader<ToWorker | Launch>((message) => {
 });
 openPipe({ fd: TO_WORKER_FD, onread: reusingReads(read) });
 process.title = 'rekindle executor';
+// Jobs pass `execArgv` on to threads, which refuse V8's flags.
+process.execArgv = process.execArgv.filter((flag) => flag !== SMALLEST_HEAP_FLAG);
 enterExecutor();
 blockWhileOutputIsFull();
 

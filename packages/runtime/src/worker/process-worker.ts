@@ -34,6 +34,12 @@ export const WATCHDOG_FD = 5;
 /** What the watchdog thread writes before it ends a process that has outgrown its cap. An `Overrun` may follow. */
 export const OUT_OF_MEMORY = 'out-of-memory';
 
+/**
+ * V8 counts buffers towards a heap's limit, which for a small heap is only some 20 MB away. So payloads would cause one
+ * full collection after another. It runs none below this size.
+ */
+export const SMALLEST_HEAP_FLAG = '--initial-old-space-size=64';
+
 export interface MemoryRules {
   /** A metered executor's heap limit, which is beyond what any job can declare. */
   readonly meteredMiB: number;
@@ -46,7 +52,7 @@ export function processWorkers(usual: ProcessSettings, { meteredMiB, shared }: M
   return (role, listener) => {
     const settings = role.isMetered ? { ...usual, memoryMiB: meteredMiB } : usual;
     const flags = settings.memoryMiB ? [`--max-old-space-size=${settings.memoryMiB}`] : [];
-    const child = spawn(process.execPath, [...flags, ...args], {
+    const child = spawn(process.execPath, [SMALLEST_HEAP_FLAG, ...flags, ...args], {
       cwd: startIn,
       env: { ...process.env, ...startEnv },
       // A process group of its own: Ctrl-C does not reach it, and one signal ends all that it started.
