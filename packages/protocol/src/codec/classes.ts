@@ -1,5 +1,6 @@
 import { URL } from 'node:url';
-import { types } from 'node:util';
+import { inspect, types } from 'node:util';
+import { registeredTypeOf } from '@rekindle/core';
 
 /* These tests also hold for objects from another realm, as Node's own are under Jest. */
 
@@ -23,6 +24,12 @@ export function builtInClassOf(value: object): string | undefined {
   if (types.isRegExp(value)) return 'RegExp';
   if (types.isBoxedPrimitive(value)) return Object.prototype.toString.call(value).slice('[object '.length, -1);
   return value instanceof URL ? 'URL' : undefined;
+}
+
+/** Whether a plain object with its own properties would be a whole copy of it. */
+export function holdsOnlyData(value: object): boolean {
+  if (builtInClassOf(value) !== undefined || isError(value) || registeredTypeOf(value)) return false;
+  return !hasBehaviour(value, undefined) && (isPlainObject(value) || Object.keys(value).length > 0);
 }
 
 const verdicts = new WeakMap<object, boolean>();
@@ -52,9 +59,17 @@ export function define(target: object, key: string, value: unknown, enumerable =
   Object.defineProperty(target, key, { value, enumerable, writable: true, configurable: true });
 }
 
+/** Of Node's functions, only `inspect` finds an array's named properties without listing its items too. */
+const FEWEST_INSPECTED = 512;
+const WITHOUT_ITEMS = { maxArrayLength: 0, depth: 0, customInspect: false, showHidden: false, getters: false };
+
 /** With no holes and no named properties. */
 export function isDense(array: unknown[]): boolean {
-  if (Object.values(array).length !== array.length) return false;
+  const isUnnamed =
+    array.length < FEWEST_INSPECTED
+      ? Object.values(array).length === array.length
+      : !inspect(array, WITHOUT_ITEMS).includes(':');
+  if (!isUnnamed) return false;
   // There could be as many named properties as holes.
   return !array.includes(undefined) || array.findIndex((_, at) => !(at in array)) < 0;
 }

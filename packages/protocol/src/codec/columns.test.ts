@@ -50,6 +50,7 @@ test('a key is never run as code, and __proto__ stays a key', () => {
   for (const key of ['": 1, [process.exitCode = 9]: 1, "', '__proto__']) {
     const list = rows(300, () => JSON.parse(`{ ${JSON.stringify(key)}: { "polluted": true } }`));
     deepStrictEqual(copyOf(list), list);
+    deepStrictEqual(copyOf([...list, {}]), [...list, {}]);
   }
   expect(process.exitCode).toBeUndefined();
 });
@@ -60,6 +61,93 @@ test('objects that rows share stay shared', () => {
   const copy = copyOf({ list, last: list[49] });
   expect([copy.list[0].tags === copy.list[9].tags, copy.list[0].at === copy.list[9].at]).toEqual([true, true]);
   expect(copy.last).toBe(copy.list[49]);
+});
+
+test('objects that recur only within a field stay shared, and are sent in columns', () => {
+  const owners = rows(3, (id) => ({ id, since: new Date(id), roles: ['reader'] }));
+  const list = rows(900, (at) => ({ owner: at % 10 > 0 ? owners[at % 3] : null }));
+  const copy = copyOf(list);
+  deepStrictEqual(copy, list);
+  expect(new Set(copy.map(({ owner }: any) => owner)).size).toBe(4);
+  expect(sizeOf(seal(list, 'value'))).toBeLessThan(2200);
+});
+
+test('objects are shared in the copy exactly where they were', () => {
+  const pick = fc.nat({ max: 11 });
+  fc.assert(
+    fc.property(fc.array(fc.tuple(pick, pick), { minLength: 4, maxLength: 60 }), fc.boolean(), (picks, overlaps) => {
+      const make = () => rows(12, (at) => [{}, [1], new Date(1)][at % 3]);
+      const left = make();
+      const right = overlaps ? left : make();
+      const list = picks.map(([a, b]) => ({ a: left[a], b: right[b] }));
+      const firstSeen = (value: any[]) => value.flatMap(Object.values).map((item, _, all) => all.indexOf(item));
+      expect(firstSeen(copyOf(list))).toEqual(firstSeen(list));
+    }),
+  );
+});
+
+test('rows that refer to their list, or to each other, keep those cycles', () => {
+  const list: any[] = rows(40, (id) => ({ id }));
+  for (const row of list) Object.assign(row, { list, first: list[0] });
+  const copy = copyOf(list);
+  expect(copy.every((row: any) => row.list === copy && row.first === copy[0])).toBe(true);
+});
+
+test('a text that recurs is sent once', () => {
+  const list = rows(1000, (at) => ({ status: ['waiting for payment', 'on its way to you'][at % 2] }));
+  deepStrictEqual(copyOf(list), list);
+  expect(sizeOf(seal(list, 'value'))).toBeLessThan(1100);
+});
+
+test.each([255, 256, 65_535, 65_536, 2 ** 31 - 1, 2 ** 31, -1, -(2 ** 31), -(2 ** 31) - 1, 0.1, -0, Number.NaN, 1 / 0])(
+  'the number %d comes back from among small ones',
+  (number) => {
+    const numbers = rows(40, (at) => (at === 17 ? number : at));
+    for (const value of [numbers, numbers.map((n) => ({ n }))]) deepStrictEqual(copyOf(value), value);
+  },
+);
+
+test('maps, sets and dictionaries of many values come back equal and in order', () => {
+  fc.assert(
+    fc.property(fc.array(row, { minLength: 16, maxLength: 60 }), (list) => {
+      const entries = [...KEYS, '__proto__', ...rows(130, (at) => `key ${at}`)].map(
+        (key, at) => [key, list[at]] as const,
+      );
+      const [map, set] = [new Map(list.map((key, at) => [key, at])), new Set(list)];
+      const dictionary = Object.fromEntries(entries);
+      deepStrictEqual([[...copyOf(map)], [...copyOf(set)]], [[...map], [...set]]);
+      deepStrictEqual(Object.entries(copyOf(dictionary)), Object.entries(dictionary));
+    }),
+    { numRuns: 50 },
+  );
+});
+
+test('rows of a class go in columns only if it just holds data', () => {
+  class Point {
+    x = 1;
+  }
+  class Vector extends Point {
+    length() {}
+  }
+  const points = rows(300, (at) => (at % 2 > 0 ? new Point() : Object.assign(Object.create(null), { x: 1 })));
+  expect(seal(points, 'value')).toEqual(
+    seal(
+      rows(300, () => ({ x: 1 })),
+      'value',
+    ),
+  );
+  expect(() => seal([...points, new Vector()], 'arg')).toThrow('arg[300]: it is an instance of Vector');
+  expect(() => seal([...points, new WeakMap()], 'arg')).toThrow('arg[300]: it is an instance of WeakMap');
+});
+
+test.each<[string, (list: any) => unknown]>([
+  ['a name', (list) => Object.assign(list, { total: 1 })],
+  ['a hole', (list) => delete list[300]],
+  ['both', (list) => delete list[300] && Object.assign(list, { '': undefined })],
+])('a long list keeps %s', (_, change) => {
+  const list = rows(2000, (at) => at / 2);
+  change(list);
+  deepStrictEqual(copyOf(list), list);
 });
 
 test('lists in rows keep their holes and names', () => {

@@ -1,97 +1,132 @@
 import { types } from 'node:util';
-import { isDense } from './classes.js';
-import { type Column, type Counts, Layout, LONGEST_PACKED_TEXT } from './stand-ins.js';
+import { holdsOnlyData, isDense } from './classes.js';
+import { alikeFields, listOf, type Row, variedFields } from './fields.js';
+import { FEWEST_AS_BYTES, packNumbers } from './numbers.js';
+import { type Column, Layout, LONGEST_PACKED_TEXT } from './stand-ins.js';
 
 /*
  * Most large values are lists of similar records. Turned into a list for each field, they name their keys once, and
- * their texts are encoded in one call. That is about three times as fast as going record by record.
+ * their texts and numbers are encoded in one call. That is about three times as fast as going record by record.
  */
 
 /** Fewer values than this are not worth taking apart. */
 export const FEWEST_IN_COLUMN = 4;
 const FEWEST_MIXED = 32;
-const FEWEST_AS_BYTES = 32;
 
-type Row = Record<string, unknown>;
+const { isProxy } = types;
 
 /** What columns need of the walk that they are part of. Each method throws if the value cannot go in columns. */
 export interface ColumnWalk {
-  /** Takes note of an object that is being taken apart. */
-  enter(object: object, depth: number): void;
+  /** Takes note of objects that are being taken apart, and says how many different ones are new to it. */
+  enterAll(objects: readonly unknown[], depth: number): number;
   flatten(value: unknown, depth: number): unknown;
 }
 
 function isSimple(value: unknown): boolean {
-  return typeof value === 'boolean' || (typeof value === 'number' && value !== 0);
+  return value === null || typeof value === 'boolean' || (typeof value === 'number' && value !== 0);
 }
 
 function layoutFor(value: unknown): Layout {
   if (typeof value === 'string') return value.length > LONGEST_PACKED_TEXT ? Layout.items : Layout.texts;
-  if (typeof value !== 'object' || value === null || types.isProxy(value)) return Layout.items;
+  if (typeof value === 'number') return Layout.numbers;
+  if (typeof value !== 'object' || value === null || isProxy(value)) return Layout.items;
   const prototype = Object.getPrototypeOf(value);
   if (prototype === Object.prototype) return Layout.records;
-  if (prototype === Array.prototype && Array.isArray(value) && isDense(value)) return Layout.lists;
-  return prototype === Date.prototype ? Layout.dates : Layout.items;
+  if (prototype === Array.prototype) return Array.isArray(value) && isDense(value) ? Layout.lists : Layout.items;
+  if (prototype === Date.prototype) return Layout.dates;
+  return holdsOnlyData(value) ? Layout.records : Layout.items;
 }
 
-/** A list for values of any type. V8 has six kinds of array, and code that meets many of them is slow. */
-export function listOf(length: number): unknown[] {
-  const list = new Array<unknown>(Math.max(1, length));
-  list[0] = undefined;
-  if (length === 0) list.pop();
-  return list;
-}
-
+/** `depth` is that of the array. */
 export function toColumn(array: readonly unknown[], depth: number, walk: ColumnWalk): Column {
+  // In a list for any type, each float would be an object.
+  if (array.length >= FEWEST_AS_BYTES && array.every((item) => typeof item === 'number'))
+    return [Layout.numbers, packNumbers(new Float64Array(array))];
   return columnOf(itemsOf([array], array.length), depth, walk);
 }
 
 /** It uses `values` up. `depth` is that of their container. */
 function columnOf(values: unknown[], depth: number, walk: ColumnWalk): Column {
-  if (values.length < FEWEST_IN_COLUMN) return laidOut(Layout.items, values, depth, walk);
+  if (values.length < FEWEST_IN_COLUMN) return oneByOne(values, depth, walk);
   const first = layoutFor(values[0]);
   let alike = 1;
   while (alike < values.length && layoutFor(values[alike]) === first) alike++;
   if (alike === values.length) return laidOut(first, values, depth, walk);
   // Sorting out a short list costs more than it saves.
-  if (values.length < FEWEST_MIXED) return laidOut(Layout.items, values, depth, walk);
+  return values.length < FEWEST_MIXED ? oneByOne(values, depth, walk) : mixed(values, depth, walk);
+}
 
+function laidOut(layout: Layout, values: unknown[], depth: number, walk: ColumnWalk): Column {
+  if (layout === Layout.numbers && values.length >= FEWEST_AS_BYTES) return [layout, packNumbers(values as number[])];
+  if (layout === Layout.items || layout === Layout.numbers) return oneByOne(values, depth, walk);
+  if (layout === Layout.texts) {
+    const repeats = values.length >= FEWEST_AS_BYTES ? repeatsIn(values, true) : undefined;
+    if (!repeats) return texts(values as string[], walk);
+    return [Layout.repeats, packNumbers(repeats.positions), texts(repeats.distinct as string[], walk)];
+  }
+  const fresh = walk.enterAll(values, depth + 1);
+  if (fresh === values.length) return objects(layout, values, depth + 1, walk);
+  const repeats = repeatsIn(values, false);
+  if (repeats?.distinct.length !== fresh) throw new RangeError('An object also occurs outside its column.');
+  return [Layout.repeats, packNumbers(repeats.positions), objects(layout, repeats.distinct, depth + 1, walk)];
+}
+
+function oneByOne(values: unknown[], depth: number, walk: ColumnWalk): Column {
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at];
+    if (!isSimple(value)) values[at] = walk.flatten(value, depth);
+  }
+  return [Layout.items, values];
+}
+
+function mixed(values: readonly unknown[], depth: number, walk: ColumnWalk): Column {
   const groups: (unknown[] | undefined)[] = [];
-  const layouts = new Array<Layout>(values.length);
+  const layouts = listOf(values.length) as Layout[];
   for (let at = 0; at < values.length; at++) {
     const layout = layoutFor(values[at]);
     layouts[at] = layout;
     groups[layout] ??= listOf(0);
     groups[layout].push(values[at]);
   }
-  return [
-    Layout.mixed,
-    compact(layouts),
-    Array.from(groups, (group, layout) => group && laidOut(layout as Layout, group, depth, walk)),
-  ];
+  const columns: (Column | undefined)[] = [];
+  for (let layout = 0; layout < groups.length; layout++) {
+    const group = groups[layout];
+    columns.push(group && laidOut(layout as Layout, group, depth, walk));
+  }
+  return [Layout.mixed, packNumbers(layouts), columns];
 }
 
-function laidOut(layout: Layout, values: unknown[], depth: number, walk: ColumnWalk): Column {
-  if (layout === Layout.items) {
-    for (let at = 0; at < values.length; at++) {
-      const value = values[at];
-      if (!isSimple(value)) values[at] = walk.flatten(value, depth);
-    }
-    return [layout, values];
+function texts(values: readonly string[], walk: ColumnWalk): Column {
+  const lengths = listOf(values.length) as number[];
+  let joined = '';
+  for (let at = 0; at < values.length; at++) {
+    const text = values[at] as string;
+    lengths[at] = text.length;
+    joined += text;
   }
-  if (layout === Layout.texts)
-    return [layout, compact((values as string[]).map((text) => text.length)), walk.flatten(values.join(''), depth)];
-  for (let at = 0; at < values.length; at++) walk.enter(values[at] as object, depth + 1);
-  if (layout === Layout.dates) return [layout, values.map((date) => Date.prototype.getTime.call(date))];
+  return [Layout.texts, packNumbers(lengths), walk.flatten(joined, 0)];
+}
+
+/** `depth` is their own. */
+function objects(layout: Layout, values: unknown[], depth: number, walk: ColumnWalk): Column {
+  if (layout === Layout.dates) {
+    for (let at = 0; at < values.length; at++) values[at] = Date.prototype.getTime.call(values[at]);
+    return [layout, packNumbers(values as number[])];
+  }
   if (layout === Layout.lists) {
-    const lengths = (values as unknown[][]).map((list) => list.length);
-    const count = lengths.reduce((sum, length) => sum + length);
-    return [layout, compact(lengths), columnOf(itemsOf(values as unknown[][], count), depth + 1, walk)];
+    const lengths = listOf(values.length) as number[];
+    let count = 0;
+    for (let at = 0; at < values.length; at++) {
+      const { length } = values[at] as unknown[];
+      lengths[at] = length;
+      count += length;
+    }
+    return [layout, packNumbers(lengths), columnOf(itemsOf(values as unknown[][], count), depth, walk)];
   }
   const { keys, fields, order } = alikeFields(values as Row[]) ?? variedFields(values as Row[]);
   if (keys.includes('__proto__')) throw new RangeError('An assignment cannot restore the key __proto__.');
-  const columns = fields.map((field) => columnOf(field, depth + 1, walk));
-  return [Layout.records, values.length, JSON.stringify(keys), columns, order && compact(order)];
+  const columns = fields.map((field) => columnOf(field, depth, walk));
+  return [Layout.records, values.length, JSON.stringify(keys), columns, order && packNumbers(order)];
 }
 
 /** As `flat()`, which is many times slower. */
@@ -102,51 +137,28 @@ function itemsOf(lists: readonly (readonly unknown[])[], count: number): unknown
   return items;
 }
 
-/** MessagePack copies bytes in one call, and writes numbers one by one. */
-function compact(counts: readonly number[]): Counts {
-  return counts.length >= FEWEST_AS_BYTES && counts.every((count) => count <= 0xff) ? Buffer.from(counts) : counts;
+interface Repeats {
+  readonly distinct: unknown[];
+  /** Of each value, in `distinct`. */
+  readonly positions: readonly number[];
 }
 
-interface Fields {
-  readonly keys: readonly string[];
-  /** The values under each key. */
-  readonly fields: readonly unknown[][];
-  readonly order: readonly number[] | null;
-}
-
-/** For rows that all have the same keys in the same order. V8 reads properties fastest in `for…in`. */
-function alikeFields(rows: readonly Row[]): Fields | undefined {
-  const keys = Object.keys(rows[0] as Row);
-  const fields = keys.map(() => listOf(rows.length));
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at] as Row;
-    let number = 0;
-    for (const key in row) {
-      if (key !== keys[number]) return undefined;
-      (fields[number++] as unknown[])[at] = row[key];
+/** With `onlyIfMany` it gives up on values that are mostly distinct, soon if they all are. */
+function repeatsIn(values: readonly unknown[], onlyIfMany: boolean): Repeats | undefined {
+  // If values recur enough to be worth it, one probably does among so many.
+  const sample = Math.ceil(Math.sqrt(2 * values.length));
+  const known = new Map<unknown, number>();
+  const distinct = listOf(0);
+  const positions = listOf(values.length) as number[];
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at];
+    let position = known.get(value);
+    if (position === undefined) {
+      position = distinct.push(value) - 1;
+      if (onlyIfMany && ((position === at && at === sample) || 2 * position > values.length)) return undefined;
+      known.set(value, position);
     }
-    if (number < keys.length) return undefined;
+    positions[at] = position;
   }
-  return { keys, fields, order: null };
-}
-
-function variedFields(rows: readonly Row[]): Fields {
-  const numbers = new Map<string, number>();
-  const fields: unknown[][] = [];
-  const order: number[] = [];
-  for (const row of rows) {
-    for (const key in row) {
-      // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 compiles this form away, and not Object.hasOwn.
-      if (!Object.prototype.hasOwnProperty.call(row, key)) continue;
-      let number = numbers.get(key);
-      if (number === undefined) {
-        number = fields.push(listOf(0));
-        numbers.set(key, number);
-      }
-      (fields[number - 1] as unknown[]).push(row[key]);
-      order.push(number);
-    }
-    order.push(0);
-  }
-  return { keys: [...numbers.keys()], fields, order };
+  return { distinct, positions };
 }

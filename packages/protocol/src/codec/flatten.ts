@@ -1,10 +1,13 @@
 import { types } from 'node:util';
 import { messageOf, type RegisteredType, registeredTypeOf } from '@rekindle/core';
-import { builtInClassOf, hasBehaviour, isDense, isError, isPlainObject } from './classes.js';
+import { builtInClassOf, hasBehaviour, holdsOnlyData, isDense, isError } from './classes.js';
 import { type ColumnWalk, FEWEST_IN_COLUMN, toColumn } from './columns.js';
 import { fieldsOf } from './error-fields.js';
+import { listOf } from './fields.js';
+import { FEWEST_AS_BYTES } from './numbers.js';
 import { Refusal } from './refusal.js';
 import { KIND_KEY, Kind, LONGEST_PACKED_TEXT, type StandIn, survivesPacking } from './stand-ins.js';
+import { type AttachedText, areOrdinary, attachedText } from './texts.js';
 
 export const MAX_NESTING = 500;
 /** msgpackr remembers each list of keys as a shape, which is wasted on a dictionary. */
@@ -12,26 +15,10 @@ const MOST_RECORD_KEYS = 128;
 /** Up to this many values, JSON text is quicker to make, pass on and read than bytes. Most job arguments have fewer. */
 const MOST_JSON_VALUES = 16;
 
-export type Attachment = Uint8Array | { readonly text: string; readonly encoding: 'latin1' | 'utf8' | 'utf16le' };
+const TEXT_KINDS = { latin1: Kind.latin1, utf8: Kind.utf8, utf16le: Kind.utf16 } as const;
 
+type Attachment = Uint8Array | AttachedText;
 type Fields = Record<string, unknown>;
-
-/** msgpackr renames the first of these keys, and takes the second for the object's own method. */
-function isOrdinaryKey(key: string): boolean {
-  return key !== '__proto__' && key !== 'hasOwnProperty' && key !== KIND_KEY && survivesPacking(key);
-}
-
-/** Objects of one shape tend to follow each other, so the last keys that passed at each depth are not checked again. */
-const ordinaryKeysByDepth: (readonly string[])[] = [];
-
-function areOrdinary(keys: readonly string[], depth: number): boolean {
-  const known = ordinaryKeysByDepth[depth];
-  for (let at = 0; at < keys.length; at++) {
-    if (keys[at] !== known?.[at] && !isOrdinaryKey(keys[at] as string)) return false;
-  }
-  ordinaryKeysByDepth[depth] = keys;
-  return true;
-}
 
 /**
  * Turns one value into a tree that MessagePack carries exactly, or throws a `Refusal`. Plain data is its own
@@ -48,7 +35,7 @@ export class Flattener implements ColumnWalk {
   #jsonValuesLeft = MOST_JSON_VALUES;
   #root: object | undefined;
   /** With columns, the objects below the root. A flat value needs no set. */
-  #seen: Set<object> | undefined;
+  #seen: Set<unknown> | undefined;
   /** Without columns, the number of each object. */
   readonly #numbers: Map<object, number> | undefined;
   /** The registered instances whose encoded forms are being flattened. */
@@ -72,14 +59,26 @@ export class Flattener implements ColumnWalk {
     return value;
   }
 
-  enter(object: object, depth: number): void {
-    if (depth > MAX_NESTING) throw new Refusal(`it is nested more than ${MAX_NESTING} deep`);
+  enterAll(objects: readonly unknown[], depth: number): number {
+    checkDepth(depth);
+    this.#seen ??= new Set<unknown>().add(this.#root);
+    const seen = this.#seen;
+    const before = seen.size;
+    for (let at = 0; at < objects.length; at++) seen.add(objects[at]);
+    return seen.size - before;
+  }
+
+  #enter(object: object, depth: number): void {
+    checkDepth(depth);
     if (this.#numbers) this.#numbers.set(object, this.#numbers.size);
     else if (!this.#root) this.#root = object;
-    else {
-      this.#seen ??= new Set<object>().add(this.#root);
-      if (this.#seen.size === this.#seen.add(object).size) throw new Refusal('it occurs twice');
-    }
+    else if (this.enterAll([object], depth) === 0) throw new Refusal('it occurs twice');
+  }
+
+  /** A column of a container's `count` items, if they are enough for one. */
+  #column(count: number, items: () => readonly unknown[], depth: number): StandIn | undefined {
+    if (this.#numbers || count < MOST_JSON_VALUES) return undefined;
+    return this.#standIn(Kind.column, toColumn(items(), depth, this));
   }
 
   #standIn(kind: Kind, data: unknown): StandIn {
@@ -92,19 +91,14 @@ export class Flattener implements ColumnWalk {
       this.packedCharacters += text.length;
       return text;
     }
-    const utf8Bytes = Buffer.byteLength(text);
-    // UTF-16 is many times quicker to write and read than UTF-8 that is far from ASCII, and is then not much larger.
-    if (utf8Bytes >= 1.25 * text.length || !text.isWellFormed())
-      return this.#standIn(Kind.utf16, this.#attach({ text, encoding: 'utf16le' }, 2 * text.length));
-    // ASCII has the same bytes in Latin-1, which Node only has to copy.
-    const encoding = utf8Bytes === text.length ? 'latin1' : 'utf8';
-    return this.#standIn(Kind.utf8, this.#attach({ text, encoding }, utf8Bytes));
+    const attached = attachedText(text);
+    return this.#standIn(TEXT_KINDS[attached.encoding], this.#attach(attached));
   }
 
-  #attach(attachment: Attachment, length: number): number {
+  #attach(attachment: Attachment): number {
     this.attachments.push(attachment);
-    this.attachedBytes += length;
-    return length;
+    this.attachedBytes += attachment.length;
+    return attachment.length;
   }
 
   #object(value: object, depth: number): unknown {
@@ -114,7 +108,7 @@ export class Flattener implements ColumnWalk {
         throw new Refusal('it is part of its own encoded form', 'Leave it out in encode().');
       return this.#standIn(Kind.reference, number);
     }
-    this.enter(value, depth);
+    this.#enter(value, depth);
     // An executor wraps `process.env` in a Proxy of its own.
     if (types.isProxy(value) && value !== process.env) throw new Refusal('it is a Proxy');
     const prototype = Object.getPrototypeOf(value);
@@ -126,9 +120,7 @@ export class Flattener implements ColumnWalk {
 
   #record(record: Fields, depth: number): unknown {
     const keys = Object.keys(record);
-    if (keys.length > MOST_RECORD_KEYS || !areOrdinary(keys, depth)) {
-      return this.#standIn(Kind.object, this.#entries(record, depth, []));
-    }
+    if (keys.length > MOST_RECORD_KEYS || !areOrdinary(keys, depth)) return this.#dictionary(record, keys, depth);
     let tree = record;
     let at = 0;
     try {
@@ -150,9 +142,9 @@ export class Flattener implements ColumnWalk {
 
   #array(array: unknown[], depth: number): unknown {
     if (!isDense(array)) return this.#standIn(Kind.array, this.#entries(array, depth, [array.length]));
-    const fewest = typeof array[0] === 'object' ? FEWEST_IN_COLUMN : MOST_JSON_VALUES;
-    if (!this.#numbers && array.length >= fewest && typeof array[0] !== 'number')
-      return this.#standIn(Kind.column, toColumn(array, depth, this));
+    const first = typeof array[0];
+    const fewest = first === 'object' ? FEWEST_IN_COLUMN : first === 'number' ? FEWEST_AS_BYTES : MOST_JSON_VALUES;
+    if (!this.#numbers && array.length >= fewest) return this.#standIn(Kind.column, toColumn(array, depth, this));
     let tree = array;
     let at = 0;
     try {
@@ -181,7 +173,22 @@ export class Flattener implements ColumnWalk {
     return list;
   }
 
+  /** For an object whose keys are data, or would not survive as keys. */
+  #dictionary(record: Fields, keys: readonly string[], depth: number): StandIn {
+    const inTurn = () => {
+      const list = listOf(0);
+      for (const key of keys) list.push(key, record[key]);
+      return list;
+    };
+    return this.#standIn(Kind.object, this.#column(keys.length, inTurn, depth) ?? this.#entries(record, depth, []));
+  }
+
   #instance(value: object, depth: number): unknown {
+    if (holdsOnlyData(value)) {
+      const fields: Fields = { ...value };
+      const hidesConstructor = fields.constructor !== Object;
+      return hidesConstructor ? this.#dictionary(fields, Object.keys(fields), depth) : this.#record(fields, depth);
+    }
     const type = registeredTypeOf(value);
     if (type) return this.#registered(type, value, depth);
     const builtIn = builtInClassOf(value);
@@ -189,15 +196,8 @@ export class Flattener implements ColumnWalk {
       return this.#standIn(Kind.error, this.#entries(fieldsOf(value), depth, [this.#text(String(value.name))]));
     }
     if (hasBehaviour(value, builtIn)) throw Refusal.ofClass(value, 'whose methods and accessors would be lost');
-    if (builtIn !== undefined) return this.#builtIn(builtIn, value, depth);
-    if (!isPlainObject(value) && Object.keys(value).length === 0) {
-      throw Refusal.ofClass(value, 'whose contents are hidden');
-    }
-    const fields: Fields = { ...value };
-    const hidesConstructor = fields.constructor !== Object;
-    return hidesConstructor
-      ? this.#standIn(Kind.object, this.#entries(fields, depth, []))
-      : this.#record(fields, depth);
+    if (builtIn === undefined) throw Refusal.ofClass(value, 'whose contents are hidden');
+    return this.#builtIn(builtIn, value, depth);
   }
 
   #builtIn(name: string, value: object, depth: number): unknown {
@@ -223,10 +223,17 @@ export class Flattener implements ColumnWalk {
   }
 
   #binary(name: string, buffer: ArrayBufferLike, offset: number, length: number): StandIn {
-    return this.#standIn(Kind.binary, [name, this.#attach(new Uint8Array(buffer, offset, length), length)]);
+    return this.#standIn(Kind.binary, [name, this.#attach(new Uint8Array(buffer, offset, length))]);
   }
 
-  #mapEntries(map: Map<unknown, unknown>, depth: number): unknown[] {
+  #mapEntries(map: Map<unknown, unknown>, depth: number): unknown {
+    const inTurn = () => {
+      const list = listOf(0);
+      for (const [key, item] of map) list.push(key, item);
+      return list;
+    };
+    const column = this.#column(map.size, inTurn, depth);
+    if (column) return column;
     const list: unknown[] = [];
     for (const [key, item] of map) {
       try {
@@ -241,7 +248,9 @@ export class Flattener implements ColumnWalk {
     return list;
   }
 
-  #setItems(set: Set<unknown>, depth: number): unknown[] {
+  #setItems(set: Set<unknown>, depth: number): unknown {
+    const column = this.#column(set.size, () => [...set], depth);
+    if (column) return column;
     const list: unknown[] = [];
     try {
       for (const item of set) list.push(this.flatten(item, depth));
@@ -272,6 +281,10 @@ export class Flattener implements ColumnWalk {
       this.#encoding.delete(instance);
     }
   }
+}
+
+function checkDepth(depth: number): void {
+  if (depth > MAX_NESTING) throw new Refusal(`it is nested more than ${MAX_NESTING} deep`);
 }
 
 function survivesJson(value: unknown): boolean {

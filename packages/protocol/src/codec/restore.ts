@@ -1,4 +1,3 @@
-import { isAscii } from 'node:buffer';
 import { URL } from 'node:url';
 import { GridError, registeredTypeNamed, userCodeError } from '@rekindle/core';
 import { define, isError } from './classes.js';
@@ -51,24 +50,27 @@ export class Restorer {
         return this.#objects[data as number];
       case Kind.negativeZero:
         return -0;
-      case Kind.utf8: {
-        const bytes = this.#attachment(data as number);
-        return bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
-      }
+      case Kind.latin1:
+        return this.#attachment(data as number).toString('latin1');
+      case Kind.utf8:
+        return this.#attachment(data as number).toString('utf8');
       case Kind.utf16:
         return this.#attachment(data as number).toString('utf16le');
       case Kind.binary:
         return this.#numbered(this.#binary(list[0] as string, this.#attachment(list[1] as number)));
       case Kind.object:
-        return this.#filled({}, list, 0, setField);
+        return this.#filled({}, data, setField);
       case Kind.map:
-        return this.#filled(new Map(), list, 0, (map, key, value) => map.set(key, value));
+        return this.#filled(new Map(), data, (map, key, value) => map.set(key, value));
       case Kind.array:
-        return this.#filled(new Array(list[0] as number), list, 1, setField);
+        return this.#filled(new Array(list[0] as number), list.slice(1), setField);
       case Kind.error:
-        return this.#filled(emptyError(this.restore(list[0])), list, 1, setErrorField);
-      case Kind.set:
-        return list.reduce((set: Set<unknown>, item) => set.add(this.restore(item)), this.#numbered(new Set()));
+        return this.#filled(emptyError(this.restore(list[0])), list.slice(1), setErrorField);
+      case Kind.set: {
+        const set = this.#numbered(new Set());
+        for (const item of this.#contents(data)) set.add(item);
+        return set;
+      }
       case Kind.date:
         return this.#numbered(new Date(data as number));
       case Kind.regExp:
@@ -93,15 +95,18 @@ export class Restorer {
 
   #filled<TObject>(
     object: TObject,
-    entries: unknown[],
-    start: number,
+    data: unknown,
     set: (object: TObject, key: string, value: unknown) => void,
   ): TObject {
     this.#objects.push(object);
-    for (let at = start; at < entries.length; at += 2) {
-      set(object, this.restore(entries[at]) as string, this.restore(entries[at + 1]));
-    }
+    const entries = this.#contents(data);
+    for (let at = 0; at < entries.length; at += 2) set(object, entries[at] as string, entries[at + 1]);
     return object;
+  }
+
+  /** What a container holds, from a list of trees or a column. */
+  #contents(data: unknown): unknown[] {
+    return Array.isArray(data) ? data.map((tree) => this.restore(tree)) : (this.restore(data) as unknown[]);
   }
 
   #attachment(length: number): Buffer {

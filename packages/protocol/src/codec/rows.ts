@@ -1,35 +1,44 @@
-import { listOf } from './columns.js';
-import { type Column, type Counts, Layout } from './stand-ins.js';
-
-const SHAPES_KEPT = 512;
-/** Compiling takes about as long as building this many rows without it. */
-const ROWS_BEFORE_COMPILING = 256;
-const LONGEST_KEPT_KEYS = 4096;
-const MOST_COMPILED_KEYS = 128;
+import { listOf } from './fields.js';
+import { unpackNumbers } from './numbers.js';
+import { buildersFor } from './shapes.js';
+import { type Column, Layout } from './stand-ins.js';
 
 type Restore = (tree: unknown) => unknown;
-type Fields = readonly (readonly unknown[])[];
 
 /** Undoes `toColumn`. `restore` undoes its walk's `flatten`. */
 export function fromColumn(column: Column, restore: Restore): unknown[] {
   switch (column[0]) {
     case Layout.items:
       return restore(column[1]) as unknown[];
+    case Layout.numbers:
+      return unpackNumbers(column[1]) as number[];
     case Layout.texts:
-      return cut(restore(column[2]) as string, column[1]);
+      return cutText(restore(column[2]) as string, unpackNumbers(column[1]));
+    case Layout.repeats: {
+      const [positions, distinct] = [unpackNumbers(column[1]), fromColumn(column[2], restore)];
+      const texts = listOf(positions.length);
+      for (let at = 0; at < texts.length; at++) texts[at] = distinct[positions[at] as number];
+      return texts;
+    }
     case Layout.dates:
-      return column[1].map((time) => new Date(time));
+      return unpackNumbers(column[1]).map((time) => new Date(time));
     case Layout.lists:
-      return cut(fromColumn(column[2], restore), column[1]);
+      return cutList(fromColumn(column[2], restore), unpackNumbers(column[1]));
     case Layout.records: {
       const [, count, keys, columns, order] = column;
       const fields = columns.map((field) => fromColumn(field, restore));
-      return order ? shapeOf(keys).variedRows(fields, order) : shapeOf(keys).alikeRows(fields, count);
+      const builders = buildersFor(keys, count);
+      return order ? builders.variedRows(fields, unpackNumbers(order)) : builders.alikeRows(fields, count);
     }
     case Layout.mixed: {
-      const groups = column[2].map((group) => group && fromColumn(group, restore).reverse());
-      const values = listOf(column[1].length);
-      for (let at = 0; at < values.length; at++) values[at] = groups[column[1][at] as number]?.pop();
+      const groups = column[2].map((group) => group && fromColumn(group, restore));
+      const taken = groups.map(() => 0);
+      const layouts = unpackNumbers(column[1]);
+      const values = listOf(layouts.length);
+      for (let at = 0; at < values.length; at++) {
+        const layout = layouts[at] as number;
+        values[at] = groups[layout]?.[(taken[layout] as number)++];
+      }
       return values;
     }
     default:
@@ -37,74 +46,29 @@ export function fromColumn(column: Column, restore: Restore): unknown[] {
   }
 }
 
-function cut(whole: string | unknown[], lengths: Counts): unknown[] {
+function cutText(whole: string, lengths: readonly number[]): unknown[] {
   const pieces = listOf(lengths.length);
   for (let at = 0, start = 0; at < lengths.length; at++) {
     const end = start + (lengths[at] as number);
-    pieces[at] = whole.slice(start, end);
+    pieces[at] = whole.substring(start, end);
     start = end;
   }
   return pieces;
 }
 
-/** Builds the records that have a list of keys. */
-class Shape {
-  readonly #keys: readonly string[];
-  #rowsBuilt = 0;
-  #compiled: ((count: number, ...fields: Fields) => object[]) | undefined;
-
-  constructor(keys: readonly string[]) {
-    this.#keys = keys;
+function cutList(items: readonly unknown[], lengths: readonly number[]): unknown[] {
+  const lists = listOf(lengths.length);
+  for (let at = 0, start = 0; at < lengths.length; at++) {
+    const length = lengths[at] as number;
+    lists[at] = listAt(items, start, length);
+    start += length;
   }
-
-  alikeRows(fields: Fields, count: number): object[] {
-    if (this.#rowsBuilt < ROWS_BEFORE_COMPILING && this.#rowsBuilt + count >= ROWS_BEFORE_COMPILING) this.#compile();
-    this.#rowsBuilt += count;
-    if (this.#compiled) return this.#compiled(count, ...fields);
-    return Array.from({ length: count }, (_, at) => {
-      const row: Record<string, unknown> = {};
-      for (const [number, key] of this.#keys.entries()) row[key] = fields[number]?.[at];
-      return row;
-    });
-  }
-
-  variedRows(fields: Fields, order: Counts): object[] {
-    const taken = fields.map(() => 0);
-    const rows: object[] = [];
-    let row: Record<string, unknown> = {};
-    for (let at = 0; at < order.length; at++) {
-      const number = order[at] as number;
-      if (number > 0) row[this.#keys[number - 1] as string] = fields[number - 1]?.[(taken[number - 1] as number)++];
-      else {
-        rows.push(row);
-        row = {};
-      }
-    }
-    return rows;
-  }
-
-  /** An object literal is built several times faster than by assignments. Keys enter the code only as quoted strings. */
-  #compile(): void {
-    if (this.#keys.length > MOST_COMPILED_KEYS) return;
-    const names = this.#keys.map((_, number) => `field${number}`);
-    const properties = this.#keys.map((key, number) => `${JSON.stringify(String(key))}: ${names[number]}[at]`);
-    const body = `const rows = []; for (let at = 0; at < count; at++) rows.push({ ${properties} }); return rows;`;
-    try {
-      this.#compiled = new Function('count', ...names, body) as never;
-    } catch {
-      // Node was started with --disallow-code-generation-from-strings.
-    }
-  }
+  return lists;
 }
 
-const shapes = new Map<string, Shape>();
-
-function shapeOf(keysAsJson: string): Shape {
-  let shape = shapes.get(keysAsJson);
-  if (!shape) {
-    if (shapes.size === SHAPES_KEPT) shapes.clear();
-    shape = new Shape(JSON.parse(keysAsJson));
-    if (keysAsJson.length <= LONGEST_KEPT_KEYS) shapes.set(keysAsJson, shape);
-  }
-  return shape;
+/** A literal is quicker than `slice`, and V8 learns to put it straight among the old objects if its like are kept. */
+function listAt(items: readonly unknown[], at: number, length: number): unknown[] {
+  if (length === 1) return [items[at]];
+  if (length === 2) return [items[at], items[at + 1]];
+  return length === 3 ? [items[at], items[at + 1], items[at + 2]] : items.slice(at, at + length);
 }

@@ -1,4 +1,5 @@
 import { packBriefly, packrKnowing } from '../packing.js';
+import type { Numbers } from './numbers.js';
 
 /*
  * The format of an encoded value, on the wire and in the store. A change here raises STORE_FORMAT_VERSION.
@@ -24,14 +25,14 @@ export const Kind = {
   utf16: 3,
   /** The class's name, and the attachment's length. */
   binary: 4,
-  /** Keys and values in turn. */
+  /** Keys and values in turn, as a list or a column. */
   object: 5,
   map: 6,
   /** The length, and then keys and values in turn. For an array with holes or named properties. */
   array: 7,
   /** The built-in class's name, and then keys and values in turn. */
   error: 8,
-  /** The items. */
+  /** The items, as a list or a column. */
   set: 9,
   /** The time in ms. */
   date: 10,
@@ -43,25 +44,34 @@ export const Kind = {
   url: 13,
   /** The type's name and the encoded form. For an error, also its name, message and stack. */
   registered: 14,
-  /** A `Column` of an array's items. A value that has one has no references. */
+  /** A `Column` of a container's items. A value that has one has no `reference`. */
   column: 15,
+  /** The attachment's length. */
+  latin1: 16,
 } as const;
 export type Kind = (typeof Kind)[keyof typeof Kind];
 
-export const Layout = { items: 0, texts: 1, dates: 2, lists: 3, records: 4, mixed: 5 } as const;
+export const Layout = { items: 0, texts: 1, dates: 2, lists: 3, records: 4, mixed: 5, numbers: 6, repeats: 7 } as const;
 export type Layout = (typeof Layout)[keyof typeof Layout];
-
-export type Counts = readonly number[] | Uint8Array;
 
 /** A list of values, taken apart by their type. */
 export type Column =
   | readonly [typeof Layout.items, trees: unknown[]]
-  | readonly [typeof Layout.texts, lengths: Counts, joined: unknown]
-  | readonly [typeof Layout.dates, times: readonly number[]]
-  | readonly [typeof Layout.lists, lengths: Counts, items: Column]
+  | readonly [typeof Layout.texts, lengths: Numbers, joined: unknown]
+  /** Texts or objects that recur: the position of each among the distinct ones. */
+  | readonly [typeof Layout.repeats, positions: Numbers, distinct: Column]
+  | readonly [typeof Layout.numbers, numbers: Numbers]
+  | readonly [typeof Layout.dates, times: Numbers]
+  | readonly [typeof Layout.lists, lengths: Numbers, items: Column]
   /** If the rows differ, `order` has each one's keys by their numbers from 1, and then a 0. */
-  | readonly [typeof Layout.records, count: number, keysAsJson: string, fields: readonly Column[], order: Counts | null]
-  | readonly [typeof Layout.mixed, layouts: Counts, byLayout: readonly (Column | undefined)[]];
+  | readonly [
+      typeof Layout.records,
+      count: number,
+      keysAsJson: string,
+      fields: readonly Column[],
+      order: Numbers | null,
+    ]
+  | readonly [typeof Layout.mixed, layouts: Numbers, byLayout: readonly (Column | undefined)[]];
 
 /** Longer text is copied once as an attachment, and not twice through msgpackr's buffer. */
 export const LONGEST_PACKED_TEXT = 2048;

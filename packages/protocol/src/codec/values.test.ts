@@ -19,6 +19,8 @@ const AWKWARD_TEXT = [
   `\ufeff${'x'.repeat(99)}`,
   `\ufeff${'火'.repeat(5000)}`,
   'x\udc00'.repeat(3000),
+  'é\x80ÿ'.repeat(2000),
+  `${'é plain'.repeat(900)}Ā`,
 ];
 const AWKWARD_KEYS = [
   '__proto__',
