@@ -50,6 +50,9 @@ const jobs = v.object({
 });
 export type JobsMessage = v.InferOutput<typeof jobs>;
 
+/** To a `checkpoint`, a `subtask` or a `may-start`. */
+const answer = v.object({ type: v.literal('answer'), request: count, value: sealed, error: sealed });
+
 const durableTask = { task: v.string(), submission: v.string() };
 
 export const toNodeBatch = v.array(
@@ -62,8 +65,7 @@ export const toNodeBatch = v.array(
     v.object({ type: v.literal('recall'), tickets: counts }),
     /** The nodes that may steal jobs of this kind. */
     v.object({ type: v.literal('thieves'), kind: count, nodes: v.array(peerId) }),
-    /** To a `checkpoint`, a `subtask` or a `may-start`. */
-    v.object({ type: v.literal('answer'), request: count, value: sealed, error: sealed }),
+    answer,
     /** The journal has these attempts' outcomes, so the node need keep them no longer. */
     v.object({ type: v.literal('journalled'), tickets: counts }),
     /** The sender no longer owns this durable task. Its attempts go on, for the next owner. */
@@ -93,8 +95,22 @@ const failed = v.object({
   thief: v.optional(peerId),
 });
 
+/** The job has given up its slot to wait for a subtask, or has taken it again. */
+const suspended = v.object({ type: v.literal('suspended'), ticket: count, isSuspended: v.boolean() });
+
+const checkpoint = v.object({
+  type: v.literal('checkpoint'),
+  action: v.picklist(['save', 'load']),
+  key: v.string(),
+  value: sealed,
+  request: count,
+  ticket: count,
+});
+
 /** Both ends know these lists of keys, so an object that has them in this order is sent without them. */
-export const COMMON_SHAPES = [jobs, jobRules, done, failed].map(({ entries }) => Object.keys(entries));
+export const COMMON_SHAPES = [jobs, jobRules, answer, done, failed, suspended, checkpoint].map(({ entries }) =>
+  Object.keys(entries),
+);
 
 export const toOriginBatch = v.array(
   byType([
@@ -104,8 +120,7 @@ export const toOriginBatch = v.array(
     v.object({ type: v.literal('returned'), tickets: counts, draining: v.boolean() }),
     /** The answer to `take-over`. An attempt's rank is 2 with a value, 1 while under way, and else 0. */
     v.object({ type: v.literal('attempts'), submission: v.string(), indexes: counts, numbers: counts, ranks: counts }),
-    /** The job has given up its slot to wait for a subtask, or has taken it again. */
-    v.object({ type: v.literal('suspended'), ticket: count, isSuspended: v.boolean() }),
+    suspended,
     /** The job is about to start or join a durable subtask. The answer is a `ParentAttempt`. */
     v.object({ type: v.literal('subtask'), request: count, ticket: count, id: v.string(), name: v.string() }),
     /** The answer is the ms, from the executor's question, within which it may. `lateMs` is how long the last one took. */
@@ -113,14 +128,7 @@ export const toOriginBatch = v.array(
     /** Only under a rate limit. */
     v.object({ type: v.literal('started'), ticket: count }),
     v.object({ type: v.literal('progress'), ticket: count, data: sealed }),
-    v.object({
-      type: v.literal('checkpoint'),
-      request: count,
-      ticket: count,
-      action: v.picklist(['save', 'load']),
-      key: v.string(),
-      value: sealed,
-    }),
+    checkpoint,
   ]),
 );
 export type ToOrigin = v.InferOutput<typeof toOriginBatch>[number];

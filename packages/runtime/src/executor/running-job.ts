@@ -9,6 +9,7 @@ import {
   setting,
   settingsCheck,
   type TaskClass,
+  type TaskDefinition,
 } from '@rekindle/core';
 import { type Sealed, seal, unseal } from '@rekindle/protocol';
 import type {
@@ -27,6 +28,15 @@ const REPORTS_PER_WINDOW = 64;
 const REPORT_WINDOW = 50;
 
 const checkCheckpoint = settingsCheck({ key: setting.text() });
+
+const definitions = new WeakMap<TaskClass, TaskDefinition>();
+
+/** Defining a task makes an instance of it, so that is done once. */
+function definitionOf(task: TaskClass): TaskDefinition {
+  const definition = definitions.get(task) ?? defineTask(task);
+  definitions.set(task, definition);
+  return definition;
+}
 
 /** What a job needs of its executor. */
 export interface JobServices {
@@ -133,7 +143,7 @@ export class RunningJob implements JobContext {
 
   get execute(): JobContext['execute'] {
     const execute = async (task: TaskClass, input?: unknown, given: SubtaskOptions = {}): Promise<unknown> => {
-      const { name, durable = false } = defineTask(task);
+      const { name, durable = false } = definitionOf(task);
       checkSubtaskOptions(`Subtask "${name}"`, given);
       const sealed = seal(input, 'input');
       this.#subtaskIds ??= new SubtaskIds(this.id);

@@ -250,8 +250,8 @@ export class RemoteNode {
   /** Checkpoints, durable subtasks and limited starts pass through the origin, the one place that knows for certain which attempt is current. */
   #answerCall(request: JobQuestion): void {
     const ticket = this.tickets.get(request.ticket);
-    void answerOf(ticket?.holder.called(ticket, request) ?? Promise.reject(checkpointRefused())).then((answer) =>
-      this.send({ type: 'answer', request: request.request, ...answer }, sizeOf(answer.value)),
+    void answerOf(ticket?.holder.called(ticket, request) ?? Promise.reject(checkpointRefused())).then(
+      ({ value, error }) => this.send({ type: 'answer', request: request.request, value, error }, sizeOf(value)),
     );
   }
 }

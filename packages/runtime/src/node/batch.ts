@@ -274,7 +274,7 @@ export class Batch implements HostedBatch, JobRunner {
     this.#phase = phase;
     this.#holdSlot(false);
     this.#stopTiming();
-    this.#subtasks?.abort('cancel');
+    this.#subtasks?.close();
   }
 
   #wantedAt(position: number): NodeJob | undefined {
@@ -320,9 +320,7 @@ export class Batch implements HostedBatch, JobRunner {
 
   /** The slot is free while the job waits, or a subtask could wait for ever for the slot that its parent holds. */
   #runSubtask(job: NodeJob, call: SubtaskCall): Promise<Sealed> {
-    this.#subtasks ??= new Subtasks(this.#node.subtasks, this.#node.reports, (isWaiting) =>
-      this.#holdSlot(!isWaiting && this.#isAwaited),
-    );
+    this.#subtasks ??= new Subtasks(this.#node, (isWaiting) => this.#holdSlot(!isWaiting && this.#isAwaited));
     this.recall();
     return this.#subtasks.run(job, call).finally(() => this.#holding?.resumed);
   }
