@@ -127,12 +127,14 @@ export class Coordinator implements Program {
         const { neverMoves } = client.origin.kindOf(definition.taskClass).spis.failover.spi.traits ?? {};
         const timeout = call.options?.timeout ?? definition.options.timeout;
         const terms = { name: call.name, timeout, isRepeatable: !neverMoves };
-        await new Promise<void>((sent) => this.#host.send({ type: 'subtask-starting', request, ...terms }, sent));
+        if (timeout !== undefined || neverMoves)
+          await new Promise<void>((sent) => this.#host.send({ type: 'subtask-starting', request, ...terms }, sent));
       }
       const subtask = {
         id: call.id,
         input: unseal(call.input),
-        options: { ...call.options, heldKeys },
+        // Subtasks without options of their own share their messages to nodes.
+        options: heldKeys ? { ...call.options, heldKeys } : call.options,
         parent: parent && { ...parent, ...(unseal(parent.attempt) as ParentAttempt) },
         signal: controller.signal,
       };

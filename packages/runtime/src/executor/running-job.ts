@@ -147,7 +147,8 @@ export class RunningJob implements JobContext {
       checkSubtaskOptions(`Subtask "${name}"`, given);
       const sealed = seal(input, 'input');
       this.#subtaskIds ??= new SubtaskIds(this.id);
-      const { id = this.#subtaskIds.next(name, input), ...options } = given;
+      const { id = this.#subtaskIds.next(name, input), ...rest } = given;
+      const options = Object.keys(rest).length > 0 ? rest : undefined;
       return this.#call({ type: 'subtask', id, name, durable, input: sealed, options, trace: this.#group.trace });
     };
     return execute as JobContext['execute'];

@@ -9,7 +9,7 @@ import type { Answer } from '../support/calls.js';
 import { Alarm, type Deferred, deferred } from '../support/waiting.js';
 
 export interface CallListener {
-  /** An ordinary subtask is about to run. */
+  /** An ordinary subtask that has a timeout, or must not run twice, is about to run. */
   starting(terms: SubtaskTerms): void;
   answered(answer: Answer<unknown>): void;
 }
