@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Capacity, QUEUE_DEPTH } from './capacity.js';
+import { Capacity } from './capacity.js';
 import { SLOT_COST } from './job-cost.js';
 import { RestingNodes } from './resting-nodes.js';
 import { eligibleAmong } from './topology.js';
@@ -74,5 +74,6 @@ test.each([
 test("a node's waiting list has a limit, and a node with no slots has that of one", () => {
   const fits = (slots: number, jobs: number) =>
     capacityOf().hasRoomInQueue(remoteWith({ report: { slots }, queuedCost: jobs * SLOT_COST }));
-  expect([fits(0, QUEUE_DEPTH - 1), fits(0, QUEUE_DEPTH), fits(2, QUEUE_DEPTH)]).toEqual([true, false, true]);
+  expect([fits(0, 255), fits(0, 256), fits(2, 256)]).toEqual([true, false, true]);
+  expect([fits(40, 1063), fits(40, 1064)]).toEqual([true, false]);
 });

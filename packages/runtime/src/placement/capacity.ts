@@ -7,8 +7,14 @@ import type { EligibleNodes, Topology } from './topology.js';
 
 /** The most jobs that one origin leaves with one node, however tiny they are. */
 const MOST_JOBS_ON_A_NODE = 8192;
-/** How many slots' worth of jobs `map` may put in a node's waiting list. The rest wait on the origin. */
-export const QUEUE_DEPTH = 256;
+const QUEUED_PER_SLOT = 256;
+/** A node that orders its list, or has jobs with needs, goes through all of it for each start. */
+const MOST_QUEUED = 1024;
+
+/** How many slots' worth of jobs `map` may give a node. The rest wait on the origin. */
+export function queueDepthOf({ report }: RemoteNode): number {
+  return Math.min(Math.max(1, report.slots) * QUEUED_PER_SLOT, report.slots + MOST_QUEUED);
+}
 
 /** For one more job, after `jobs` others that together have this `cost`. */
 function hasRoomAhead({ tickets, report, stalled, link }: RemoteNode, jobs = 0, cost = 0): boolean {
@@ -67,10 +73,10 @@ export class Capacity {
   }
 
   /** Whether a job that is meant for this very node may join its waiting list. */
-  hasRoomInQueue({ tickets, report }: RemoteNode, _needs?: Needs): boolean {
-    const slots = Math.max(1, report.slots);
+  hasRoomInQueue(remote: RemoteNode, _needs?: Needs): boolean {
+    const { queuedCost, plainJobs } = remote.tickets;
     return (
-      tickets.queuedCost < slots * SLOT_COST * QUEUE_DEPTH && tickets.plainJobs < Math.max(MOST_JOBS_ON_A_NODE, slots)
+      queuedCost < queueDepthOf(remote) * SLOT_COST && plainJobs < Math.max(MOST_JOBS_ON_A_NODE, remote.report.slots)
     );
   }
 

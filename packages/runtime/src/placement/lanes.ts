@@ -1,7 +1,7 @@
 import { describeAmount, type JobToPlace, Needs, ResourceSum } from '@rekindle/core';
 import type { RemoteNode } from '../membership/remote-node.js';
 import type { Booking } from '../membership/tickets.js';
-import { Capacity, QUEUE_DEPTH } from './capacity.js';
+import { Capacity, queueDepthOf } from './capacity.js';
 import { type EligibleNodes, eligibleAmong } from './topology.js';
 
 /** The nodes of a task's topology that have at least `least`, and those that only hold jobs until they are stolen. */
@@ -43,7 +43,7 @@ class Lane extends Capacity {
 
   override hasRoomInQueue(remote: RemoteNode, needs?: Needs): boolean {
     const jobs = remote.tickets.inLane(this.#key)?.jobs ?? 0;
-    return jobs < Math.max(1, remote.report.slots) * QUEUE_DEPTH || this.hasUndealtRoom(remote, needs);
+    return jobs < queueDepthOf(remote) || this.hasUndealtRoom(remote, needs);
   }
 
   override isIdle(remote: RemoteNode, needs = Needs.ONE_SLOT): boolean {
