@@ -12,6 +12,8 @@ import { type Column, Layout, LONGEST_PACKED_TEXT } from './stand-ins.js';
 /** Fewer values than this are not worth taking apart. */
 export const FEWEST_IN_COLUMN = 4;
 const FEWEST_MIXED = 32;
+/** MessagePack has only UTF-8, which is slower than what an attachment can use. */
+const LONGEST_PACKED_COLUMN = 32;
 
 const { isProxy } = types;
 
@@ -20,6 +22,7 @@ export interface ColumnWalk {
   /** Takes note of objects that are being taken apart, and says how many different ones are new to it. */
   enterAll(objects: readonly unknown[], depth: number): number;
   flatten(value: unknown, depth: number): unknown;
+  text(text: string, longestPacked: number): unknown;
 }
 
 function isSimple(value: unknown): boolean {
@@ -104,7 +107,7 @@ function texts(values: readonly string[], walk: ColumnWalk): Column {
     lengths[at] = text.length;
     joined += text;
   }
-  return [Layout.texts, packNumbers(lengths), walk.flatten(joined, 0)];
+  return [Layout.texts, packNumbers(lengths), walk.text(joined, LONGEST_PACKED_COLUMN)];
 }
 
 /** `depth` is their own. */

@@ -52,7 +52,7 @@ export class Flattener implements ColumnWalk {
 
   flatten(value: unknown, depth: number): unknown {
     if (this.#jsonValuesLeft >= 0) this.#jsonValuesLeft = survivesJson(value) ? this.#jsonValuesLeft - 1 : -1;
-    if (typeof value === 'string') return this.#text(value);
+    if (typeof value === 'string') return this.text(value);
     if (typeof value === 'number') return Object.is(value, -0) ? this.#standIn(Kind.negativeZero, 0) : value;
     if (typeof value === 'object') return value === null ? value : this.#object(value, depth + 1);
     if (typeof value === 'function' || typeof value === 'symbol') throw new Refusal(`it is a ${typeof value}`);
@@ -86,8 +86,8 @@ export class Flattener implements ColumnWalk {
     return { [KIND_KEY]: kind, data };
   }
 
-  #text(text: string): unknown {
-    if (text.length <= LONGEST_PACKED_TEXT && survivesPacking(text)) {
+  text(text: string, longestPacked = LONGEST_PACKED_TEXT): unknown {
+    if (text.length <= longestPacked && survivesPacking(text)) {
       this.packedCharacters += text.length;
       return text;
     }
@@ -165,7 +165,7 @@ export class Flattener implements ColumnWalk {
   #entries(object: object, depth: number, list: unknown[]): unknown[] {
     for (const key of Object.keys(object)) {
       try {
-        list.push(this.#text(key), this.flatten((object as Fields)[key], depth));
+        list.push(this.text(key), this.flatten((object as Fields)[key], depth));
       } catch (thrown) {
         throw Refusal.from(thrown).underKey(key);
       }
@@ -193,7 +193,7 @@ export class Flattener implements ColumnWalk {
     if (type) return this.#registered(type, value, depth);
     const builtIn = builtInClassOf(value);
     if (builtIn === undefined && isError(value)) {
-      return this.#standIn(Kind.error, this.#entries(fieldsOf(value), depth, [this.#text(String(value.name))]));
+      return this.#standIn(Kind.error, this.#entries(fieldsOf(value), depth, [this.text(String(value.name))]));
     }
     if (hasBehaviour(value, builtIn)) throw Refusal.ofClass(value, 'whose methods and accessors would be lost');
     if (builtIn === undefined) throw Refusal.ofClass(value, 'whose contents are hidden');
@@ -214,7 +214,7 @@ export class Flattener implements ColumnWalk {
       case 'ArrayBuffer':
         return this.#binary(name, value as ArrayBuffer, 0, (value as ArrayBuffer).byteLength);
       case 'RegExp':
-        return this.#standIn(Kind.regExp, [this.#text((value as RegExp).source), (value as RegExp).flags]);
+        return this.#standIn(Kind.regExp, [this.text((value as RegExp).source), (value as RegExp).flags]);
       case 'URL':
         return this.#standIn(Kind.url, (value as URL).href);
       default:
@@ -272,7 +272,7 @@ export class Flattener implements ColumnWalk {
     try {
       const data = [type.name, this.flatten(encoded, depth)];
       if (isError(instance)) {
-        for (const text of [instance.name, instance.message, instance.stack]) data.push(this.#text(String(text)));
+        for (const text of [instance.name, instance.message, instance.stack]) data.push(this.text(String(text)));
       }
       return this.#standIn(Kind.registered, data);
     } catch (thrown) {

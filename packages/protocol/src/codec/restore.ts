@@ -51,11 +51,11 @@ export class Restorer {
       case Kind.negativeZero:
         return -0;
       case Kind.latin1:
-        return this.#attachment(data as number).toString('latin1');
+        return this.#text('latin1', data as number);
       case Kind.utf8:
-        return this.#attachment(data as number).toString('utf8');
+        return this.#text('utf8', data as number);
       case Kind.utf16:
-        return this.#attachment(data as number).toString('utf16le');
+        return this.#text('utf16le', data as number);
       case Kind.binary:
         return this.#numbered(this.#binary(list[0] as string, this.#attachment(list[1] as number)));
       case Kind.object:
@@ -109,11 +109,20 @@ export class Restorer {
     return Array.isArray(data) ? data.map((tree) => this.restore(tree)) : (this.restore(data) as unknown[]);
   }
 
-  #attachment(length: number): Buffer {
-    const bytes = this.#source.subarray(this.#nextAttachment, this.#nextAttachment + length);
-    if (bytes.length !== length) throw new RangeError('An encoded value is cut short.');
+  /** Steps over the next attachment, and gives its start. */
+  #skip(length: number): number {
+    const start = this.#nextAttachment;
     this.#nextAttachment += length;
-    return bytes;
+    if (!(this.#nextAttachment <= this.#source.length)) throw new RangeError('An encoded value is cut short.');
+    return start;
+  }
+
+  #text(encoding: BufferEncoding, length: number): string {
+    return this.#source.toString(encoding, this.#skip(length), this.#nextAttachment);
+  }
+
+  #attachment(length: number): Buffer {
+    return this.#source.subarray(this.#skip(length), this.#nextAttachment);
   }
 
   #binary(name: string, bytes: Buffer): unknown {
