@@ -6,7 +6,7 @@ import type { JobQueue } from './waiting-list.js';
 /** Long enough to make the trip to the executor cheap, and short enough to keep results flowing. */
 const BATCH_MS = 3;
 /** Less work than this is not spread over more slots, since waking another executor would take longer. */
-const SHORTEST_SHARE_MS = 0.05;
+const SHORTEST_SHARE_MS = 0.2;
 const MOST_JOBS = 2048;
 const MOST_BYTES = 2 ** 20;
 /** Values that overflow the executor's log have to be sent one at a time. */

@@ -8,6 +8,7 @@ import { Capacity } from '../placement/capacity.js';
 import { Lanes } from '../placement/lanes.js';
 import { RestingNodes } from '../placement/resting-nodes.js';
 import { type EligibleNodes, Topology } from '../placement/topology.js';
+import { FirstTurns } from '../placement/turns.js';
 import type { SelectedSpis } from './spi-registry.js';
 
 const NO_LOAD: NodeLoad = { slots: 0, jobs: 0 };
@@ -20,6 +21,7 @@ export class TaskKind implements Balancing {
   readonly topology: Topology;
   readonly capacity: Capacity;
   readonly lanes: Lanes;
+  readonly firstTurns: FirstTurns;
   readonly balancer: Named<LoadBalancingSpi>;
   readonly random: Random;
   readonly otherVersions: OtherVersions;
@@ -41,6 +43,7 @@ export class TaskKind implements Balancing {
     this.topology = new Topology(definition, spis.topology.spi, roster, log);
     this.capacity = new Capacity(this.topology, new RestingNodes(clock));
     this.lanes = new Lanes(this.capacity, id);
+    this.firstTurns = new FirstTurns(this.capacity.cost);
     this.balancer = spis.balancer;
     this.random = random;
     this.otherVersions = OtherVersions.of({ clock, log, transport });

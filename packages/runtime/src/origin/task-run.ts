@@ -97,7 +97,7 @@ export class TaskRun implements RunCommands, SubmittedTask, DispatchedRun, Liste
     this.journal = plan.journal;
     this.lineage = plan.lineage;
     this.code = host.codeFor(plan);
-    this.balancer = new Balancer(kind, { id, name }, serial);
+    this.balancer = new Balancer(kind, { id, name }, kind.firstTurns.next(serial, host.scheduler.slice));
     const needs = needsFor(plan);
     this.#view = new RunGridView(kind, host, this.balancer, typeof needs === 'function' ? undefined : needs);
     this.core = new Run({ id, name, options, policy, needs, policyTimeout, topologyWait }, this.code, this.#view, this);

@@ -12,12 +12,8 @@ import {
 } from '@rekindle/core';
 import type { RemoteNode } from '../membership/remote-node.js';
 import type { Capacity } from './capacity.js';
-import { SLOT_COST } from './job-cost.js';
 import type { Lanes } from './lanes.js';
-
-/** After these, tiny jobs share a turn. Dealt singly to hundreds of nodes, each would need its own message. */
-const JOBS_DEALT_SINGLY = 1024;
-const COST_PER_TURN = SLOT_COST / 16;
+import { turnsTaken } from './turns.js';
 
 /** What the runs of one task class balance with. */
 export interface Balancing {
@@ -86,7 +82,7 @@ export class Balancer {
   #ask(job: JobToPlace, nodes: readonly GridNode[], free: readonly GridNode[]): GridNode {
     const { balancer, capacity, loadOf, random } = this.#balancing;
     const turn = Math.floor(this.#turn);
-    this.#turn += job.index < JOBS_DEALT_SINGLY ? 1 : Math.min(1, capacity.cost.of(0) / COST_PER_TURN);
+    this.#turn += turnsTaken(job.index, capacity.cost);
     try {
       return balancer.spi.pick({ task: this.#task, job, turn, nodes, free, loadOf, random });
     } catch (error) {

@@ -51,6 +51,7 @@ export class Scheduler {
   #toReview: Reviewable[] = [];
   #requested = false;
   #deadline = 0;
+  #slice = 0;
 
   constructor(clock: Pick<Clock, 'now' | 'defer'>, atTurnEnd: (callback: () => void) => void) {
     this.#clock = clock;
@@ -82,11 +83,17 @@ export class Scheduler {
     this.#atTurnEnd(this.#work);
   }
 
+  /** Counts the times that it has set to work. */
+  get slice(): number {
+    return this.#slice;
+  }
+
   isPastDeadline(): boolean {
     return this.#clock.now() > this.#deadline;
   }
 
   readonly #work = (): void => {
+    this.#slice++;
     this.#deadline = this.#clock.now() + TIME_SLICE;
     let busy = true;
     while (busy && !this.isPastDeadline()) {
