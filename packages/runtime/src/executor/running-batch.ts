@@ -62,9 +62,10 @@ export class RunningBatch implements JobOwner {
     await undefined;
     let position = 0;
     jobs: for (const group of groups) {
-      for (let at = 0; at < group.args.length; at++) {
+      for (let at = 0, task = -1, taskEnd = 0; at < group.args.length; at++) {
+        if (at === taskEnd) taskEnd += group.sizes[++task] as number;
         if (this.#halted || (gate && !pass(host.gates, gate, position))) break jobs;
-        const job = new RunningJob(this, group, group.indexes[at] as number, position);
+        const job = new RunningJob(this, group, group.taskIds[task] as string, group.indexes[at] as number, position);
         this.#current = job;
         let outcome: Sealed;
         let threw = false;

@@ -64,6 +64,7 @@ interface Reports {
 
 /** The `job` that a job's body is given. It builds nothing until asked, since most bodies never ask. */
 export class RunningJob implements JobContext {
+  readonly taskId: string;
   readonly index: number;
   readonly #batch: JobOwner;
   readonly #group: JobGroup;
@@ -75,7 +76,8 @@ export class RunningJob implements JobContext {
   #subtaskIds: SubtaskIds | undefined = undefined;
   #isOver = false;
 
-  constructor(batch: JobOwner, group: JobGroup, index: number, position: number) {
+  constructor(batch: JobOwner, group: JobGroup, taskId: string, index: number, position: number) {
+    this.taskId = taskId;
     this.index = index;
     this.#batch = batch;
     this.#group = group;
@@ -84,10 +86,6 @@ export class RunningJob implements JobContext {
 
   get id(): string {
     return `${this.taskId}/${this.index}`;
-  }
-
-  get taskId(): string {
-    return this.#group.taskId;
   }
 
   get attempt(): number {

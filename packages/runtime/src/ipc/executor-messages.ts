@@ -6,9 +6,11 @@ import type { StartGate } from './start-gates.js';
 
 /* What a node and its executors say to each other. Both ends are the same build, on one machine. */
 
-/** Consecutive jobs of a batch that differ only in their argument. */
+/** Consecutive jobs of a batch that differ only in their task, index and argument. */
 export interface JobGroup {
-  readonly taskId: string;
+  /** The jobs are of these tasks in turn, `sizes` of each. */
+  readonly taskIds: string[];
+  readonly sizes: number[];
   readonly attempt: number;
   readonly sharedKey: number | undefined;
   readonly checkpointStates: boolean;

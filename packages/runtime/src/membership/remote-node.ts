@@ -156,7 +156,8 @@ export class RemoteNode {
       last.needs === needs;
     if (joins && last.ticket + last.indexes.length === id && this.link?.reserveIn(last, argBytes)) {
       const { tasks, sizes } = last;
-      if (tasks[tasks.length - 1] === task) (sizes[sizes.length - 1] as number)++;
+      // Comparing two ids that differ is slow, and a task's first job needs no comparison.
+      if (index > 0 && tasks[tasks.length - 1] === task) (sizes[sizes.length - 1] as number)++;
       else sizes[tasks.push(task) - 1] = 1;
       last.indexes.push(index);
       last.args.push(encodedArg);

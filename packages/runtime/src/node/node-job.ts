@@ -118,20 +118,29 @@ export function jobsIn(session: Session, message: JobsMessage, firstArrival: num
 
 export const needsOf = ({ task }: NodeJob): Needs => task.needs ?? Needs.ONE_SLOT;
 
+const areAlike = (a: Delivery, b: Delivery): boolean =>
+  a.rules === b.rules && a.attempt === b.attempt && a.shared === b.shared && a.trace === b.trace;
+
 /** Jobs in the form that an executor is sent. */
 export function groupsOf(jobs: readonly NodeJob[]): JobGroup[] {
   const groups: JobGroup[] = [];
   for (let from = 0, to = 0; from < jobs.length; from = to) {
-    const { task } = jobs[from] as NodeJob;
-    while (jobs[to]?.task === task) to++;
+    const first = (jobs[from] as NodeJob).task;
+    const [taskIds, sizes]: [string[], number[]] = [[], []];
+    for (let task: Delivery | undefined = first; task && areAlike(task, first); task = jobs[to]?.task) {
+      const start = to;
+      while (jobs[to]?.task === task) to++;
+      taskIds.push(task.id);
+      sizes.push(to - start);
+    }
     const [indexes, args] = [new Array<number>(to - from), new Array<Sealed>(to - from)];
     for (let at = from; at < to; at++) {
       indexes[at - from] = (jobs[at] as NodeJob).index;
       args[at - from] = (jobs[at] as NodeJob).arg;
     }
-    const { id: taskId, attempt, shared, trace, rules } = task;
+    const { attempt, shared, trace, rules } = first;
     const { checkpointStates, limits } = rules;
-    groups.push({ taskId, attempt, sharedKey: shared?.key, checkpointStates, limits, trace, indexes, args });
+    groups.push({ taskIds, sizes, attempt, sharedKey: shared?.key, checkpointStates, limits, trace, indexes, args });
   }
   return groups;
 }
