@@ -41,7 +41,9 @@ test('a task that takes down every inline node that adopts it fails, and those a
     return replaceNode();
   };
 
-  expect(await grid.clock.until(failureOf(grid.submit(Fatal, undefined, { detach: true }).result))).toMatchObject({
+  expect(
+    await grid.clock.until(failureOf(grid.submit(Fatal, undefined, { id: 'fatal', detach: true }).result)),
+  ).toMatchObject({
     code: 'TASK_FAILED',
     message: expect.stringContaining('20 owners in a row died while running task "Fatal"'),
   });

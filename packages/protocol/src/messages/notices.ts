@@ -14,6 +14,7 @@ import {
 } from './reports.js';
 
 const maybeText = v.optional(v.string());
+const record = v.custom<Uint8Array>((bytes) => bytes instanceof Uint8Array);
 
 const OPEN_STATES = ['starting', 'running', 'waitingForNodes', 'reducing'] as const;
 export type OpenState = (typeof OPEN_STATES)[number];
@@ -77,6 +78,10 @@ export const noticeSchema = byType([
   v.object({ type: v.literal('host-left'), host: peerId }),
   /** A durable task has joined the queue. */
   v.object({ type: v.literal('queued') }),
+  /** To one node: detached tasks of one lane of the queue, which are not stored yet. `drafts` is a record. */
+  v.object({ type: v.literal('drafts'), id: v.string(), lane: v.string(), count, drafts: record }),
+  /** It will never run those after the first `taken`. */
+  v.object({ type: v.literal('drafts-declined'), id: v.string(), taken: count }),
   /** To handles of a durable task: how its owner says that it stands. */
   v.object({
     type: v.literal('task-progress'),
@@ -89,7 +94,7 @@ export const noticeSchema = byType([
   v.object({
     type: v.literal('task-changed'),
     id: v.string(),
-    end: v.optional(v.custom<Uint8Array>((end) => end instanceof Uint8Array)),
+    end: v.optional(record),
   }),
 
   /* An operator's questions. Everyone who is asked answers, under the same `request`. */

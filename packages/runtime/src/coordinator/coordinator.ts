@@ -1,12 +1,28 @@
 import { GridError, JobFailoverError, quoted, type TaskDefinition } from '@rekindle/core';
-import { type MessageOf, type ParentAttempt, type Sealed, Subjects, seal, unseal } from '@rekindle/protocol';
+import {
+  decodeRecord,
+  type MessageOf,
+  type ParentAttempt,
+  type Sealed,
+  STORE_FORMAT_VERSION,
+  Subjects,
+  seal,
+  unseal,
+} from '@rekindle/protocol';
 import { pino } from 'pino';
 import { Client } from '../client/client.js';
 import type { OwningListener } from '../durable/owners.js';
 import type { ClaimOutcome } from '../durable/ownership.js';
+import { unpackDrafts } from '../durable/packed-drafts.js';
+import type { DraftRecord, PackedDrafts } from '../durable/records.js';
 import { StoredTask, type TaskStorage } from '../durable/stored-task.js';
 import type { Program, WorkerHost } from '../executor/program.js';
-import type { AdoptionRequest, CoordinatorSettings, ToCoordinator } from '../ipc/coordinator-messages.js';
+import type {
+  AdoptionRequest,
+  CoordinatorSettings,
+  DraftsRequest,
+  ToCoordinator,
+} from '../ipc/coordinator-messages.js';
 import type { ToWorker } from '../ipc/worker-messages.js';
 import { discovered } from '../membership/discovery.js';
 import type { RunObserver } from '../origin/origin.js';
@@ -70,6 +86,7 @@ export class Coordinator implements Program {
     if (message.type === 'run-subtask') this.#answer(message.request, this.#runSubtask(message));
     else if (message.type === 'abort-subtask') this.#subtasks.get(message.request)?.abort(message.reason);
     else if (message.type === 'adopt') this.#answer(message.request, this.#adopt(message));
+    else if (message.type === 'run-drafts') this.#answer(message.request, this.#runDrafts(message));
     else if (message.type === 'clear-checkpoints') this.#answer(message.request, this.#clearCheckpoints(message));
     else if (message.type === 'ping') this.#host.send({ type: 'pong', isOnlyWaiting: false });
     else if (message.type === 'stop') void this.#stop();
@@ -152,6 +169,13 @@ export class Coordinator implements Program {
     const { origin, durable } = await this.#clientAt(spec.depth ?? 0);
     if (deadHost !== undefined && this.#host.sharesProcess && !(await screenOrphan(origin, id, spec))) return 'ended';
     return durable.adopt({ stored, spec, deadHost }, this.#definitionOf(spec.name));
+  }
+
+  async #runDrafts({ id, submitter, drafts: bytes, count }: DraftsRequest): Promise<string[]> {
+    const drafts = unpackDrafts(decodeRecord(bytes, STORE_FORMAT_VERSION) as PackedDrafts).slice(0, count);
+    const { spec } = drafts[0] as DraftRecord;
+    const { durable } = await this.#clientAt(spec.depth ?? 0);
+    return durable.runDelegated({ id, submitter, drafts }, this.#definitionOf(spec.name));
   }
 
   async #clearCheckpoints({ id, name, spis }: MessageOf<ToCoordinator, 'clear-checkpoints'>): Promise<void> {

@@ -19,7 +19,7 @@ interface Claimant extends Pick<ClaimRecord, 'origin' | 'host'> {
 }
 
 /** The claim that follows `last` in a journal. */
-export function claimAfter(
+function claimAfter(
   last: JournalRecord | undefined,
   { origin, host, nonce }: Pick<Claimant, 'origin' | 'host' | 'nonce'>,
 ): JournalRecord {

@@ -1,13 +1,27 @@
+import type { Clock } from '@rekindle/core';
 import type { Peer } from '../peer/peer.js';
-import { type Deferred, deferred } from '../support/waiting.js';
+import { Alarm, type Deferred, deferred, ignore } from '../support/waiting.js';
 import type { DraftRecord } from './records.js';
 import type { TaskQueue } from './task-queue.js';
+import { TurnGroups } from './turn-groups.js';
 
-const MOST_PER_ENTRY = 128;
+/** In ms. Tidying up at once would hold up the next task, and NATS is slow to remove a stream's only entry. */
+const TIDYING_DELAY = 20;
 
-/** A draft's part in a queue entry, which goes when the last of them leaves. */
+/** A draft's part in a queue entry, which goes soon after the last of them leaves. */
 export interface DraftShare {
-  leave(): Promise<void> | undefined;
+  readonly revision: number;
+  leave(): void;
+}
+
+/** Where drafts are stored. */
+export interface SharedEntries {
+  /** Whether a draft may be filed only once it has been added. */
+  readonly mustComeFirst: boolean;
+  /** Resolves once the draft is stored, or to `undefined` if no entry can hold it. */
+  add(lane: string, draft: DraftRecord): Promise<DraftShare | undefined>;
+  /** Puts off a step that nobody waits for. */
+  later(step: () => unknown): void;
 }
 
 interface Waiting {
@@ -18,29 +32,46 @@ interface Waiting {
 type Queue = Pick<TaskQueue, 'addDrafts' | 'remove'>;
 
 /** Stores the drafts of one turn of the event loop together. */
-export class DraftEntries {
-  readonly #peer: Pick<Peer, 'atTurnEnd'>;
+export class DraftEntries implements SharedEntries {
+  readonly mustComeFirst = false;
   readonly #queue: Queue;
-  readonly #byLane = new Map<string, Waiting[]>();
+  readonly #groups: TurnGroups<Waiting>;
+  readonly #tidying: Alarm;
+  readonly #steps: (() => unknown)[] = [];
+  #isClosing = false;
 
-  constructor(peer: Pick<Peer, 'atTurnEnd'>, queue: Queue) {
-    this.#peer = peer;
+  constructor(peer: Pick<Peer, 'atTurnEnd'>, clock: Clock, queue: Queue) {
     this.#queue = queue;
+    this.#groups = new TurnGroups(peer, (lane, group) => this.#store(lane, group));
+    this.#tidying = new Alarm(clock);
   }
 
-  /** Resolves once the draft is stored, or to `undefined` if no entry can hold it. */
   add(lane: string, draft: DraftRecord): Promise<DraftShare | undefined> {
     const waiting = { draft, share: deferred<DraftShare | undefined>() };
-    if (this.#byLane.size === 0) this.#peer.atTurnEnd(() => this.#flush());
-    if (!this.#byLane.get(lane)?.push(waiting)) this.#byLane.set(lane, [waiting]);
+    this.#groups.add(lane, waiting);
     return waiting.share.promise;
   }
 
-  #flush(): void {
-    for (const [lane, all] of this.#byLane) {
-      for (let at = 0; at < all.length; at += MOST_PER_ENTRY) this.#store(lane, all.slice(at, at + MOST_PER_ENTRY));
-    }
-    this.#byLane.clear();
+  later(step: () => unknown): void {
+    this.#steps.push(step);
+    if (this.#isClosing) void this.#tidy();
+    else if (!this.#tidying.isSet) this.#tidying.set(TIDYING_DELAY, () => void this.#tidy());
+  }
+
+  /** Takes the steps that were put off, and puts off no more. */
+  close(): Promise<unknown> {
+    this.#isClosing = true;
+    return this.#tidy();
+  }
+
+  halt(): void {
+    this.#steps.length = 0;
+    void this.close();
+  }
+
+  #tidy(): Promise<unknown> {
+    this.#tidying.clear();
+    return Promise.all(this.#steps.splice(0).map((step) => step()));
   }
 
   #store(lane: string, group: readonly Waiting[]): void {
@@ -63,10 +94,10 @@ export class DraftEntries {
 
   #deal(revision: number, group: readonly Waiting[]): void {
     const staying = new Set(group.keys());
+    // If this fails, a node finds the entry stale once this host is idle or gone.
+    const remove = () => this.#queue.remove(revision).catch(ignore);
     for (const [at, { share }] of group.entries()) {
-      share.resolve({
-        leave: () => (staying.delete(at) && staying.size === 0 ? this.#queue.remove(revision) : undefined),
-      });
+      share.resolve({ revision, leave: () => void (staying.delete(at) && staying.size === 0 && this.later(remove)) });
     }
   }
 }

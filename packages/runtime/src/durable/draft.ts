@@ -1,6 +1,6 @@
 import { sizeOf } from '@rekindle/protocol';
 import { ignore, mapPaced } from '../support/waiting.js';
-import type { DraftEntries, DraftShare } from './draft-entries.js';
+import type { DraftShare, SharedEntries } from './draft-entries.js';
 import type { JournalLog } from './journal-writer.js';
 import type { DraftRecord, JournalRecord, SpecRecord } from './records.js';
 import { StoredTask, type TaskStorage } from './stored-task.js';
@@ -15,6 +15,8 @@ import type { TaskQueue } from './task-queue.js';
 /** In bytes, of the input, and of the first batch. */
 export const LARGEST_DRAFT = 4096;
 
+const NOTHING_TO_DO = Promise.resolve(true);
+
 function isSmallBatch(record: JournalRecord): boolean {
   if (record.type !== 'batch') return false;
   const { jobs, shared, fields, payloads } = record;
@@ -27,7 +29,8 @@ async function file(stored: StoredTask, { spec, journal }: DraftRecord): Promise
   for (let serial = 0; serial < journal.length; serial++) {
     if ((await stored.journal.append(journal[serial] as JournalRecord)) !== undefined) continue;
     const last = (await stored.journal.last())?.record;
-    if (last && (last.owner.term > 1 || last.type === 'retry')) return false;
+    if (last && (last.owner.term > 1 || last.type === 'retry' || last.owner.origin !== journal[0]?.owner.origin))
+      return false;
     serial = last?.serial ?? -1;
   }
   // Last, since a node that found a spec with no journal would become a second first owner.
@@ -35,13 +38,13 @@ async function file(stored: StoredTask, { spec, journal }: DraftRecord): Promise
   return true;
 }
 
-/** Files the drafts of a host that has gone. Gives the ids of those that had not ended. */
-export async function fileAbandoned(storage: TaskStorage, drafts: readonly DraftRecord[]): Promise<string[]> {
+/** Files the drafts of a host that has gone. Gives those that had not ended. */
+export async function fileAbandoned(storage: TaskStorage, drafts: readonly DraftRecord[]): Promise<DraftRecord[]> {
   const filed = await mapPaced(drafts, async (draft) => {
     const stored = new StoredTask(storage, draft.id);
     if (await stored.readEnd()) return [];
     await file(stored, draft);
-    return [draft.id];
+    return [draft];
   });
   return filed.flat();
 }
@@ -53,7 +56,9 @@ export interface DraftParts {
   /** Its host's. */
   readonly lane: string;
   readonly queue: Pick<TaskQueue, 'add' | 'remove'>;
-  readonly entries: Pick<DraftEntries, 'add'>;
+  readonly entries: SharedEntries;
+  /** It now has this entry of its own. */
+  onFiled(entry: number): void;
 }
 
 /** Stands in for a new task's journal and queue entry, for its first owner. */
@@ -87,12 +92,17 @@ export class Draft implements JournalLog {
       return (await this.file()) ? this.#parts.stored.journal.append(record) : undefined;
     }
     this.#record.journal.push(record);
-    this.#sharing = this.#parts.entries.add(this.#parts.lane, this.#record).then((share) => {
-      this.#share = share;
-      this.#isStored = share !== undefined;
-    });
-    await this.#sharing;
+    await this.share();
     return this.#share || (await this.file()) ? 0 : undefined;
+  }
+
+  /** Stores it as it stands, in a shared entry. */
+  share(): Promise<unknown> {
+    this.#sharing ??= this.#parts.entries.add(this.#parts.lane, this.#record).then((share) => {
+      this.#share = share;
+      this.#isStored ||= share !== undefined;
+    });
+    return this.#sharing;
   }
 
   async isUpToDate(): Promise<boolean> {
@@ -114,29 +124,39 @@ export class Draft implements JournalLog {
     return this.#filing;
   }
 
-  /** Its end is stored, so it need not be filed. Resolves once any filing is over. */
-  ended(): Promise<unknown> {
+  /** Its end is stored, so it need not be filed. Once any filing is over, says whether one had begun. */
+  async ended(): Promise<boolean> {
     this.#isStored = true;
-    this.#filing ??= Promise.resolve(true);
-    return this.#filing.catch(ignore);
+    this.#sharing ??= NOTHING_TO_DO;
+    this.#filing ??= NOTHING_TO_DO;
+    if (this.#filing === NOTHING_TO_DO) return false;
+    await this.#filing.catch(ignore);
+    return true;
+  }
+
+  /** Puts off a step that nobody waits for. */
+  later(step: () => unknown): void {
+    this.#parts.entries.later(step);
   }
 
   /** Takes the task out of its host's lane. */
   async remove(): Promise<void> {
-    await this.#filing?.catch(ignore);
-    await Promise.all([this.#share?.leave(), this.#entry !== undefined && this.#parts.queue.remove(this.#entry)]);
+    await Promise.allSettled([this.#sharing, this.#filing]);
+    this.#share?.leave();
+    if (this.#entry !== undefined) await this.#parts.queue.remove(this.#entry);
   }
 
   async #file(): Promise<boolean> {
-    const { stored, queue, lane } = this.#parts;
-    await this.#sharing;
+    const { stored, queue, lane, entries, onFiled } = this.#parts;
+    await (entries.mustComeFirst ? this.share() : this.#sharing);
     if (!(await file(stored, this.#record))) return false;
     this.#entry ??= await queue.add(lane, { id: stored.id });
     this.#isStored = true;
+    onFiled(this.#entry);
     // While this process was frozen, another may have adopted the draft, finished it and removed it.
     const end = this.#share && (await stored.readEnd());
     if (end && !end.keepsWork) await stored.removeWork(false);
-    await this.#share?.leave();
+    this.#share?.leave();
     return !end;
   }
 }

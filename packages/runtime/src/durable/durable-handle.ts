@@ -13,7 +13,6 @@ import type { StreamedResult } from '../origin/result-stream.js';
 import { type EventSink, type SubmittedTask, TaskOutlet } from '../origin/task-outlet.js';
 import type { TaskRun } from '../origin/task-run.js';
 import { deferred, ignore } from '../support/waiting.js';
-import type { Draft } from './draft.js';
 import { NO_PROGRESS } from './ending.js';
 import type { EndRecord, TaskIdentityRecord } from './records.js';
 import { failuresOf } from './status.js';
@@ -27,6 +26,13 @@ export interface HandleServices {
   runOf(id: string): TaskRun | undefined;
   /** Ends the task for everyone. */
   cancel(id: string, reason: unknown): void;
+}
+
+/** A task that other processes cannot find by its id yet. */
+interface Unfiled {
+  /** Whether it would outlive this process all the same. */
+  readonly isStored: boolean;
+  file(): Promise<unknown>;
 }
 
 /** Nothing refers to a handle that nobody observes. When its user lets go of it too, its watch can end. */
@@ -64,7 +70,7 @@ export class DurableHandle implements SubmittedTask, TaskHost {
   #progress = NO_PROGRESS;
   #failures: { readonly sealed: Sealed; readonly opened: readonly JobFailure[] } = { sealed: undefined, opened: [] };
   #stream: { resolve(stream: AsyncIterable<StreamedResult>): void } | undefined;
-  #draft: Pick<Draft, 'file' | 'isStored'> | undefined;
+  #draft: Unfiled | undefined;
   #isAcceptanceAwaited = false;
   #holdsWatch = false;
   #isObserved = false;
@@ -164,7 +170,7 @@ export class DurableHandle implements SubmittedTask, TaskHost {
   /* For the submission. */
 
   /** The store holds the task, or it is a draft. `watch` is held for this handle. */
-  follow(watch: TaskWatch, draft?: Pick<Draft, 'file' | 'isStored'>): void {
+  follow(watch: TaskWatch, draft?: Unfiled): void {
     this.#watch = watch;
     this.#holdsWatch = true;
     // Being registered keeps an object alive for longer, so an observed handle is not.

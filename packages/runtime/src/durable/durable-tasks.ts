@@ -5,18 +5,20 @@ import type { RunPlan } from '../origin/run-plan.js';
 import type { TaskKind } from '../origin/task-kind.js';
 import type { EventSink } from '../origin/task-outlet.js';
 import { ignore } from '../support/waiting.js';
+import { type Delegation, runDelegated } from './delegated-drafts.js';
+import { Delegations } from './delegations.js';
 import { LARGEST_DRAFT } from './draft.js';
 import { conflictBetween, DurableHandle, type HandleServices } from './durable-handle.js';
 import { cancelStored } from './ending.js';
+import { Enqueuer } from './enqueuer.js';
 import { Owners, type OwningListener } from './owners.js';
 import type { ClaimOutcome, Ownership, OwnershipListener, OwnershipPlan } from './ownership.js';
-import type { SpecRecord, VersionChoice } from './records.js';
+import type { SpecRecord } from './records.js';
 import { deployedVersion, reopen } from './retry.js';
 import { type LocalSpis, type Submission, specFor } from './spec.js';
 import { readTask, statusOf, unknownTask } from './status.js';
 import { StoredTask } from './stored-task.js';
-import { isServedBy, TaskQueue, waitingLane } from './task-queue.js';
-import { TaskWatches } from './task-watch.js';
+import { type TaskWatch, TaskWatches } from './task-watch.js';
 
 export interface DurableOptions {
   /** The peer that answers for this origin's tasks, if it runs in a node's coordinator. */
@@ -25,7 +27,12 @@ export interface DurableOptions {
   readonly localSpis?: LocalSpis;
   /** On the embedded grid the submitter outlives every node, so it runs its own retries, with its own SPIs. */
   readonly isEmbedded?: boolean;
+  /** The grid's, if it was given one. */
+  readonly retention?: number | undefined;
 }
+
+/** In ms. The record that decides a delegation expires, and must outlast any pause of the two who write it. */
+const RETENTION_TO_DELEGATE = 3_600_000;
 
 const jobEventsOf = (sink: EventSink): EventSink => ({
   wants: (type) => type.startsWith('job.') && sink.wants(type),
@@ -38,7 +45,8 @@ export class DurableTasks {
   readonly #options: DurableOptions;
   readonly #owners: Owners;
   readonly #watches: TaskWatches;
-  readonly #queue: TaskQueue;
+  readonly #enqueuer: Enqueuer;
+  readonly #delegations: Delegations;
   readonly #forHandles: HandleServices;
   /** By id, unless the caller chose that, since such an id may be submitted twice. */
   readonly #submissions = new Map<string | DurableHandle, Promise<void>>();
@@ -46,14 +54,14 @@ export class DurableTasks {
   readonly #cancels = new Map<string, Promise<void>>();
   /** On the embedded grid, the kinds of task that have been submitted and not detached, by name. */
   readonly #submittedKinds = new Map<string, TaskKind>();
-  #nodesTold = 0;
 
   constructor(origin: Origin, options: DurableOptions) {
     this.#origin = origin;
     this.#options = options;
     this.#owners = new Owners(origin, options.host, options.onOwning);
+    this.#enqueuer = new Enqueuer(origin);
+    this.#delegations = new Delegations(origin, this.#enqueuer);
     this.#watches = new TaskWatches(origin, (id) => this.#file(id));
-    this.#queue = new TaskQueue(origin.store);
     this.#forHandles = {
       events: origin.events,
       interpreterOptions: (id) => origin.interpreterOptions(id),
@@ -109,6 +117,7 @@ export class DurableTasks {
 
   /** Resolves once the end is stored. */
   async cancel(id: string, reason?: unknown): Promise<void> {
+    await this.#delegations.file(id);
     const ownership = this.#owners.get(id);
     await ownership?.claimed;
     ownership?.run?.outlet.cancel(reason);
@@ -130,9 +139,18 @@ export class DurableTasks {
     return (await ownership?.claimed) ?? 'owned';
   }
 
+  /** Gives the ids of those that this origin still owns, under their own keys. Throws as `adopt` does. */
+  runDelegated(delegation: Delegation, definition: TaskDefinition): Promise<string[]> {
+    const origin = this.#origin;
+    const kind = origin.kindOf(definition.taskClass, delegation.drafts[0]?.spec.spis);
+    origin.assertRunning();
+    return runDelegated(origin, this.#owners, delegation, kind);
+  }
+
   /** Resolves once every task submitted so far is stored and claimed, or has failed. */
   async storing(): Promise<void> {
     await Promise.all(this.#submissions.values());
+    await this.#delegations.fileAll();
   }
 
   async release(): Promise<void> {
@@ -142,6 +160,7 @@ export class DurableTasks {
 
   halt(): void {
     this.#owners.halt();
+    this.#delegations.halt();
     this.#watches.halt(
       (id) =>
         new GridError(
@@ -164,7 +183,7 @@ export class DurableTasks {
     const stored = new StoredTask(origin, id);
     const spec = here && (await stored.readSpecWithInput());
     if (spec && !origin.isStopping) await this.adopt({ stored, spec }, here.definition, handle);
-    else if (reopened) await this.#enqueue(id, reopened.spec, reopened.version);
+    else if (reopened) await this.#enqueuer.add(id, reopened.spec, reopened.version);
     return handle;
   }
 
@@ -180,17 +199,21 @@ export class DurableTasks {
     // The wait also lets the caller ask for `accepted` first.
     const submittedAt = await (given.options.timeout === undefined ? undefined : origin.store.now());
     const spec = submittedAt === undefined ? given : { ...given, submittedAt };
-    const isPrivate = !idWasChosen && !detach && !handle.isAcceptanceAwaited && !origin.isStopping;
-    const draft = isPrivate && sizeOf(spec.input) <= LARGEST_DRAFT ? this.#owners.draft(stored, spec) : undefined;
+    const isPrivate = !idWasChosen && !handle.isAcceptanceAwaited && !origin.isStopping;
+    const isDraft = isPrivate && sizeOf(spec.input) <= LARGEST_DRAFT;
+    if (isDraft && detach && (this.#options.retention ?? RETENTION_TO_DELEGATE) >= RETENTION_TO_DELEGATE) {
+      const watch = this.#watchNew(id, spec);
+      return handle.follow(watch, { file: this.#delegations.add(id, spec, watch), isStored: false });
+    }
+    const draft = isDraft && !detach ? this.#owners.draft(stored, spec) : undefined;
     if (idWasChosen && !(await this.#createOrJoin(handle, stored, spec, kind))) return;
     if (!idWasChosen && !draft) await stored.create(spec);
 
-    const watch = this.#watches.hold(id, true);
-    watch.submitted(spec);
+    const watch = this.#watchNew(id, spec);
     try {
       if (!draft && (detach || origin.isStopping)) {
         watch.listen();
-        await this.#enqueue(id, spec, { version: spec.version });
+        await this.#enqueuer.add(id, spec);
         handle.follow(watch);
         return;
       }
@@ -207,9 +230,16 @@ export class DurableTasks {
     }
   }
 
+  #watchNew(id: string, spec: SpecRecord): TaskWatch {
+    const watch = this.#watches.hold(id, true);
+    watch.submitted(spec);
+    return watch;
+  }
+
   /** A draft of this process is not in the store under its id until it is filed. */
   async #file(id: string): Promise<void> {
     await this.#submissions.get(id);
+    await this.#delegations.file(id);
     await this.#owners.get(id)?.file();
   }
 
@@ -263,17 +293,6 @@ export class DurableTasks {
       failed: (error) => watches().forEach((watch) => void watch.finish({ error })),
     };
     return this.#owners.own({ listener, events: jobEventsOf(handle?.outlet ?? this.#origin.events), ...plan });
-  }
-
-  /** One node is told, in turn, so that they do not all race for it. The others look at the queue now and then. */
-  async #enqueue(id: string, spec: SpecRecord, version: VersionChoice): Promise<void> {
-    const { peer, roster } = this.#origin;
-    await this.#queue.add(waitingLane(spec, version), { id });
-    const able = roster.live.filter(({ report }) =>
-      report.tasks.some((served) => isServedBy({ name: spec.name, version }, served)),
-    );
-    const next = able[this.#nodesTold++ % able.length];
-    if (next) peer.tell(next.node.id, { type: 'queued' });
   }
 
   async #cancelInBackground(id: string, reason: unknown): Promise<void> {

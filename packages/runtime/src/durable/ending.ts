@@ -33,9 +33,14 @@ export function subtasksIn(history: readonly JournalRecord[]): SubtaskRecord[] {
 }
 
 /** Tells the task's handles. A small end goes along, which saves each of them reading it. */
-export function announceEnd(peer: TaskServices['peer'], id: string, end: EndRecord): void {
+export function announceEnd(
+  peer: TaskServices['peer'],
+  id: string,
+  end: EndRecord,
+  subject = peer.world.subjects.task(id),
+): void {
   const isSmall = sizeOf(end.output) + sizeOf(end.error) + sizeOf(end.failures) <= LARGEST_ANNOUNCED_END;
-  peer.notify(peer.world.subjects.task(id), { type: 'task-changed', id, end: isSmall ? encodeRecord(end) : undefined });
+  peer.notify(subject, { type: 'task-changed', id, end: isSmall ? encodeRecord(end) : undefined });
 }
 
 /** Ends a task that this process does not own, unless it has ended. Gives the end that stands. */

@@ -8,6 +8,7 @@ import { KEPT_LANE, type Lane, ownedLane, TaskQueue, versionOf, waitingLane } fr
 /** While the queue is longer than this, listing every stored task would cost too much, and can wait. */
 const LONGEST_QUEUE_TO_CHECK = 2000;
 const KEPT_PER_ROUND = 50;
+const SAMPLED_PER_ROUND = 16;
 
 const sizeOf = (lanes: readonly Lane[]): number => lanes.reduce((sum, { size }) => sum + size, 0);
 
@@ -18,6 +19,7 @@ export class Housekeeping {
   readonly #clearCheckpoints: (id: string, spec: SpecRecord) => Promise<void>;
   #keptPass = { revision: 0, seen: new Set<string>() };
   #suspectedStrays = new Set<string>();
+  #sampled = 0;
   #lastLook: { readonly ids: ReadonlySet<string>; readonly entries: number } | undefined;
 
   /** `clearCheckpoints` is for a user's checkpoint SPI, which only a coordinator has. */
@@ -92,10 +94,10 @@ export class Housekeeping {
     const ids = await storedTaskIds(this.#services.store);
     this.#lastLook = { ids: new Set(ids), entries: open + kept };
     const lasting = ids.filter((id) => before?.ids.has(id));
-    if (lasting.length <= Math.min(open + kept, before?.entries ?? 0)) return false;
+    const areTooFew = lasting.length > Math.min(open + kept, before?.entries ?? 0);
 
     const byLane = new Map<string, string[]>();
-    await mapPaced(lasting, async (id) => {
+    await mapPaced(areTooFew ? lasting : this.#sampleOf(lasting), async (id) => {
       const lane = await this.#laneFor(id).catch((error) => this.#warn(id, error));
       if (lane && !byLane.get(lane)?.push(id)) byLane.set(lane, [id]);
     });
@@ -105,6 +107,13 @@ export class Housekeeping {
     );
     for (const [lane, queued] of short) await mapPaced(queued, (id) => this.#queue.add(lane, { id }));
     return short.length > 0;
+  }
+
+  /** Stale entries in a busy host's lane can make up the count, so a few tasks are looked at whatever that says. */
+  #sampleOf(ids: readonly string[]): string[] {
+    if (this.#sampled >= ids.length) this.#sampled = 0;
+    this.#sampled += SAMPLED_PER_ROUND;
+    return ids.toSorted().slice(this.#sampled - SAMPLED_PER_ROUND, this.#sampled);
   }
 
   /** The lane that should hold an open task. What is left of any other is dealt with here. */

@@ -185,8 +185,12 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     const end = this.#end as EndRecord;
     const origin = this.#origin;
     const journal = this.#owned?.journal;
+    const hasKeys = (await draft?.ended()) ?? true;
+    if (draft && !hasKeys && !end.keepsWork && journal?.mayHaveHandovers === false) {
+      draft.later(() => journal.taskEnded());
+      return true;
+    }
     journal?.taskEnded();
-    await draft?.ended();
     await cancelSubtasks(origin, stored.id, journal?.openSubtasks ?? this.#subtasks);
     if (end.keepsWork) {
       await keepWork(origin, stored, end);

@@ -220,14 +220,32 @@ export interface HandoverRecord {
 export interface DraftRecord {
   readonly id: string;
   readonly spec: SpecRecord;
-  /** A claim, and at most one batch. */
+  /** Once it has an owner: a claim, and at most one batch. */
   readonly journal: readonly JournalRecord[];
+}
+
+/** Drafts as they are stored, with what they have in common taken out. */
+export interface PackedDrafts {
+  readonly spis: StoredSpis | undefined;
+  readonly owner: ClaimRecord | undefined;
+  readonly each: readonly { readonly id: string; readonly spec: SpecRecord; readonly batch: BatchRecord | undefined }[];
+}
+
+/** What became of the detached tasks that a submitter sent to a node together. The first that is written stands. */
+export interface DelegationRecord {
+  /** The first so many are the taker's drafts. The submitter queues the rest. */
+  readonly count: number;
+  /** `entries` are the revisions of those in `lane` that hold the drafts. */
+  readonly taker?: Pick<ClaimRecord, 'origin' | 'host'> & {
+    readonly lane: string;
+    readonly entries: readonly number[];
+  };
 }
 
 /** One task in the queue, or with `drafts` several, of which `id` is the first. */
 export interface QueueRecord {
   readonly id: string;
-  readonly drafts?: readonly DraftRecord[] | undefined;
+  readonly drafts?: PackedDrafts | undefined;
   /** The host that gave it up, and may have been unable to write that in the journal. */
   readonly from?: string | undefined;
   /** For a task that has ended: how often it had been retried by then. */

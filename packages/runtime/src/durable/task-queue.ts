@@ -10,6 +10,7 @@ import {
   type StoreEntry,
   toToken,
 } from '@rekindle/protocol';
+import { packDrafts, unpackDrafts } from './packed-drafts.js';
 import type { DraftRecord, QueueRecord, SpecRecord, StatusRecord, VersionChoice } from './records.js';
 
 /*
@@ -35,7 +36,8 @@ export interface Lane {
   readonly priority: number;
 }
 
-export interface QueuedTask extends QueueRecord {
+export interface QueuedTask extends Omit<QueueRecord, 'drafts'> {
+  readonly drafts: readonly DraftRecord[] | undefined;
   readonly revision: number;
 }
 
@@ -72,7 +74,7 @@ export function ownedLane(spec: SpecRecord, version: VersionChoice, host: string
   return `${ROOT}.owned.${host}.${kindOf(spec, version)}`;
 }
 
-function parseLane(key: string, size: number): Lane {
+export function parseLane(key: string, size: number): Lane {
   const [, type, hostOrPriority = '', ...kind] = key.split('.');
   const [name = '', version = ''] = kind;
   return {
@@ -92,7 +94,8 @@ function formatEntry(record: QueueRecord): Uint8Array {
 
 function parseEntry(key: string, { revision, data }: StoreEntry): QueuedTask {
   refuseUnknownFormat(data[0], key);
-  return { ...(decodeRecord(data.subarray(1), data[0] as number) as QueueRecord), revision };
+  const { drafts, ...record } = decodeRecord(data.subarray(1), data[0] as number) as QueueRecord;
+  return { revision, drafts: drafts && unpackDrafts(drafts), ...record };
 }
 
 /** The store's queue of durable tasks. */
@@ -109,7 +112,7 @@ export class TaskQueue {
 
   /** `undefined` if they do not fit one entry. */
   addDrafts(lane: string, drafts: readonly DraftRecord[]): Promise<number> | undefined {
-    const data = formatEntry({ id: (drafts[0] as DraftRecord).id, drafts });
+    const data = formatEntry({ id: (drafts[0] as DraftRecord).id, drafts: packDrafts(drafts) });
     return data.length <= this.#store.maxEntryBytes ? this.#store.enqueue(lane, data) : undefined;
   }
 

@@ -23,6 +23,8 @@ export class TaskWatch {
   outcome: { readonly end: EndRecord } | { readonly error: unknown } | undefined;
   /** Set by a handle that is polled and not observed, which is worth one more look in the store. */
   wasPolled = false;
+  /** Set while it is delegated. A look in the store would then call it back from its node. */
+  isExpected = false;
   /** As last read from the store. */
   reading: TaskReading | undefined;
 
@@ -62,6 +64,7 @@ export class TaskWatch {
 
   /** Needless while this process owns the task. */
   listen(): void {
+    this.isExpected = false;
     this.#stopListening ??= this.#origin.peer.listen(this.#origin.world.subjects.task(this.id));
   }
 
@@ -197,6 +200,7 @@ export class TaskWatches {
       peer.detector,
       () => this.#observed(),
       (watch) => {
+        if (watch.isExpected) return;
         watch.wasPolled = false;
         void watch.check();
       },

@@ -73,6 +73,7 @@ export async function openGrid(wiring: GridWiring, options: ResolvedOptions): Pr
       inspect: options.inspect,
       localSpis: options.localSpis,
       isEmbedded: embedded,
+      retention: options.retention,
       name: defaultNodeName(),
     },
   );

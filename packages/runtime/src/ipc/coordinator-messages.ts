@@ -50,10 +50,20 @@ export interface AdoptionRequest {
   readonly deadHost: string | undefined;
 }
 
+export interface DraftsRequest {
+  /** The delegation's. */
+  readonly id: string;
+  readonly submitter: string;
+  /** `PackedDrafts`, as a record. Only the first `count` are to run. */
+  readonly drafts: Uint8Array;
+  readonly count: number;
+}
+
 /** What a node asks of its coordinator. */
 export type CoordinatorCall =
   | ({ readonly type: 'run-subtask' } & SubtaskRequest)
   | ({ readonly type: 'adopt' } & AdoptionRequest)
+  | ({ readonly type: 'run-drafts' } & DraftsRequest)
   | {
       readonly type: 'clear-checkpoints';
       readonly id: string;

@@ -30,19 +30,24 @@ export class AdoptionRoom {
     return 2 * this.#node.slots + 2 + Math.min(recent, MOST_PER_KIND / 4) + this.#forIdleSlots - this.#size;
   }
 
+  /** Whether tasks that have finished make it larger, until a review or two have passed. */
+  get isWidened(): boolean {
+    return this.#finishedNow + this.#finishedBefore > 0;
+  }
+
   spareFor(kind: string): number {
     return MOST_PER_KIND - (this.#byKind.get(kind) ?? 0);
   }
 
-  take(kind: string): void {
-    this.#size++;
-    this.#byKind.set(kind, (this.#byKind.get(kind) ?? 0) + 1);
+  take(kind: string, count = 1): void {
+    this.#size += count;
+    this.#byKind.set(kind, (this.#byKind.get(kind) ?? 0) + count);
   }
 
-  give(kind: string): void {
-    this.#size--;
-    this.#finishedNow++;
-    const left = (this.#byKind.get(kind) as number) - 1;
+  give(kind: string, count = 1): void {
+    this.#size -= count;
+    this.#finishedNow += count;
+    const left = (this.#byKind.get(kind) ?? 0) - count;
     if (left > 0) this.#byKind.set(kind, left);
     else this.#byKind.delete(kind);
   }

@@ -44,6 +44,8 @@ export class Adoption {
   #hasJustClaimed = false;
   /** Whether the queue may hold something for this node. */
   #hasWork = false;
+  /** Whether tasks wait there for want of room. Others are only on their way to some node. */
+  #isBehind = false;
   #isLooking = false;
   #wantsLook = false;
   #hasPassedOn = false;
@@ -69,11 +71,27 @@ export class Adoption {
   offered(): void {
     const { peer } = this.#parts;
     this.#hasWork = true;
+    this.#isBehind ||= this.#room.spare <= 0;
     if (this.#room.spare > 0) this.look();
     else this.#reviewSoon();
     if ((this.#parts.node.isIdle() && !this.#isStopped) || this.#hasPassedOn) return;
     this.#hasPassedOn = true;
     peer.notify(peer.world.subjects.adopters, { type: 'queued' });
+  }
+
+  /** Takes room for up to `count` tasks that have not been queued, and says for how many. None may overtake those that have. */
+  admit(kind: string, count: number): number {
+    if (this.#isBehind || this.#isStopped || this.#declined.has(kind)) return 0;
+    const admitted = Math.max(0, Math.min(count, this.#room.spare, this.#room.spareFor(kind)));
+    this.#room.take(kind, admitted);
+    this.#reviewSoon();
+    return admitted;
+  }
+
+  /** So many of the admitted tasks are here no longer. */
+  left(kind: string, count: number): void {
+    this.#room.give(kind, count);
+    if (this.#hasWork) this.look();
   }
 
   look(): void {
@@ -112,10 +130,13 @@ export class Adoption {
     this.#hasWork = orphaned.length + waiting.length > 0;
     // Their jobs are on nodes already, so they wait for no room.
     for (const lane of orphaned) await this.#takeFrom(lane, Number.POSITIVE_INFINITY);
-    for (const lane of this.#room.spare > 0 ? await this.#inOrder(waiting) : []) {
+    const room = Math.min(this.#room.spare, MOST_AT_ONCE - this.#claiming);
+    let taken = 0;
+    for (const lane of room > 0 ? await this.#inOrder(waiting) : []) {
       // More may be due from this lane before any from the next.
-      if (await this.#takeFrom(lane, this.#room.spare)) return;
+      taken ||= await this.#takeFrom(lane, this.#room.spare);
     }
+    this.#isBehind = waiting.length > 0 && (taken >= room || (taken > 0 && waiting.length > 1));
   }
 
   /** By priority, and then oldest first. */
@@ -127,14 +148,14 @@ export class Adoption {
     return aged.sort((a, b) => b.lane.priority - a.lane.priority || a.oldest - b.oldest).map(({ lane }) => lane);
   }
 
-  /** Says whether it got any. */
-  async #takeFrom(lane: Lane, room: number): Promise<boolean> {
+  /** Says how many it got. */
+  async #takeFrom(lane: Lane, room: number): Promise<number> {
     const most = Math.min(room, lane.size, this.#room.spareFor(lane.kind), MOST_AT_ONCE - this.#claiming);
-    if (most <= 0 || this.#isStopped || !this.#parts.canAdopt()) return false;
+    if (most <= 0 || this.#isStopped || !this.#parts.canAdopt()) return 0;
     const tasks = await this.#parts.queue.take(lane.key, most);
     for (const task of tasks) void this.#adopt(lane, task);
     this.#wantsLook ||= tasks.length > 0;
-    return tasks.length > 0;
+    return tasks.length;
   }
 
   async #adopt(lane: Lane, task: TakenTask): Promise<void> {
@@ -157,7 +178,7 @@ export class Adoption {
     try {
       if (drafts) {
         const { storage, queue } = this.#parts;
-        await mapPaced(await fileAbandoned(storage, drafts), (filed) => queue.add(key, { id: filed }));
+        await mapPaced(await fileAbandoned(storage, drafts), (filed) => queue.add(key, { id: filed.id }));
         this.#hasWork = true;
         return 'ended';
       }
@@ -173,10 +194,10 @@ export class Adoption {
   }
 
   #reviewSoon(): void {
-    if (this.#review.isSet || this.#isStopped || !this.#hasWork) return;
+    if (this.#review.isSet || this.#isStopped || !(this.#hasWork || this.#room.isWidened)) return;
     this.#review.set(REVIEW_INTERVAL, () => {
       const wasFull = this.#room.spare <= 0;
-      this.#room.review(this.#claiming > 0 || this.#hasJustClaimed);
+      this.#room.review(this.#claiming > 0 || this.#hasJustClaimed || !this.#hasWork);
       this.#hasJustClaimed = false;
       if (wasFull && this.#room.spare > 0) this.look();
       this.#reviewSoon();

@@ -110,7 +110,7 @@ export class CoordinatedTask {
   }
 
   call(message: CoordinatorCall, signal?: AbortSignal): Promise<unknown> {
-    const call: Call = { message, result: deferred(), isRepeatable: true };
+    const call: Call = { message, result: deferred(), isRepeatable: message.type !== 'run-drafts' };
     this.#calls.add(call);
     this.#send(call);
     signal?.addEventListener('abort', () =>

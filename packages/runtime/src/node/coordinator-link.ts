@@ -6,6 +6,7 @@ import type {
   AdoptionRequest,
   CoordinatorCall,
   CoordinatorSettings,
+  DraftsRequest,
   SubtaskRequest,
 } from '../ipc/coordinator-messages.js';
 import type { SpawnWorker } from '../ipc/worker.js';
@@ -26,6 +27,9 @@ import {
 import { CoordinatorStore } from './coordinator-store.js';
 
 const stopping = (): Error => new JobFailoverError('The node is stopping.');
+
+const servesAll = ({ isolation, state }: CoordinatorProcess): boolean =>
+  isolation === NOT_ISOLATED && (state === 'serving' || state === 'idle');
 
 /** A node's way to its coordinators, which are started when they are needed. A call outlives the one that it went to. */
 export class CoordinatorLink {
@@ -79,9 +83,12 @@ export class CoordinatorLink {
 
   /** False while the module does not load, so that other nodes get the queue's tasks. */
   get canAdopt(): boolean {
-    const serves = ({ isolation, state }: CoordinatorProcess): boolean =>
-      isolation === NOT_ISOLATED && (state === 'serving' || state === 'idle');
-    return !this.#loading.isFailing || this.#pool.coordinators.some(serves);
+    return !this.#loading.isFailing || this.isReady;
+  }
+
+  /** Whether a new task would start at once. */
+  get isReady(): boolean {
+    return this.#pool.coordinators.some(servesAll);
   }
 
   /** Whether `host` is this node's own, and in use. The node may know that before its heartbeat comes back from the broker. */
@@ -95,6 +102,11 @@ export class CoordinatorLink {
 
   adopt(adoption: AdoptionRequest): Promise<ClaimOutcome> {
     return this.#call(adoption.id, { type: 'adopt', ...adoption });
+  }
+
+  /** Gives the ids of those that go on under their own keys. Rejects if their coordinator dies or is blocked first. */
+  runDrafts(request: DraftsRequest): Promise<string[]> {
+    return this.#call(request.id, { type: 'run-drafts', ...request });
   }
 
   clearCheckpoints(id: string, name: string, spis: StoredSpis | undefined): Promise<void> {
@@ -176,6 +188,13 @@ export class CoordinatorLink {
 
   readonly #listener: CoordinatorListener = {
     loaded: () => this.#loading.succeeded(),
+    owning: (coordinator, id) => {
+      // A draft that has just been filed is from now on a task like any other.
+      if (this.#tasks.has(id) || !servesAll(coordinator)) return;
+      const task = new CoordinatedTask(id, this.#keeper);
+      this.#tasks.set(id, task);
+      coordinator.add(task);
+    },
     disowned: (id) => this.#tasks.get(id)?.review(),
     blocked: (coordinator, block) => {
       this.#reclaimStrays(coordinator);

@@ -41,6 +41,7 @@ export interface CoordinatorExit {
 
 export interface CoordinatorListener {
   loaded(): void;
+  owning(coordinator: CoordinatorProcess, id: string): void;
   disowned(id: string): void;
   /** Called at each probe while it is blocked. */
   blocked(coordinator: CoordinatorProcess, block: CoordinatorBlock): void;
@@ -233,6 +234,7 @@ export class CoordinatorProcess implements TaskRunner {
   #owning(id: string, entry: number | undefined): void {
     if (entry !== undefined) {
       this.owned.set(id, entry);
+      this.#listener.owning(this, id);
       if (this.#state === 'idle') this.#tell('BUSY');
       return;
     }

@@ -8,6 +8,7 @@ import { Adoption, type AdoptionParts } from './adoption.js';
 import type { CoordinatorLink } from './coordinator-link.js';
 import type { Custody } from './custody.js';
 import { CustodyKeeper } from './custody-keeper.js';
+import { takeDelegatedTasks } from './delegated-tasks.js';
 
 /** Forgotten tasks are found by two looks, so the second comes soon after the start. */
 const TICKS_TO_SECOND_LOOK = 3;
@@ -20,7 +21,7 @@ export interface DutyParts {
   readonly custody: Pick<Custody, 'tasks' | 'drop'>;
   readonly coordinator: Pick<
     CoordinatorLink,
-    'canAdopt' | 'isBusyHost' | 'adopt' | 'whenDisowned' | 'clearCheckpoints'
+    'canAdopt' | 'isReady' | 'runDrafts' | 'isBusyHost' | 'adopt' | 'whenDisowned' | 'clearCheckpoints'
   >;
 }
 
@@ -54,6 +55,7 @@ export class DurableDuties {
     this.#housekeeping = new Housekeeping(services, async (id, { name, spis }) => {
       if (node.catalog.some((served) => served.name === name)) await coordinator.clearCheckpoints(id, name, spis);
     });
+    takeDelegatedTasks({ peer, storage: services, adoption: this.#adoption, coordinator });
     peer.on('queued', () => this.#adoption.offered());
     peer.detector.onTick(() => {
       if (++this.#ticks % TICKS_PER_ROUND === TICKS_TO_SECOND_LOOK) void this.#tidy();

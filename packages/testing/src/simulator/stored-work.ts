@@ -18,10 +18,11 @@ export function withStoredWork(scenario: Scenario, dice: Dice): Scenario {
   });
   // With no other faults, nothing excuses a restart.
   const isCalm = dice.chance(0.4);
+  const burst = dice.chance(0.3) ? delegated(tasks, dice) : [];
   return {
     ...scenario,
     shapes,
-    tasks: [...tasks, ...backlog],
+    tasks: [...tasks, ...backlog, ...burst],
     faults: isCalm ? deploys : [...scenario.faults, ...deploys],
   };
 }
@@ -54,4 +55,17 @@ function withStagesAndRetries(task: TaskPlan, dice: Dice): TaskPlan {
 function queued(like: TaskPlan, id: string, dice: Dice): TaskPlan {
   const options = { ...like.options, detach: true, priority: dice.sometimes(0.3, 1, 2) };
   return { ...like, id, options, padding: 0, jobs: like.jobs.slice(0, dice.between(1, 2)), at: dice.between(0, 20) };
+}
+
+/** One task that has a node start its coordinator, and later several in one turn that go straight to a node. */
+function delegated(likes: readonly TaskPlan[], dice: Dice): TaskPlan[] {
+  const like = dice.pick(likes);
+  const at = dice.between(10, dice.pick([40, 100, 300]));
+  const burst = dice.several(2, 10, (number) => ({
+    ...queued(like, `d${number}`, dice),
+    at,
+    hasGeneratedId: true,
+    asksAcceptanceAfter: dice.pick([1, 5, 200, 200]),
+  }));
+  return [{ ...queued(like, 'first', dice), at: 0 }, ...burst];
 }
