@@ -49,7 +49,7 @@ test("an answer from result() comes before the policy's, and super.result() leav
     }
   }
   const { map } = await gridFor(Judged, { failoverSpi: backoffFailover() });
-  expect(await map([{}, { answer: 'SKIP' }])).toEqual([2]);
+  expect(await map([{}, { answer: 'SKIP' }])).toEqual([2, undefined]);
   expect((await failureOf(map([{ answer: 'WAIT' }]))).code).toBe('JOB_FAILED');
 });
 
@@ -75,7 +75,7 @@ test.each([
 test('maxFailedJobs allows that many failed jobs and no more', async () => {
   const { map } = await gridFor(taskOf((x) => (x < 0 ? raise(new Error('bad row')) : x)).Task);
   const allowing = (maxFailedJobs: number) => map([-1, 1, -2], { partialResults: true, maxFailedJobs });
-  expect(await allowing(2)).toEqual([1]);
+  expect(await allowing(2)).toEqual([undefined, 1, undefined]);
   for (const most of [1, 0]) {
     const error = await failureOf(allowing(most));
     expect(error).toMatchObject({ code: 'JOB_FAILED', cause: { message: 'bad row' } });
