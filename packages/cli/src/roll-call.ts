@@ -8,15 +8,17 @@ const QUIET = 400;
 const MOST_ROUNDS = 10;
 
 /**
- * `withGrid` for a command that reports on the nodes. A grid starts soon after the first one answers,
- * which suits a task, since busy or distant nodes join it later, but would leave them out of a list.
+ * Waits for the nodes that are slow to answer. A grid starts soon after the first one does, which suits a task, since
+ * busy or distant nodes join it later, but would leave them out of a list.
  */
+export async function rollCall(grid: Grid): Promise<void> {
+  for (let seen = 0, round = 0; grid.admin.nodes().length > seen && round < MOST_ROUNDS; round++) {
+    seen = grid.admin.nodes().length;
+    await delay(QUIET);
+  }
+}
+
+/** `withGrid` for a command that reports on the nodes. */
 export function afterRollCall<TResult>(flags: GridFlags, use: (grid: Grid) => Promise<TResult>): Promise<TResult> {
-  return withGrid(flags, async (grid) => {
-    for (let seen = 0, round = 0; grid.admin.nodes().length > seen && round < MOST_ROUNDS; round++) {
-      seen = grid.admin.nodes().length;
-      await delay(QUIET);
-    }
-    return use(grid);
-  });
+  return withGrid(flags, (grid) => rollCall(grid).then(() => use(grid)));
 }

@@ -4,7 +4,7 @@ import type { GridFlags } from '../flags.js';
 import { follow } from '../follow.js';
 import { withGrid } from '../grid-options.js';
 import { print, printJson, toJson } from '../output.js';
-import { afterRollCall } from '../roll-call.js';
+import { afterRollCall, rollCall } from '../roll-call.js';
 import { say } from '../status-line.js';
 import { inert } from '../text.js';
 import type { AdminFlags } from './admin.js';
@@ -52,8 +52,11 @@ function statusLines({ id, name, state, progress, waitsFor, error, failures, sub
 
 export function status(id: string, flags: AdminFlags): Promise<void> {
   allowUnknownTypes();
-  return afterRollCall(flags, async (grid) => {
-    const found = await grid.status(id);
+  return withGrid(flags, async (grid) => {
+    const first = await grid.status(id);
+    // Only a wait can be due to a node that has yet to answer.
+    const waits = first.waitsFor || first.subtasks.some(({ state }) => state === 'waitingForNodes');
+    const found = waits ? await rollCall(grid).then(() => grid.status(id)) : first;
     return flags.json ? printJson(found) : print(statusLines(found).join('\n'));
   });
 }
