@@ -58,7 +58,8 @@ export class DurableDuties {
     takeDelegatedTasks({ peer, storage: services, adoption: this.#adoption, coordinator });
     peer.on('queued', () => this.#adoption.offered());
     peer.detector.onTick(() => {
-      if (++this.#ticks % TICKS_PER_ROUND === TICKS_TO_SECOND_LOOK) void this.#tidy();
+      // Counted between looks, so that a slow first look does not take the place of the second.
+      if (!this.#isTidying && ++this.#ticks % TICKS_PER_ROUND === TICKS_TO_SECOND_LOOK) void this.#tidy();
     });
     void this.#tidy(true);
   }

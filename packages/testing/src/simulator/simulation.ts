@@ -20,7 +20,8 @@ import { defineSimulatedTask } from './tasks.js';
 /** How long tasks get to end once the faults are over. */
 const TIME_TO_END = 30_000;
 const TIME_TO_TIDY = 4000;
-const TIME_TO_SETTLE = 400;
+/** For a new node to look through a slow store twice. */
+const TIME_TO_SETTLE = 1000;
 const TIME_TO_STOP = 4000;
 /** A retry that was waiting when its grid stopped may run out. */
 const TIME_TO_FALL_SILENT = 250;
