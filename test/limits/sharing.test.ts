@@ -120,6 +120,26 @@ test('a job that waits for a limit holds no slot and spends no jobTimeout', asyn
   expect(await grid.clock.until(limited)).toEqual([1, 1, 1]);
 });
 
+test('short jobs use 90% of a concurrency limit, though a round trip takes a tenth of their time', async () => {
+  const grid = await virtualGrid();
+  await contend(grid, [1, 1], { concurrencyLimit: { key: 'db', jobs: 8 } }, [5]);
+  await grid.clock.advance(1000);
+  expect(mostAtOnce(grid.spans)).toBe(8);
+  const from = grid.clock.now() - 500;
+  expect(grid.startsOf().filter((at) => at > from).length).toBeGreaterThanOrEqual(0.9 * 8 * 100);
+});
+
+test('a job that stands by behind one that turns out to be long gives its slot back', async () => {
+  const grid = await virtualGrid({ nodes: 1, concurrency: 2 });
+  const origin = await grid.addOrigin();
+  const jobs = [...times(5, { ms: 2 }), { ms: 1000, tag: 'long' }, ...times(3, { ms: 2 })];
+  const limited = origin.map(grid.Works, jobs, { concurrencyLimit: { key: 'db', jobs: 1 }, jobTimeout: 1010 });
+  await grid.clock.advance(200);
+  expect(grid.spans.at(-1)?.tag).toBe('long');
+  await grid.clock.until(origin.call(grid.Works, { tag: 'other' }), { limit: 10 });
+  expect(await grid.clock.until(limited)).toEqual(times(9, 1));
+});
+
 test('retries, backups and the jobs of a broadcast count', async () => {
   const grid = await virtualGrid();
   const origin = await grid.addOrigin();

@@ -2,6 +2,7 @@ import { type Clock, LONGEST_DELAY } from '@rekindle/core';
 import { Alarm } from '../support/waiting.js';
 import { Cooling } from './cooling.js';
 import type { Limit } from './records.js';
+import { Standby } from './standby.js';
 import { StartTiming } from './start-timing.js';
 import { WaitingLine } from './waiting-line.js';
 
@@ -32,6 +33,7 @@ export class PermitPool {
   fairShare = 0;
   readonly timing = new StartTiming();
   readonly cooling = new Cooling();
+  readonly standby: Standby;
   readonly runs = new Set<PermitTaker>();
 
   readonly #owner: PoolOwner;
@@ -50,6 +52,7 @@ export class PermitPool {
     this.limit = limit;
     this.#owner = owner;
     this.#alarm = new Alarm(owner.clock);
+    this.standby = new Standby(owner.clock);
   }
 
   /** The permits whose jobs run, or have started within `per`. */
@@ -59,7 +62,12 @@ export class PermitPool {
 
   /** A permit that was taken just before it is free counts once. */
   get inUse(): number {
-    return this.cooling.sizeAt(this.#owner.clock.now()) + Math.max(0, this.#taken - this.#freeSoon);
+    return this.cooling.sizeAt(this.#owner.clock.now()) + Math.max(this.#running, this.#taken - this.#freeSoon);
+  }
+
+  /** A job that asks to start must wait for a running one to end. */
+  get isFull(): boolean {
+    return this.#owner.isOpen && this.#running > 0 && this.#running >= this.share;
   }
 
   get runsInLine(): number {
@@ -110,11 +118,14 @@ export class PermitPool {
   setShare(share: number, fairShare: number): void {
     this.share = share;
     this.fairShare = fairShare;
+    this.standby.wake(share - this.#running);
     this.serveSoon();
   }
 
   countRunning(change: number): void {
     this.#running += change;
+    if (change < 0) this.standby.wake(Math.max(1, this.share - this.#running));
+    else if (this.#line.size > 0) this.serveSoon();
   }
 
   leave(run: PermitTaker): void {
@@ -135,6 +146,7 @@ export class PermitPool {
   }
 
   close(): void {
+    this.standby.wake();
     this.#alarm.clear();
   }
 
@@ -144,6 +156,8 @@ export class PermitPool {
   }
 
   get #freeSoon(): number {
+    // A share that is too large has to run down.
+    if (this.limit.per === 0) return this.share > this.fairShare ? 0 : this.standby.countBehind(this.#running);
     return this.cooling.freeBy(this.#owner.clock.now() + this.timing.leadMs);
   }
 

@@ -39,7 +39,8 @@ export interface LimitedRun {
 /** An attempt's permits. */
 interface Permit {
   readonly remote: RemoteNode;
-  isAllowed?: true;
+  /** When it was first allowed to start. */
+  allowedAt?: number;
   /** Under a rate limit: its latest permission, and when its permit is free again. */
   start?: (StartTimes & { readonly allowedAt: number; freeAt: number }) | undefined;
 }
@@ -145,6 +146,12 @@ export class RunPermits implements GatePermits, PermitTaker {
       const now = this.#clock.now();
       const window = this.#allow(permit, lateMs, now);
       if (window > 0) return window + (now - askedAt);
+      const { pool } = this.#concurrency ?? {};
+      const turn = pool?.isFull && pool.standby.wait(askedAt);
+      if (turn) {
+        await turn;
+        continue;
+      }
       const { cooling, timing } = this.#rate?.pool ?? {};
       const freeAt = cooling?.nextFreeAt ?? Number.POSITIVE_INFINITY;
       const isEarly = freeAt > now && freeAt - askedAt <= (timing?.leadMs ?? 0);
@@ -166,11 +173,12 @@ export class RunPermits implements GatePermits, PermitTaker {
     const permit = this.#permits.get(attempt);
     if (!permit) return;
     this.#permits.delete(attempt);
-    if (!permit.isAllowed) {
+    if (permit.allowedAt === undefined) {
       this.#countUnstarted(attempt.node, -1);
       for (const { pool } of this.#legs) pool.giveBack(this);
       return;
     }
+    if (outcome) this.#concurrency?.pool.standby.ended(this.#clock.now() - permit.allowedAt, permit.remote.roundTripMs);
     // An attempt that was given up may still start, for as long as it was allowed to.
     if (permit.start && (outcome === 'value' || failure?.cause === 'exception')) {
       this.#rate?.pool.timing.endedAfter(this.#clock.now() - permit.start.allowedAt, permit.start);
@@ -196,7 +204,8 @@ export class RunPermits implements GatePermits, PermitTaker {
 
   #allow(permit: Permit, lateMs: number, now: number): number {
     const rate = this.#rate;
-    const { isAllowed, start, remote } = permit;
+    const { start, remote } = permit;
+    const isAllowed = permit.allowedAt !== undefined;
     // It asks again because it did not start, so its earlier permission was no start.
     if (start) rate?.pool.cooling.remove(start.freeAt, now);
     permit.start = undefined;
@@ -207,7 +216,7 @@ export class RunPermits implements GatePermits, PermitTaker {
     };
     if (!this.#legs.every(hasRoom)) return 0;
     if (!isAllowed) {
-      permit.isAllowed = true;
+      permit.allowedAt = now;
       this.#countUnstarted(remote.node, -1);
       this.#concurrency?.pool.countRunning(1);
       rate?.pool.giveBack(this);

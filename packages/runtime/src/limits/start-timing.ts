@@ -7,7 +7,8 @@ const MESSAGES_MS = 4;
 /** Of `per`: what a start gets on top, while those before it have needed less than the average. */
 const EXTRA_MARGIN = 0.25;
 const LONGEST_MARGIN = 1000;
-const LEAD = 3;
+/** How long before its permit is free a job is sent, on top of a round trip. */
+export const LEAD = 3;
 const FORGETTING = 0.9;
 
 /** In ms from the moment at which a job is allowed to start. */
