@@ -38,21 +38,39 @@ const shared = defineProject({
 });
 
 const project = (test: TestUserConfig) => mergeConfig(shared, { test });
-const setupFiles = ['test/support/setup.ts'];
+const setup = 'test/support/setup.ts';
+const givingWay = [setup, 'test/support/low-priority.ts'];
+/** For tests that stay on loopback. Each of their many processes would parse the certificates as it starts. */
+const env = { NODE_EXTRA_CA_CERTS: '' };
+
+/** Each of these has a process of its own, and goes before the others when the cores are busy. */
+const APART = [
+  // They put bounds on real time.
+  'test/faults/{slow-links,node-death}.test.ts',
+  'test/ports/nats-{outages,slow-store}.test.ts',
+  'test/limits/faults.test.ts',
+  'test/examples/backfill.test.ts',
+  // They change or measure their process, or make it large.
+  'test/tracing/spans.test.ts',
+  'test/testing/simulator.test.ts',
+  'test/jobs/neighbours.test.ts',
+  'test/data/large-payloads.test.ts',
+];
 
 export default defineConfig({
   test: {
     projects: [
-      project({ name: 'unit', include: ['packages/*/src/**/*.test.ts'], isolate: false }),
+      project({ name: 'unit', include: ['packages/*/src/**/*.test.ts'], isolate: false, env }),
       project({
         name: 'grid',
         include: ['test/**/*.test.ts'],
-        exclude: ['test/install/**'],
-        setupFiles,
-        // These tests stay on loopback, and each of their many processes would parse the certificates as it starts.
-        env: { NODE_EXTRA_CA_CERTS: '' },
+        exclude: ['test/install/**', ...APART],
+        isolate: false,
+        setupFiles: givingWay,
+        env,
       }),
-      project({ name: 'install', include: ['test/install/*.test.ts'], setupFiles }),
+      project({ name: 'apart', include: APART, setupFiles: [setup], env }),
+      project({ name: 'install', include: ['test/install/*.test.ts'], setupFiles: givingWay }),
     ],
     // At any moment about three files only wait, for a timeout, an outage or a slow link.
     maxWorkers: availableParallelism() + 3,

@@ -13,8 +13,8 @@ export class EvenLoad extends BaseSequencer {
     const paths = files.map(({ moduleId }) => moduleId).sort();
     function position({ moduleId, project }: TestSpecification): number {
       if (LONGEST.test(moduleId)) return 0;
-      // A worker is used again only for files that follow each other.
-      if (!project.config.isolate) return 1;
+      // A worker is used again only while files of its project follow each other.
+      if (project.name === 'unit') return 1;
       const folder = paths.filter((path) => dirname(path) === dirname(moduleId));
       return (folder.indexOf(moduleId) + 1) / (folder.length + 1);
     }

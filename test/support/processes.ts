@@ -6,6 +6,9 @@ import { onTestFinished } from 'vitest';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
+/** Node 20 would spend a fifth of a short process's CPU on optimizing this function of its own module loader. */
+const QUICK_START = '--turbo-filter=-parseSource';
+
 export interface ProcessOptions {
   env?: Record<string, string | undefined>;
   cwd?: string;
@@ -14,7 +17,7 @@ export interface ProcessOptions {
 
 /** Runs Node with `args`. The process is killed when the test ends. */
 export function startProcess(args: string[], { env, cwd, stdin = '' }: ProcessOptions = {}) {
-  const child = spawn(process.execPath, args, { cwd, env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [QUICK_START, ...args], { cwd, env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
   const lines: string[] = [];
   const news = new EventEmitter().setMaxListeners(0);

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import type { Safeguard } from '../../packages/testing/src/simulator/sabotages.js';
 import { DEPLOY_TYPES, FAULT_TYPES } from '../../packages/testing/src/simulator/scenario.js';
 import type { Run } from '../../packages/testing/src/simulator/simulate.js';
@@ -9,6 +9,9 @@ import { compiled } from '../support/compiled.js';
 // From one file it runs much faster than as the runner's separate modules.
 const simulator = await compiled('../../packages/testing/src/simulator/simulate.ts', import.meta.url);
 const { describeFailure, simulate } = await import(simulator.href);
+
+// These only compute, so they take as long as the machine is busy.
+vi.setConfig({ testTimeout: 180_000 });
 
 const firstSeeds = (count: number) => Array.from({ length: count }, (_, at) => at + 1);
 
