@@ -54,7 +54,7 @@ const APART = [
   'test/tracing/spans.test.ts',
   'test/testing/simulator.test.ts',
   'test/jobs/neighbours.test.ts',
-  'test/data/large-payloads.test.ts',
+  'test/data/{large-payloads,back-pressure}.test.ts',
 ];
 
 export default defineConfig({

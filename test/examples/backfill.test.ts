@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MockServices, sampleCsv } from '../../packages/examples/src/backfill/mock-services.js';
 import { Backfill, CheckRows } from '../../packages/examples/src/backfill/tasks.js';
+import { compiled } from '../support/compiled.js';
 import { testCluster, testGrid } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
-import { exampleFile, startExample } from './support.js';
+import { startExample } from './support.js';
 
-const TASKS = exampleFile('backfill/tasks.ts');
+const TASKS = await compiled('../../packages/examples/src/backfill/tasks.ts', import.meta.url);
 /** Slow enough that the run outlasts what the test does to it. */
 const SLOW_API = 400;
 

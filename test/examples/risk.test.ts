@@ -7,6 +7,7 @@ import {
   simulate,
   standardError,
 } from '../../packages/examples/src/risk/pricing.js';
+import { compiled } from '../support/compiled.js';
 import { testCluster } from '../support/grids.js';
 import { newTrail } from '../support/trail.js';
 import { GatedRisk } from './fixtures/gated-risk.js';
@@ -18,7 +19,7 @@ test('60 batches give the bits of a serial loop though one node dies, one freeze
   const trail = newTrail(onTestFinished);
   vi.stubEnv('TRAIL', trail.path);
   const { grid, nodes, addNode } = await testCluster(
-    new URL('./fixtures/gated-risk.ts', import.meta.url),
+    await compiled('./fixtures/gated-risk.ts', import.meta.url),
     ['killed', 'frozen', 'steady'],
     { failureDetectionTimeout: 2000 },
     ['--failure-detection-timeout', '2000'],

@@ -2,11 +2,13 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { compiled } from '../support/compiled.js';
 import { testServer } from '../support/grids.js';
 import { isRunning, startNodeProcess } from '../support/processes.js';
 import { newTrail } from '../support/trail.js';
-import { exampleFile, startExample } from './support.js';
+import { startExample } from './support.js';
 
+const TASKS = await compiled('../../packages/examples/src/video/tasks.ts', import.meta.url);
 const MEDIA_TOOL = fileURLToPath(new URL('./fixtures/faulty-tool.mjs', import.meta.url));
 const scenes = Array.from({ length: 8 }, (_, index) => ({ title: `scene ${index}`, is4k: index === 7 }));
 const WHOLE_VIDEO = Buffer.concat(scenes.map(({ title }) => Buffer.alloc(2 * 2 ** 20, `frames of ${title}\n`)));
@@ -46,8 +48,7 @@ test('no finished chunk is redone when the service and the nodes are redeployed,
   const storage = newStorage('hang-3', 'hang-4', 'crash-6');
   const env = { REKINDLE_SERVER: server.url, STORAGE: storage.path };
   const flags = ['--attr', 'ffmpeg=true', '--drain-timeout', '200', '--resource', 'memory=1024'];
-  const startNode = (name: string) =>
-    startNodeProcess(exampleFile('video/tasks.ts'), server.url, name, flags, { env: { MEDIA_TOOL } });
+  const startNode = (name: string) => startNodeProcess(TASKS, server.url, name, flags, { env: { MEDIA_TOOL } });
   const [oldService, drained, killed] = await Promise.all([startService(env), startNode('a'), startNode('b')]);
   const threeDone = [{ name: 'render-chunks', done: 3 }];
 
