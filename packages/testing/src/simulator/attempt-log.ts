@@ -142,7 +142,8 @@ export class AttemptLog {
     const { core } = owner.run;
     const log = this.#job(index);
     log.dispatches.push({ owner, attempt, nodeName: node.name, hasFailed: false, retries: core.retries });
-    if (log.journalledBy && termOf(log.journalledBy) <= termOf(owner)) {
+    // A coordinator that loses a delegation is in the first term too, and sends nothing. `bodyStarted` would see it if it did.
+    if (log.journalledBy && (log.journalledBy === owner || termOf(log.journalledBy) < termOf(owner))) {
       this.#cluster.story.violated('kept-work', `${this.#id}/${index} was journalled, and is sent to a node again`);
     }
     // The owner lets the node forget a value when the store has it.

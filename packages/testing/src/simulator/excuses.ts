@@ -19,7 +19,7 @@ export function hadStoreTrouble({ story, machines }: Cluster): boolean {
 export function isExcused(
   cluster: Cluster,
   ledger: TaskRecord,
-  { machine: owner }: Owner,
+  { machine: owner, run }: Owner,
   { index, attempt, node, cause, error }: JobAttempt & { readonly index: number },
 ): boolean {
   const { machine, plan } = cluster.nodes.find((site) => site.node.id === node.id) as NodeSite;
@@ -30,6 +30,13 @@ export function isExcused(
     case 'exception':
       if (error?.code !== 'SUBTASK') return has('fatal', 'failover');
       if (subtaskTrouble || machine.isGoing || machine.hadBrokenModule || mayBeTakenForCulprit(cluster)) return true;
+      // The cancel may reach the subtask before it reaches the owner. A retry must not be charged with that.
+      if (
+        Reflect.get(error, 'subtaskCode') === 'TASK_CANCELLED' &&
+        ledger.plan.cancelAfter !== undefined &&
+        run.core.retries === 0
+      )
+        return true;
       if (machine.lostCoordinator && ledger.plan.shape.policy === 'never') return true;
       return cluster.machines.some((one) => one.lostExecutor) || (!durable && hadNodesOutOfSight(cluster));
     case 'bad-result':

@@ -42,7 +42,10 @@ export async function runSubtask(job: JobContext, story: Story, ledger: Ledger):
   if (parents.get(job.taskId)?.ledger !== ledger) parents.set(job.taskId, { ledger, hasThrown: new Set() });
   const { needs: resources = {} } = ledger.jobPlan(job.index);
   const doubled = await job.execute(Doubles, NUMBERS, { resources }).catch((error) => {
-    throw Object.assign(new JobFailoverError(`Its subtask failed: ${messageOf(error)}`), { code: 'SUBTASK' });
+    throw Object.assign(new JobFailoverError(`Its subtask failed: ${messageOf(error)}`), {
+      code: 'SUBTASK',
+      subtaskCode: error.code,
+    });
   });
   story.count('subtask');
   if (String(doubled) !== '6,16,60') story.violated('serial-answer', `the subtask of ${job.id} gave [${doubled}]`);
