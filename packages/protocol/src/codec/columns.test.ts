@@ -46,6 +46,13 @@ test('a list names its keys once', () => {
   expect(sizeOf(seal(list, 'value'))).toBeLessThan(12_000);
 });
 
+test('wide rows come back, also a dictionary that many narrow rows follow', () => {
+  const wide = (count: number) => Object.fromEntries(rows(count, (at) => [`key ${at}`, at]));
+  // A slot for each key in each row would take 13 GB.
+  for (const list of [rows(50, () => wide(40)), [wide(40_000), ...rows(40_000, (id) => ({ id }))]])
+    deepStrictEqual(copyOf(list), list);
+});
+
 test('a key is never run as code, and __proto__ stays a key', () => {
   for (const key of ['": 1, [process.exitCode = 9]: 1, "', '__proto__']) {
     const list = rows(300, () => JSON.parse(`{ ${JSON.stringify(key)}: { "polluted": true } }`));

@@ -1,3 +1,5 @@
+const MOST_KEYS_PRESIZED = 16;
+
 export type Row = Record<string, unknown>;
 
 /** Rows, turned into a list for each key. */
@@ -23,7 +25,8 @@ export function listOf(length: number): unknown[] {
 /** For rows that all have the same keys in the same order. V8 reads properties fastest in `for…in`. */
 export function alikeFields(rows: readonly Row[]): Fields | undefined {
   const keys = Object.keys(rows[0] as Row);
-  const fields = keys.map(() => listOf(rows.length));
+  // A wide first row may be followed by many narrow ones, so its lists grow only as rows turn out to be alike.
+  const fields = keys.map(() => listOf(keys.length <= MOST_KEYS_PRESIZED ? rows.length : 0));
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at] as Row;
     let number = 0;
