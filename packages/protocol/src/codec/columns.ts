@@ -42,9 +42,6 @@ function layoutFor(value: unknown): Layout {
 
 /** `depth` is that of the array. */
 export function toColumn(array: readonly unknown[], depth: number, walk: ColumnWalk): Column {
-  // In a list for any type, each float would be an object.
-  if (array.length >= FEWEST_AS_BYTES && array.every((item) => typeof item === 'number'))
-    return [Layout.numbers, packNumbers(new Float64Array(array))];
   return columnOf(itemsOf([array], array.length), depth, walk);
 }
 

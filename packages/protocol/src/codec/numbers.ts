@@ -8,7 +8,7 @@ export type Numbers = readonly number[] | Uint8Array;
 
 const FLOAT = 8;
 
-function widthOf(numbers: ArrayLike<number>): number {
+function widthOf(numbers: readonly number[]): number {
   let bits = 0;
   for (let at = 0; at < numbers.length; at++) {
     const number = numbers[at] as number;
@@ -19,9 +19,9 @@ function widthOf(numbers: ArrayLike<number>): number {
 }
 
 /** A short list must not hold -0, which MessagePack loses. */
-export function packNumbers(numbers: readonly number[] | Float64Array): Numbers {
+export function packNumbers(numbers: readonly number[]): Numbers {
   const count = numbers.length;
-  if (count < FEWEST_AS_BYTES && Array.isArray(numbers)) return numbers;
+  if (count < FEWEST_AS_BYTES) return numbers;
   const width = widthOf(numbers);
   const bytes = Buffer.allocUnsafe(1 + width * count);
   bytes[0] = width;
