@@ -21,7 +21,7 @@ const jobRules = v.object({
   depth: count,
   /** How many owners a durable task has had. 0 for an ordinary one. */
   term: count,
-  /** Tells a durable task from an earlier one that had the same id. */
+  /** Tells a durable task from an earlier one that had the same id. Left out if it is the id itself. */
   submission: v.optional(v.string()),
 });
 export type JobRules = v.InferOutput<typeof jobRules>;
@@ -29,7 +29,7 @@ export type JobRules = v.InferOutput<typeof jobRules>;
 /** Every dispatch of a job has a ticket that is unique on its link. The tickets here count up from `ticket`. */
 const jobs = v.object({
   type: v.literal('jobs'),
-  /** The jobs are of these tasks in turn, `sizes` of each. A durable task shares its message with no other. */
+  /** The jobs are of these tasks in turn, `sizes` of each. */
   tasks: v.array(v.string()),
   sizes: counts,
   rules: jobRules,

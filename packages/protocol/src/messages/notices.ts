@@ -82,6 +82,8 @@ export const noticeSchema = byType([
   v.object({ type: v.literal('drafts'), id: v.string(), lane: v.string(), count, drafts: record }),
   /** It will never run those after the first `taken`. */
   v.object({ type: v.literal('drafts-declined'), id: v.string(), taken: count }),
+  /** Those that it took have ended or been filed. `news` is a record. */
+  v.object({ type: v.literal('drafts-settled'), news: record }),
   /** To handles of a durable task: how its owner says that it stands. */
   v.object({
     type: v.literal('task-progress'),

@@ -1,10 +1,13 @@
+import { encodeRecord } from '@rekindle/protocol';
 import type { Origin } from '../origin/origin.js';
 import type { TaskKind } from '../origin/task-kind.js';
 import { ignore } from '../support/waiting.js';
-import { announceEnd } from './ending.js';
+import type { DraftNews } from './delegation.js';
+import { isSmallEnd } from './ending.js';
 import type { Owners } from './owners.js';
 import type { DraftRecord, EndRecord } from './records.js';
 import { StoredTask } from './stored-task.js';
+import { TurnGroups } from './turn-groups.js';
 
 export interface Delegation {
   readonly id: string;
@@ -21,18 +24,20 @@ export async function runDelegated(
   kind: TaskKind,
 ): Promise<string[]> {
   const { peer, events } = origin;
-  const inbox = peer.world.subjects.inbox(submitter);
+  const news = new TurnGroups<DraftNews>(peer, (to, group) =>
+    peer.tell(to, { type: 'drafts-settled', news: encodeRecord(group) }),
+  );
   const delegation = owners.takeDelegation(delegationId, (drafts[0] as DraftRecord).spec);
   const run = ({ id, spec }: DraftRecord): Promise<string[]> =>
     new Promise((settle, fail) => {
       const stored = new StoredTask(origin, id);
       const draft = owners.draft(stored, spec, delegation, () => {
-        peer.notify(inbox, { type: 'task-changed', id });
+        news.add(submitter, { id, end: undefined });
         settle([id]);
       });
       delegation.include(draft);
       const left = (end: EndRecord | undefined): void => {
-        if (end) announceEnd(peer, id, end, inbox);
+        if (end) news.add(submitter, { id, end: isSmallEnd(end) ? end : undefined });
         settle([]);
       };
       const listener = { progressed: ignore, failed: fail, left };

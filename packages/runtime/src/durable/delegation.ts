@@ -1,7 +1,7 @@
 import { RecordLog } from '@rekindle/protocol';
 import { mapPaced } from '../support/waiting.js';
 import { fileAbandoned } from './draft.js';
-import type { DelegationRecord } from './records.js';
+import type { DelegationRecord, EndRecord } from './records.js';
 import type { TaskStorage } from './stored-task.js';
 import { TaskQueue, waitingLane } from './task-queue.js';
 
@@ -10,6 +10,12 @@ import { TaskQueue, waitingLane } from './task-queue.js';
  * sends the tasks of one turn straight to a node, whose coordinator runs them as its own drafts. If they are not heard
  * of, the submitter queues them after all. One checked write for all of them decides which of the two has happened.
  */
+
+/** What a taker tells the submitter of a draft that has ended or been filed. Without `end`, the store has the rest. */
+export interface DraftNews {
+  readonly id: string;
+  readonly end: EndRecord | undefined;
+}
 
 export const NONE_TAKEN: DelegationRecord = { count: 0 };
 

@@ -1,8 +1,8 @@
-import { encodeRecord } from '@rekindle/protocol';
+import { decodeRecord, encodeRecord, STORE_FORMAT_VERSION } from '@rekindle/protocol';
 import type { Origin } from '../origin/origin.js';
 import { ChurningMap } from '../support/churning-map.js';
 import { Alarm, delay, ignore } from '../support/waiting.js';
-import { decideDelegation, NONE_TAKEN, rescueDelegated } from './delegation.js';
+import { type DraftNews, decideDelegation, NONE_TAKEN, rescueDelegated } from './delegation.js';
 import type { Enqueuer } from './enqueuer.js';
 import { packDrafts } from './packed-drafts.js';
 import type { DelegationRecord, SpecRecord } from './records.js';
@@ -18,7 +18,7 @@ const FILING_WAITS = [5, 20, 100, 400];
 
 type DelegatingOrigin = Pick<Origin, 'peer' | 'store' | 'world' | 'newId'>;
 type Fallback = Pick<Enqueuer, 'nextNodes' | 'storeAndAdd'>;
-type Watch = Pick<TaskWatch, 'isExpected' | 'listen' | 'check' | 'finish'>;
+type Watch = Pick<TaskWatch, 'isExpected' | 'ended' | 'listen' | 'check' | 'finish'>;
 
 /** A detached task that is not yet known to be in the store under its id. */
 interface Delegated {
@@ -57,11 +57,8 @@ export class Delegations {
     peer.on('drafts-declined', ({ id, taken }) => {
       for (const task of this.#sent.get(id)?.tasks.slice(taken) ?? []) this.#fileSoon(task, true);
     });
-    peer.on('task-changed', ({ id, end }) => {
-      const task = end && this.#tasks.get(id);
-      if (!task || task.filing) return;
-      task.filing = Promise.resolve();
-      this.#settled(task);
+    peer.on('drafts-settled', ({ news }) => {
+      for (const each of decodeRecord(news, STORE_FORMAT_VERSION) as DraftNews[]) this.#heard(each);
     });
   }
 
@@ -103,6 +100,19 @@ export class Delegations {
     sent.alarm.set(NODE_PATIENCE, () => tasks.forEach((task) => void this.#fileSoon(task)));
     const drafts = encodeRecord(packDrafts(tasks.map(({ id, spec }) => ({ id, spec, journal: [] }))));
     origin.peer.tell(node, { type: 'drafts', id: sent.id, lane, count: tasks.length, drafts });
+  }
+
+  #heard({ id, end }: DraftNews): void {
+    const task = this.#tasks.get(id);
+    if (!task || task.filing) return;
+    task.filing = Promise.resolve();
+    this.#settled(task);
+    if (end) {
+      task.watch.ended(end);
+      return;
+    }
+    task.watch.listen();
+    void task.watch.check();
   }
 
   #fileSoon(task: Delegated, wasDeclined = false): void {

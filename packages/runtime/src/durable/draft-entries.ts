@@ -11,6 +11,7 @@ const TIDYING_DELAY = 20;
 /** A draft's part in a queue entry, which goes soon after the last of them leaves. */
 export interface DraftShare {
   readonly revision: number;
+  readonly hasNeighbours: boolean;
   leave(): void;
 }
 
@@ -96,8 +97,13 @@ export class DraftEntries implements SharedEntries {
     const staying = new Set(group.keys());
     // If this fails, a node finds the entry stale once this host is idle or gone.
     const remove = () => this.#queue.remove(revision).catch(ignore);
+    const hasNeighbours = group.length > 1;
     for (const [at, { share }] of group.entries()) {
-      share.resolve({ revision, leave: () => void (staying.delete(at) && staying.size === 0 && this.later(remove)) });
+      share.resolve({
+        revision,
+        hasNeighbours,
+        leave: () => void (staying.delete(at) && staying.size === 0 && this.later(remove)),
+      });
     }
   }
 }

@@ -134,9 +134,10 @@ export class Draft implements JournalLog {
     return true;
   }
 
-  /** Puts off a step that nobody waits for. */
-  later(step: () => unknown): void {
-    this.#parts.entries.later(step);
+  /** Puts off a message that nobody waits for, unless it can go with those of its neighbours. */
+  later(send: () => void): void {
+    if (this.#share?.hasNeighbours) send();
+    else this.#parts.entries.later(send);
   }
 
   /** Takes the task out of its host's lane. */

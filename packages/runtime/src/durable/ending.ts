@@ -32,15 +32,15 @@ export function subtasksIn(history: readonly JournalRecord[]): SubtaskRecord[] {
   return history.slice(since).flatMap((record) => ('subtasks' in record && record.subtasks) || []);
 }
 
-/** Tells the task's handles. A small end goes along, which saves each of them reading it. */
-export function announceEnd(
-  peer: TaskServices['peer'],
-  id: string,
-  end: EndRecord,
-  subject = peer.world.subjects.task(id),
-): void {
-  const isSmall = sizeOf(end.output) + sizeOf(end.error) + sizeOf(end.failures) <= LARGEST_ANNOUNCED_END;
-  peer.notify(subject, { type: 'task-changed', id, end: isSmall ? encodeRecord(end) : undefined });
+/** Such an end goes along with word of it, which saves each handle reading it. */
+export function isSmallEnd({ output, error, failures }: EndRecord): boolean {
+  return sizeOf(output) + sizeOf(error) + sizeOf(failures) <= LARGEST_ANNOUNCED_END;
+}
+
+/** Tells the task's handles. */
+export function announceEnd(peer: TaskServices['peer'], id: string, end: EndRecord): void {
+  const record = isSmallEnd(end) ? encodeRecord(end) : undefined;
+  peer.notify(peer.world.subjects.task(id), { type: 'task-changed', id, end: record });
 }
 
 /** Ends a task that this process does not own, unless it has ended. Gives the end that stands. */

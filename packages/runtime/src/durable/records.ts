@@ -228,7 +228,12 @@ export interface DraftRecord {
 export interface PackedDrafts {
   readonly spis: StoredSpis | undefined;
   readonly owner: ClaimRecord | undefined;
-  readonly each: readonly { readonly id: string; readonly spec: SpecRecord; readonly batch: BatchRecord | undefined }[];
+  readonly each: readonly {
+    readonly id: string;
+    /** With no `options`, it has those of the draft before. */
+    readonly spec: Omit<SpecRecord, 'options'> & { readonly options: TaskOptions | undefined };
+    readonly batch: BatchRecord | undefined;
+  }[];
 }
 
 /** What became of the detached tasks that a submitter sent to a node together. The first that is written stands. */

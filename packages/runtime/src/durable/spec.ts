@@ -33,15 +33,16 @@ function keptSpis(kind: TaskKind, local: LocalSpis): StoredSpis {
 /** Throws what no owner could run, before anything is stored. `submittedAt` is by this process's clock. */
 export function specFor(
   origin: Origin,
-  { kind, input, options, policy }: RunPlan,
-  { parent }: Submission,
+  { id, kind, input, options, policy }: RunPlan,
+  { parent, idWasChosen }: Submission,
   local: LocalSpis,
 ): SpecRecord {
   const { name, version } = kind.definition;
   refuseContradictions(name, options, policy);
   const sealed = seal(input, 'input');
   return {
-    submission: origin.newId(),
+    // A generated id is unique itself. Tasks that need no more share their messages to nodes.
+    submission: idWasChosen ? origin.newId() : id,
     name,
     version,
     inputPrint: Fingerprint.of(options.shortcut ? { [`${options.shortcut}()`]: unseal(sealed) } : unseal(sealed)),

@@ -35,13 +35,21 @@ function hasPrivateFields(task: TaskInstance): boolean {
   return false;
 }
 
+const usesByMethod = new WeakMap<object, (string | undefined)[]>();
+
+function usesOfThis(method: object): (string | undefined)[] {
+  const uses = usesByMethod.get(method) ?? Array.from(String(method).matchAll(USE_OF_THIS), ([, field]) => field);
+  usesByMethod.set(method, uses);
+  return uses;
+}
+
 /**
  * The fields that the later methods can see, or `undefined` if some are out of reach. A database client that only
  * `split` uses is left out, so it does not keep the others from being copied.
  */
 function fieldsOf(task: TaskInstance, judges: boolean): Fields | undefined {
   const methods = LATER_METHODS.filter((name) => task[name] && (judges || name !== 'result'));
-  const used = methods.flatMap((name) => Array.from(String(task[name]).matchAll(USE_OF_THIS), ([, field]) => field));
+  const used = methods.flatMap((name) => usesOfThis(task[name] as object));
   const isPlainField = (name: string | undefined): name is string =>
     name !== undefined && (Object.hasOwn(task, name) ? typeof Reflect.get(task, name) !== 'function' : !(name in task));
   const seesAll = !used.every(isPlainField);
@@ -64,6 +72,8 @@ function sealIfFaithful(whole: unknown, parts: readonly unknown[]): Sealed | und
   }
 }
 
+const NO_FIELDS = seal({}, 'state');
+
 /** What `capture…` needs of a task. */
 export interface Instance {
   readonly instance: TaskInstance;
@@ -74,7 +84,7 @@ export interface Instance {
 export function captureFields({ instance, judges }: Instance, accumulator: unknown): Sealed | undefined {
   const fields = fieldsOf(instance, judges);
   const parts = Object.values(fields ?? {});
-  return fields && sealIfFaithful(fields, parts.length > 0 ? [accumulator, ...parts] : []);
+  return fields && (parts.length > 0 ? sealIfFaithful(fields, [accumulator, ...parts]) : NO_FIELDS);
 }
 
 /** `undefined` if a copy would not be the same, in which case only a full replay can rebuild the state. */

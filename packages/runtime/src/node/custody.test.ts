@@ -19,8 +19,10 @@ function node(repeatable = true) {
     return {
       session,
       sends(...indexes: number[]) {
-        const jobs = indexes.map((index) => new NodeJob({ session, rules, attempt: 1 } as any, index, index, 0, 0));
-        if (!custody.admit(session, { tasks: ['t'], rules } as any, jobs)) return [];
+        const jobs = indexes.map(
+          (index) => new NodeJob({ id: 't', session, rules, attempt: 1 } as any, index, index, 0, 0),
+        );
+        if (!custody.admit(session, jobs)) return [];
         for (const job of jobs) held.add(job);
         return jobs;
       },

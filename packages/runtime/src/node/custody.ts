@@ -1,4 +1,4 @@
-import { type JobRules, type JobsMessage, type MessageOf, sealThrown, type ToNode } from '@rekindle/protocol';
+import { type JobRules, type MessageOf, sealThrown, type ToNode } from '@rekindle/protocol';
 import type { AttemptEnding } from '../durable/records.js';
 import { ChurningMap } from '../support/churning-map.js';
 import { RecentMap } from '../support/recent-map.js';
@@ -54,9 +54,11 @@ export class Custody {
 
   /* From owners. */
 
-  /** Says whether the jobs come from the task's latest owner. */
-  admit(session: Session, { tasks: [id = ''], rules }: JobsMessage, jobs: readonly NodeJob[]): boolean {
-    const { submission = '', term, repeatable } = rules;
+  /** Says whether the jobs, which are of one task, come from its latest owner. */
+  admit(session: Session, jobs: readonly NodeJob[]): boolean {
+    if (!jobs[0]) return false;
+    const { id, rules } = jobs[0].task;
+    const { submission = id, term, repeatable } = rules;
     if (!this.#noteTerm(submission, term)) return false;
     let task = this.#tasks.get(submission);
     // An owner sends jobs only once it has taken over all that it wants.
@@ -113,8 +115,8 @@ export class Custody {
     });
   }
 
-  resume(session: Session, { rules, positions, ticket }: MessageOf<ToNode, 'resume'>): void {
-    const task = this.#tasks.get(rules.submission ?? '');
+  resume(session: Session, { task: id, rules, positions, ticket }: MessageOf<ToNode, 'resume'>): void {
+    const task = this.#tasks.get(rules.submission ?? id);
     const offered = task?.owner === session && task.term === rules.term ? task.offered : undefined;
     if (!task || !offered) return;
     task.offered = undefined;
@@ -155,7 +157,7 @@ export class Custody {
 
   #taskOf(job: NodeJob): KeptTask | undefined {
     if (this.#lastTask?.has(job)) return this.#lastTask;
-    this.#lastTask = this.#tasks.get(job.task.rules.submission ?? '');
+    this.#lastTask = this.#tasks.get(job.task.rules.submission ?? job.task.id);
     return this.#lastTask?.has(job) ? this.#lastTask : undefined;
   }
 

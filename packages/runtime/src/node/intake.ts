@@ -53,7 +53,7 @@ export class Intake {
     if (!this.#pool.catalog.some((served) => served.name === name))
       throw new MalformedMessage('it names a task that is not served here');
     for (const jobs of jobsIn(session, message, this.#arrivals)) {
-      if (term > 0 && !this.#custody.admit(session, message, jobs)) return;
+      if (term > 0 && !this.#custody.admit(session, jobs)) continue;
       this.#arrivals += jobs.length;
       for (const job of jobs) this.#held.add(job);
       this.#dispatcher.accept(jobs);

@@ -25,16 +25,17 @@ const lastByKind = new WeakMap<RunPlan['kind'], Pick<RunPlan, 'options' | 'polic
 
 /** What nodes are told about a run's jobs. Runs in a row that are alike get one object, and so share messages. */
 export function jobRulesFor(plan: RunPlan, depth: number): JobRules {
-  const { kind, options, policy, journal } = plan;
-  if (journal) return newRules(plan, depth);
+  const { id, kind, options, policy, journal } = plan;
+  if (journal && journal.submission !== id) return newRules(plan, depth);
   const last = lastByKind.get(kind);
-  if (last?.options === options && last.policy === policy) return last.rules;
+  if (last?.options === options && last.policy === policy && last.rules.term === (journal?.term ?? 0))
+    return last.rules;
   const rules = newRules(plan, depth);
   lastByKind.set(kind, { options, policy, rules });
   return rules;
 }
 
-function newRules({ kind, options, policy, everyNode, journal }: RunPlan, depth: number): JobRules {
+function newRules({ id, kind, options, policy, everyNode, journal }: RunPlan, depth: number): JobRules {
   const { neverMoves = false, routesSteals = false } = policy.spi.traits ?? {};
   const { rateLimit, concurrencyLimit, heldKeys } = options;
   return {
@@ -53,6 +54,6 @@ function newRules({ kind, options, policy, everyNode, journal }: RunPlan, depth:
     heldKeys: concurrencyLimit ? [...(heldKeys ?? []), concurrencyLimit.key] : heldKeys,
     depth,
     term: journal?.term ?? 0,
-    submission: journal?.submission,
+    submission: journal?.submission === id ? undefined : journal?.submission,
   };
 }
