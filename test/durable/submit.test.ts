@@ -38,7 +38,8 @@ describe('accepted', () => {
     proxy.heal();
     await task.accepted;
     expect(await task.result).toEqual(upTo(3));
-    expect(await lastingKeys(place)).toEqual([]);
+    // A handle may read the end before the owner has removed the rest.
+    await expect.poll(() => lastingKeys(place)).toEqual([]);
   });
 
   test('needs no node, and a node that comes later runs the task', async () => {

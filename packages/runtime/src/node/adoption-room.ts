@@ -30,11 +30,6 @@ export class AdoptionRoom {
     return 2 * this.#node.slots + 2 + Math.min(recent, MOST_PER_KIND / 4) + this.#forIdleSlots - this.#size;
   }
 
-  /** Whether tasks that have finished make it larger, until a review or two have passed. */
-  get isWidened(): boolean {
-    return this.#finishedNow + this.#finishedBefore > 0;
-  }
-
   spareFor(kind: string): number {
     return MOST_PER_KIND - (this.#byKind.get(kind) ?? 0);
   }

@@ -84,7 +84,7 @@ export class Adoption {
     if (this.#isBehind || this.#isStopped || this.#declined.has(kind)) return 0;
     const admitted = Math.max(0, Math.min(count, this.#room.spare, this.#room.spareFor(kind)));
     this.#room.take(kind, admitted);
-    this.#reviewSoon();
+    this.#reviewSoon(true);
     return admitted;
   }
 
@@ -193,8 +193,8 @@ export class Adoption {
     }
   }
 
-  #reviewSoon(): void {
-    if (this.#review.isSet || this.#isStopped || !(this.#hasWork || this.#room.isWidened)) return;
+  #reviewSoon(hasNewTasks = this.#hasWork): void {
+    if (this.#review.isSet || this.#isStopped || !hasNewTasks) return;
     this.#review.set(REVIEW_INTERVAL, () => {
       const wasFull = this.#room.spare <= 0;
       this.#room.review(this.#claiming > 0 || this.#hasJustClaimed || !this.#hasWork);

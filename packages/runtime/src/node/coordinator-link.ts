@@ -96,6 +96,11 @@ export class CoordinatorLink {
     return host === this.#host?.id && this.#hasTasks;
   }
 
+  /** Starts a coordinator ahead of the next task. */
+  prepare(): void {
+    this.#pool.startShared();
+  }
+
   runSubtask(subtask: SubtaskRequest, signal: AbortSignal): Promise<Sealed> {
     return this.#call(subtask.call.id, { type: 'run-subtask', ...subtask }, signal);
   }

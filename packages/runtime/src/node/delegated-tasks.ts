@@ -14,7 +14,7 @@ export interface DelegatedParts {
   readonly peer: Pick<Peer, 'on' | 'tell' | 'world' | 'closed'>;
   readonly storage: TaskStorage;
   readonly adoption: Pick<Adoption, 'admit' | 'left' | 'offered'>;
-  readonly coordinator: Pick<CoordinatorLink, 'isReady' | 'runDrafts' | 'whenDisowned'>;
+  readonly coordinator: Pick<CoordinatorLink, 'isReady' | 'prepare' | 'runDrafts' | 'whenDisowned'>;
 }
 
 /** Gives the coordinator as many of the tasks that submitters delegate as the node has room for, and declines the rest. */
@@ -36,6 +36,7 @@ async function take(
 ): Promise<void> {
   const { peer, adoption, coordinator } = parts;
   const taken = coordinator.isReady ? adoption.admit(kind, count) : 0;
+  if (!coordinator.isReady) coordinator.prepare();
   if (taken < count) peer.tell(submitter, { type: 'drafts-declined', id, taken });
   if (taken === 0) return;
   const filed = await coordinator.runDrafts({ id, submitter, drafts, count: taken }).catch(() => undefined);

@@ -21,7 +21,7 @@ export interface DutyParts {
   readonly custody: Pick<Custody, 'tasks' | 'drop'>;
   readonly coordinator: Pick<
     CoordinatorLink,
-    'canAdopt' | 'isReady' | 'runDrafts' | 'isBusyHost' | 'adopt' | 'whenDisowned' | 'clearCheckpoints'
+    'canAdopt' | 'isReady' | 'prepare' | 'runDrafts' | 'isBusyHost' | 'adopt' | 'whenDisowned' | 'clearCheckpoints'
   >;
 }
 
