@@ -104,7 +104,7 @@ test('with a full store a durable submit fails, names the fix and leaves nothing
       message: expect.stringContaining('Raise the limits'),
     });
   }
-  expect(await lastingKeys(place)).toEqual([]);
+  await expect.poll(() => lastingKeys(place)).toEqual([]);
 });
 
 test('a task that fills the store stays stored, and finishes once there is room', async () => {

@@ -171,9 +171,9 @@ test("all of a failed task's work is removed when its retention ends", async () 
   const { grid, addNode } = await quickGrid(place, [Saving], { retention: 1000 });
   await addNode();
   await failureOf(grid.execute(Saving, newPlan(2).plan, { id: 'task' }));
-  expect(await lastingKeys(place)).toEqual(
-    expect.arrayContaining(['checkpoint.task.1.n', 'journal.task', 'spec.task']),
-  );
+  await expect
+    .poll(() => lastingKeys(place))
+    .toEqual(expect.arrayContaining(['checkpoint.task.1.n', 'journal.task', 'spec.task']));
   await expect.poll(() => lastingKeys(place)).toEqual([]);
   expect((await failureOf(grid.retry('task'))).code).toBe('UNKNOWN_TASK');
 });

@@ -49,5 +49,5 @@ test('an SPI that no node could find again is refused with the fix, and nothing 
     code: 'INVALID_OPTION',
     message: expect.stringMatching(/topologySpi.*@GridTaskSpis.*config module/),
   });
-  expect(await lastingKeys(place)).toEqual(['spec.other']);
+  await expect.poll(() => lastingKeys(place)).toEqual(['spec.other']);
 });

@@ -5,6 +5,7 @@ import { registeredTypeOf } from '@rekindle/core';
 import { isPlainObject } from './classes.js';
 
 const TEXT_PER_UPDATE = 16_384;
+const MOST_NUMBERS_WAITING = 65_536;
 
 /**
  * A running hash of values that depends on their contents alone. Encoded bytes would not do: they
@@ -14,6 +15,8 @@ export class Fingerprint {
   /** Made only for long values, since one call hashes a short one several times as fast. */
   #hash: Hash | undefined;
   #text = '';
+  /** They follow `#text`. Many are turned into text faster at once, and not at all if no digest is asked for. */
+  #numbers: number[] = [];
   /** Each object of the current value, by its order of appearance. */
   #seen = new Map<object, number>();
 
@@ -30,11 +33,24 @@ export class Fingerprint {
 
   /** The hash of all that has been added so far. */
   digest(): string {
+    this.#writeNumbers();
     if (!this.#hash) return hash('sha256', Buffer.from(this.#text, 'utf16le'), 'base64');
     return this.#flush().copy().digest('base64');
   }
 
+  #writeNumbers(): void {
+    if (this.#numbers.length === 0) return;
+    this.#text += `number:${this.#numbers.join(';number:')};`;
+    this.#numbers = [];
+    if (this.#text.length > TEXT_PER_UPDATE) this.#flush();
+  }
+
   #write(value: unknown): void {
+    if (typeof value === 'number') {
+      if (this.#numbers.push(value) === MOST_NUMBERS_WAITING) this.#writeNumbers();
+      return;
+    }
+    this.#writeNumbers();
     if (this.#text.length > TEXT_PER_UPDATE) this.#flush();
     if (typeof value === 'string') this.#text += `"${value.length}:${value}`;
     else if (typeof value !== 'object' || value === null) this.#text += `${typeof value}:${String(value)};`;
@@ -59,6 +75,7 @@ export class Fingerprint {
         this.#write(value[key as keyof object]);
       }
     }
+    this.#writeNumbers();
     this.#text += ')';
   }
 

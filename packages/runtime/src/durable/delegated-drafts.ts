@@ -40,7 +40,7 @@ export async function runDelegated(
         if (end) news.add(submitter, { id, end: isSmallEnd(end) ? end : undefined });
         settle([]);
       };
-      const listener = { progressed: ignore, failed: fail, left };
+      const listener = { progressed: ignore, ended: ignore, failed: fail, left };
       owners.own({ stored, spec, kind, entry: draft, draft, events, listener }).catch(fail);
     });
   const [filed] = await Promise.all([Promise.all(drafts.map(run)), delegation.won]);

@@ -282,6 +282,7 @@ export class DurableTasks {
     const watches = () => this.#watches.of(plan.stored.id);
     const listener: OwnershipListener = {
       progressed: (...news) => watches().forEach((watch) => void watch.progressed(...news)),
+      ended: (end) => watches().forEach((watch) => void watch.ended(end)),
       left: (end) => {
         for (const watch of watches()) {
           if (end) watch.ended(end);

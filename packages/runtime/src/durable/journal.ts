@@ -281,7 +281,8 @@ export class Journal implements RunJournal {
     return {
       pulled,
       splitEnded,
-      print: print.digest(),
+      // Nothing is compared with it once no owner needs `split`.
+      print: this.#snapshots.includesJobs ? '' : print.digest(),
       mapNodes: withMapNodes ? mapNodes : undefined,
       moves: run.core.moves.count,
       holders: this.#holders.all(),
@@ -301,11 +302,11 @@ export class Journal implements RunJournal {
     const fields = hasListedAll && !needsSnapshot ? captureFields(run.code, reducer.snapshot().accumulator) : undefined;
     const jobs = list.hasUnstored ? toColumns(list.takeUnstored()) : undefined;
     const shared = this.#written.shared || !list.isListing ? undefined : { data: this.#shared };
+    this.#snapshots.count(rows.bytes + (jobs?.args.reduce((sum: number, arg) => sum + sizeOf(arg), 0) ?? 0));
+    if (fields !== undefined) this.#snapshots.includeJobs();
     const mark = this.#mark(run, !this.#written.mapNodes);
     this.#written = { shared: true, mapNodes: list.mapNodes !== undefined, splitEnded: list.splitEnded };
     this.#hasOtherNews = false;
-    this.#snapshots.count(rows.bytes + (jobs?.args.reduce((sum: number, arg) => sum + sizeOf(arg), 0) ?? 0));
-    if (fields !== undefined) this.#snapshots.includeJobs();
     const news = { jobs, shared, fields, subtasks: this.#subtasks.takeUnstored() };
     this.#writer.write({ type: 'batch', ...mark, ...news, ...rows.columns }, () => {
       this.backlog -= rows.size;

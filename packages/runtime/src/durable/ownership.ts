@@ -17,6 +17,8 @@ type OwnershipState = StateValueFrom<typeof ownershipMachine>;
 export type ClaimOutcome = 'adopted' | 'owned' | 'ended' | 'contested' | 'failed';
 
 export interface OwnershipListener extends Pick<OwnedRunListener, 'progressed'> {
+  /** The task has succeeded, and only its records are left to remove. `left` follows. */
+  ended(end: EndRecord): void;
   /** This process is no longer the owner. With `end`, the task is over. */
   left(end: EndRecord | undefined): void;
   /** The store refuses its writes. The task stays stored. */
@@ -201,6 +203,8 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
       await (this.run?.clearCheckpoints() ??
         kind.spis.checkpoints.spi.clear({ id: stored.id, durable: true, term: 0 }));
     }
+    // The rest then removes only what this owner has seen, so its caller may go on, and even use the id again.
+    if (journal?.mayHaveHandovers === false) this.#plan.listener.ended(end);
     // The owner before may have written a status since the claim.
     if (journal && journal.term > 1) await stored.readStatus();
     await stored.removeWork(journal?.mayHaveHandovers ?? true);

@@ -121,7 +121,7 @@ export interface RunMark {
   /** How many jobs `split` had yielded. */
   readonly pulled: number;
   readonly splitEnded: boolean;
-  /** The fingerprint of the shared data and of all arguments so far. */
+  /** The fingerprint of the shared data and of all arguments so far. Empty once the journal needs `split` no more. */
   readonly print: string;
   /** The nodes that `map` was given, in the first record that needs them. */
   readonly mapNodes: readonly GridNode[] | undefined;
@@ -153,7 +153,8 @@ export interface OutcomeColumns {
   /** Since 2. Each row's position in `nodes`, which then has each node once. */
   readonly nodePositions?: number[];
   readonly nodes: (GridNode | undefined)[];
-  readonly attempts: number[];
+  /** `undefined` is 1. */
+  readonly attempts: (number | undefined)[];
   readonly causes: (FailureCause | undefined)[];
   /** The value, or with a cause the error. */
   readonly payloads: Sealed[];

@@ -5,7 +5,7 @@ import type { SealedJob } from '../origin/job-source.js';
 import type { JournalledRun } from '../origin/run-plan.js';
 import { fromColumns, type JobList } from './job-list.js';
 import type { BatchRecord, JournalRecord, OpenStart, RunMark, SnapshotRecord } from './records.js';
-import { eventAt, nodeAt } from './rows.js';
+import { attemptAt, eventAt } from './rows.js';
 import { type Fields, hasFields, openFoldState, restoreFields } from './task-state.js';
 
 /** What a replay leaves for the journal to go on from. */
@@ -123,8 +123,7 @@ export class Replay {
     for (const [at, index] of record.indexes.entries()) {
       const kind = record.verdicts[at];
       this.#starts.delete(index);
-      if (kind === 'start')
-        this.#starts.set(index, { index, number: record.attempts[at], node: nodeAt(record, at) } as OpenStart);
+      if (kind === 'start') this.#starts.set(index, { index, ...attemptAt(record, at) });
       if (kind === 'start' || kind === 'return' || core.isOver) continue;
       createJobsUpTo(this.#run, this.#list, index + 1);
       const event = eventAt(record, at, position <= this.#trustedUpTo);

@@ -1,4 +1,4 @@
-import type { FailureCause, GridError, GridNode, JobEvent, Verdict } from '@rekindle/core';
+import type { Attempt, FailureCause, GridError, GridNode, JobEvent, Verdict } from '@rekindle/core';
 import { type Sealed, sizeOf, unseal, unsealThrown } from '@rekindle/protocol';
 import type { OutcomeColumns, RowKind } from './records.js';
 
@@ -23,8 +23,8 @@ export class Rows {
     const { columns } = this;
     const row = columns.indexes.push(index) - 1;
     columns.nodePositions.push(this.#positionOf(node));
-    columns.attempts.push(attempt);
     columns.payloads.push(payload);
+    if (attempt !== 1) setRow(columns.attempts, row, attempt);
     if (cause) setRow(columns.causes, row, cause);
     if (kind !== 'accept') setRow(columns.verdicts, row, kind);
     this.bytes += sizeOf(payload);
@@ -44,17 +44,17 @@ function setRow<TValue>(column: (TValue | undefined)[], row: number, value: TVal
   column.push(value);
 }
 
-export function nodeAt({ nodes, nodePositions }: OutcomeColumns, at: number): GridNode {
-  return nodes[nodePositions?.[at] ?? at] as GridNode;
+export function attemptAt({ attempts, nodes, nodePositions }: OutcomeColumns, at: number): Attempt {
+  return { number: attempts[at] ?? 1, node: nodes[nodePositions?.[at] ?? at] as GridNode };
 }
 
 /** The event that a row recorded. `start` and `return` rows are not events. */
 export function eventAt(columns: OutcomeColumns, at: number, isBinding: boolean): JobEvent {
-  const { attempts, causes, payloads, verdicts } = columns;
+  const { causes, payloads, verdicts } = columns;
   const [cause, encoded, kind = 'accept'] = [causes[at], payloads[at], verdicts[at]];
   if (kind === 'drop') return { type: 'SKIP', recorded: 'skip' };
   if (kind === 'give-up') return { type: 'GIVE_UP', error: unsealThrown(encoded) as GridError };
-  const attempt = { number: attempts[at] as number, node: nodeAt(columns, at) };
+  const attempt = attemptAt(columns, at);
   const recorded = kind as Verdict;
   return cause
     ? { type: 'FAILURE', attempt, cause, error: unsealThrown(encoded), recorded, isBinding }

@@ -49,6 +49,10 @@ export class Snapshots {
     return this.#weight >= this.#dueAt;
   }
 
+  get includesJobs(): boolean {
+    return this.#includesJobs;
+  }
+
   /** Counts a record with this much data. */
   count(bytes: number): void {
     this.#weight += bytes + RECORD_WEIGHT;
