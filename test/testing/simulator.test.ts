@@ -63,6 +63,7 @@ test.each([
   ['a node does not adopt from itself before its own heartbeat is back', 12_775, ['retry', 'adoption']],
   ["a new owner removes its predecessor's last status", 10_664, ['adoption']],
   ['a new owner starts nothing once the one before has stored the end', 30_257, ['stage', 'adoption']],
+  ['a delegated draft that blocks is not adopted into its own block', 36_602, ['blocking method', 'retry']],
   ['the attempt number of a withdrawn backup is not used again', 50_635, ['backup', 'cause bad-result']],
 ])('%s', async (_, seed, reached) => {
   const runs = await runsOf([seed]);

@@ -103,6 +103,10 @@ export class CoordinatedTask {
     return [...this.#calls].some((call) => call.message.type === 'run-subtask' && !isOrdinary(call));
   }
 
+  get isBeingAdopted(): boolean {
+    return [...this.#calls].some(({ message }) => message.type === 'adopt');
+  }
+
   /** Known for a subtask. */
   get name(): string | undefined {
     for (const { message } of this.#calls) if (message.type === 'run-subtask') return message.call.name;

@@ -79,8 +79,10 @@ export class CoordinatorBlame {
   /** A blocked coordinator hears of no cancel or retry and keeps no deadline, so call this now and then. */
   checkBlockers(host: string): void {
     for (const [coordinator, task] of this.#blockers) {
+      // A delegated draft can block before it is stored, and then comes back through the queue.
+      const isStored = coordinator.owned.has(task.id) || task.isBeingAdopted;
       if (!coordinator.isBlocked || task.runner !== coordinator) this.#blockers.delete(coordinator);
-      else if (coordinator.owned.has(task.id) && !this.#checking.has(task)) void this.#check(coordinator, task, host);
+      else if (isStored && !this.#checking.has(task)) void this.#check(coordinator, task, host);
     }
   }
 
