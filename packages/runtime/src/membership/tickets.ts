@@ -45,6 +45,8 @@ export class Ticket implements SentAttempt {
   readonly index: number;
   readonly number: number;
   readonly booking: Booking;
+  /** Written by the dispatcher. It waits for the journal, so the loss of its node costs its job nothing. */
+  isUnsent = false;
   readonly #issuer: Tickets;
 
   constructor(issuer: Tickets, id: number, holder: TicketHolder, index: number, number: number, booking: Booking) {

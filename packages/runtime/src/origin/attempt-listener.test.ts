@@ -61,6 +61,12 @@ test.each<[string, object, (listener: AttemptListener) => void, string[]]>([
     ['journal return', 'FAILURE node-left'],
   ],
   ['the loss of the node', {}, (listener) => listener.lost(ticket), ['FAILURE node-left']],
+  [
+    'the loss of a node that it never reached',
+    {},
+    (listener) => listener.lost({ ...ticket, isUnsent: true }),
+    ['journal return', 'RETURN'],
+  ],
 ])('%s ends the attempt with one event', (_, scene, report, expected) => {
   const { out, listener } = listenerOf(scene);
   report(listener);

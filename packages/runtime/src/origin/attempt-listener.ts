@@ -105,7 +105,8 @@ export class AttemptListener implements TicketHolder {
   }
 
   lost(attempt: Ticket): void {
-    this.lose(attempt.index, attempt);
+    if (attempt.isUnsent) this.returned(attempt);
+    else this.lose(attempt.index, attempt);
   }
 
   measured(ms: number, valueBytes: number, jobs: number): void {

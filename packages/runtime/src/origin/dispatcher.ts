@@ -203,7 +203,9 @@ export class Dispatcher implements QueuedRun, LanedRun {
     headers: TraceHeaders | undefined,
   ): void {
     const { core, rules } = this.#run;
+    attempt.isUnsent = true;
     journal.prepareFor(attempt, () => {
+      attempt.isUnsent = false;
       if (remote.tickets.get(attempt.id)) remote.sendJob(attempt, job, core.settings.id, rules, isAhead, headers);
     });
   }
