@@ -64,6 +64,11 @@ test.each([
   ["a new owner removes its predecessor's last status", 10_664, ['adoption']],
   ['a new owner starts nothing once the one before has stored the end', 30_257, ['stage', 'adoption']],
   ['a delegated draft that blocks is not adopted into its own block', 36_602, ['blocking method', 'retry']],
+  [
+    'tasks of a crashed coordinator do not wait for the room that their own jobs fill',
+    331_227,
+    ['adoption', 'fault coordinator-crash'],
+  ],
   ['the attempt number of a withdrawn backup is not used again', 50_635, ['backup', 'cause bad-result']],
 ])('%s', async (_, seed, reached) => {
   const runs = await runsOf([seed]);

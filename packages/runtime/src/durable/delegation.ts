@@ -32,16 +32,19 @@ export async function decideDelegation(
   }
 }
 
-/** Files the drafts of a coordinator that has died or does not answer, and lets any node take them. */
-export async function rescueDelegated(storage: TaskStorage, { taker }: DelegationRecord): Promise<void> {
-  if (!taker) return;
+/** Files the drafts of a coordinator that has died or does not answer, and lets any node take them. Gives their ids. */
+export async function rescueDelegated(storage: TaskStorage, { taker }: DelegationRecord): Promise<string[]> {
+  if (!taker) return [];
+  const ids: string[] = [];
   const queue = new TaskQueue(storage.store);
   for (const revision of taker.entries) {
     const entry = await queue.peek(taker.lane, revision - 1);
     if (entry?.revision !== revision) continue;
-    await mapPaced(await fileAbandoned(storage, entry.drafts ?? []), ({ id, spec }) =>
-      queue.add(waitingLane(spec, { version: spec.version }), { id, from: taker.host }),
-    );
+    await mapPaced(await fileAbandoned(storage, entry.drafts ?? []), ({ id, spec }) => {
+      ids.push(id);
+      return queue.add(waitingLane(spec, { version: spec.version }), { id, from: taker.host });
+    });
     await queue.remove(revision);
   }
+  return ids;
 }

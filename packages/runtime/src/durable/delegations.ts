@@ -38,7 +38,7 @@ interface Sent {
   readonly alarm: Alarm;
   unsettled: number;
   decision?: Promise<DelegationRecord>;
-  rescue?: Promise<void>;
+  rescue?: Promise<unknown>;
 }
 
 /** The submitter's side of delegation. It answers for each task until that has ended, or has keys of its own. */

@@ -5,6 +5,7 @@ import type { TaskStorage } from '../durable/stored-task.js';
 import { parseLane } from '../durable/task-queue.js';
 import type { Peer } from '../peer/peer.js';
 import { RecentMap } from '../support/recent-map.js';
+import { ignore } from '../support/waiting.js';
 import type { Adoption } from './adoption.js';
 import type { CoordinatorLink } from './coordinator-link.js';
 
@@ -14,7 +15,7 @@ export interface DelegatedParts {
   readonly peer: Pick<Peer, 'on' | 'tell' | 'world' | 'closed'>;
   readonly storage: TaskStorage;
   readonly adoption: Pick<Adoption, 'admit' | 'left' | 'offered'>;
-  readonly coordinator: Pick<CoordinatorLink, 'isReady' | 'prepare' | 'runDrafts' | 'whenDisowned'>;
+  readonly coordinator: Pick<CoordinatorLink, 'isReady' | 'prepare' | 'runDrafts' | 'adopt' | 'whenDisowned'>;
 }
 
 /** Gives the coordinator as many of the tasks that submitters delegate as the node has room for, and declines the rest. */
@@ -46,11 +47,18 @@ async function take(
 }
 
 /** Nobody else takes drafts from the lane of a host that lives. */
-async function rescue({ peer, storage, adoption }: DelegatedParts, id: string, submitter: string): Promise<void> {
+async function rescue(
+  { peer, storage, adoption, coordinator }: DelegatedParts,
+  id: string,
+  submitter: string,
+): Promise<void> {
   try {
     const decision = await decideDelegation(storage, id, NONE_TAKEN);
     peer.tell(submitter, { type: 'drafts-declined', id, taken: decision.count });
-    await rescueDelegated(storage, decision);
+    // They wait for no room, since their own jobs may be what fills it.
+    for (const task of await rescueDelegated(storage, decision)) {
+      coordinator.adopt({ id: task, deadHost: decision.taker?.host }).catch(ignore);
+    }
     adoption.offered();
   } catch (error) {
     if (!peer.closed)
