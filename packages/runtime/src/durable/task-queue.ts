@@ -22,7 +22,7 @@ import type { DraftRecord, QueueRecord, SpecRecord, StatusRecord, VersionChoice 
 const ROOT = 'tasks';
 export const KEPT_LANE = `${ROOT}.kept`;
 /** An entry that was taken and not settled in this time is handed out again. All nodes must agree on it. */
-const LEASE = 5000;
+export const LEASE = 5000;
 
 export interface Lane {
   readonly key: string;

@@ -2,6 +2,7 @@ import { type GridNode, messageOf } from '@rekindle/core';
 import type { TaskServices } from '../durable/ending.js';
 import { readTask } from '../durable/status.js';
 import { StoredTask } from '../durable/stored-task.js';
+import { LEASE } from '../durable/task-queue.js';
 import type { Peer } from '../peer/peer.js';
 import { visitInRotation } from '../support/rotation.js';
 import { mapPaced } from '../support/waiting.js';
@@ -67,12 +68,12 @@ export class CustodyKeeper {
     this.#checking.delete(task);
   }
 
-  /** A draft is not in the store under its id until its adopter has filed it. */
+  /** A draft is not in the store under its id until its adopter has filed it. One that dies first holds that up for a lease. */
   #hasLongBeenUnknown(task: KeptTask): boolean {
     const { clock, timing } = this.#peer.world;
     const since = this.#unknownSince.get(task) ?? clock.now();
     this.#unknownSince.set(task, since);
-    return clock.now() - since > timing.orphanTimeout;
+    return clock.now() - since > timing.orphanTimeout + 2 * LEASE;
   }
 
   async #store(task: KeptTask): Promise<void> {

@@ -110,7 +110,9 @@ export class Simulation {
   }
 
   #awaitAnswers(callers: readonly Caller[]): Promise<void> {
-    return this.#expect('task-ends', TIME_TO_END, () => this.#unanswered(callers));
+    // Each retry is a run of its own.
+    const runs = 1 + Math.max(0, ...callers.map(({ ledger }) => ledger.plan.retriesAfter?.length ?? 0));
+    return this.#expect('task-ends', runs * TIME_TO_END, () => this.#unanswered(callers));
   }
 
   /** A task that ends only once the stream and the endless task are gone was starved by them. */
