@@ -69,6 +69,11 @@ test.each([
     331_227,
     ['adoption', 'fault coordinator-crash'],
   ],
+  [
+    'an owner that nodes have given up leaves its attempts to a new one',
+    44_317,
+    ['adoption', 'fault origin-partition'],
+  ],
   ['the attempt number of a withdrawn backup is not used again', 50_635, ['backup', 'cause bad-result']],
 ])('%s', async (_, seed, reached) => {
   const runs = await runsOf([seed]);

@@ -1,7 +1,16 @@
 import { setup } from 'xstate';
 
 export type OwnershipChartEvent = {
-  readonly type: 'CLAIMED' | 'OUTBID' | 'FOUND_ENDED' | 'RUN_ENDED' | 'RELEASE' | 'FENCED' | 'STORE_FAILED' | 'STORED';
+  readonly type:
+    | 'CLAIMED'
+    | 'OUTBID'
+    | 'FOUND_ENDED'
+    | 'RUN_ENDED'
+    | 'RELEASE'
+    | 'FENCED'
+    | 'FORGOTTEN'
+    | 'STORE_FAILED'
+    | 'STORED';
 };
 
 /** One process's time as the owner of a durable task. */
@@ -21,7 +30,13 @@ export const ownershipMachine = setup({ types: { events: {} as OwnershipChartEve
     },
     running: {
       description: 'Replays the journal, takes over the attempts on nodes, and runs the task.',
-      on: { RUN_ENDED: 'concluding', RELEASE: 'releasing', FENCED: 'deposed', STORE_FAILED: 'requeueing' },
+      on: {
+        RUN_ENDED: 'concluding',
+        RELEASE: 'releasing',
+        FENCED: 'deposed',
+        STORE_FAILED: 'requeueing',
+        FORGOTTEN: 'requeueing',
+      },
     },
     concluding: {
       description: "Stores the last outcomes, and the task's output or error.",
@@ -36,7 +51,8 @@ export const ownershipMachine = setup({ types: { events: {} as OwnershipChartEve
       on: { STORED: 'released', FENCED: 'deposed', STORE_FAILED: 'released' },
     },
     requeueing: {
-      description: 'Cannot write, as when the store is full. Puts the task back in the queue once it can.',
+      description:
+        'Cannot write, as when the store is full, or was away for so long that nodes gave it up. Puts the task back in the queue once it can.',
       on: { STORED: 'requeued', RELEASE: 'released' },
     },
     ended: { type: 'final' },

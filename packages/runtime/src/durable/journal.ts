@@ -35,6 +35,7 @@ export interface JournalListener extends Omit<WriterListener, 'idle'> {
   subtaskStarted(subtask: SubtaskRecord): void;
   /** Nodes have answered a takeover. They keep nothing if the owner before has stored the task's end meanwhile. */
   lookForEnd(): Promise<void>;
+  forgotten(): void;
 }
 
 export interface JournalParts {
@@ -220,6 +221,10 @@ export class Journal implements RunJournal {
   /** The task's end is stored, so nodes need keep nothing more. */
   taskEnded(): void {
     for (const attempt of this.#reported.splice(0)) attempt.journalled();
+  }
+
+  forgotten(): void {
+    this.#parts.listener.forgotten();
   }
 
   /** Has the nodes keep the run's attempts for the next owner. Call it before the run is stopped, which would cancel them. */

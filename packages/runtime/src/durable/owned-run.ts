@@ -29,6 +29,7 @@ export interface OwnedRunListener extends Omit<WriterListener, 'idle'> {
   /** The run has an output or an error, and was not merely stopped. */
   ended(): void;
   lookForEnd(): Promise<void>;
+  forgotten(): void;
 }
 
 /** A durable task's run under one owner, with the journal and the status that record it. */
@@ -83,6 +84,7 @@ export class OwnedRun {
         reviewed: () => this.#publishState(),
         subtaskStarted: (subtask) => this.#status.listSubtask(subtask),
         lookForEnd: listener.lookForEnd,
+        forgotten: listener.forgotten,
         fenced: listener.fenced,
         failed: listener.failed,
       },

@@ -159,6 +159,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
       progressed: this.#plan.listener.progressed,
       ended: () => this.send({ type: 'RUN_ENDED' }),
       lookForEnd: () => this.check(),
+      forgotten: () => this.send({ type: 'FORGOTTEN' }),
       fenced: () => this.send({ type: 'FENCED' }),
       failed: (error) => this.#storeFailed(error),
     });
@@ -245,7 +246,7 @@ export class Ownership extends VirtualActor<typeof ownershipMachine> {
     listener.left(end);
     // If this fails, a node finds the entry stale once this host is idle or gone.
     if (state !== 'released') await entry.remove().catch(ignore);
-    if (state === 'deposed') await isSilent?.then(() => stored.removeIfStray()).catch(ignore);
+    if (state === 'deposed' || state === 'requeued') await isSilent?.then(() => stored.removeIfStray()).catch(ignore);
     this.#over.resolve();
   }
 }

@@ -24,7 +24,11 @@ function scene() {
   };
   const emit = ({ type, node }: any) => out.push(`${type} ${node.id}`);
   const roster = new Roster(peer, { emit, changed() {}, refreshed() {} });
-  const holder: any = { lost: () => out.push('job lost'), returned: () => out.push('job returned') };
+  const holder: any = {
+    forgotten: () => out.push('run told'),
+    lost: () => out.push('job lost'),
+    returned: () => out.push('job returned'),
+  };
   return {
     roster,
     peer,
@@ -114,7 +118,12 @@ test('a node that has given this origin up has lost its jobs, and joins afresh',
   roster.get('a')!.send({ type: 'hello' });
   heard();
   announce('a', { session: { closedEpoch: 1, foreignJobs: 0 } });
-  expect(heard().filter((line) => !line.includes('epoch'))).toEqual(['node.left a', 'job lost', 'node.joined a']);
+  expect(heard().filter((line) => !line.includes('epoch'))).toEqual([
+    'run told',
+    'node.left a',
+    'job lost',
+    'node.joined a',
+  ]);
 });
 
 test.each([

@@ -81,8 +81,11 @@ export class Roster {
     const { node, session } = announcement;
     if (this.#departed.get(node.id)) return;
     // The node gave up on us while we were silent, and dropped our jobs.
-    const link = this.#known.get(node.id)?.link;
-    if (link && session && session.closedEpoch >= link.epoch) this.#remove(node.id, 'lost');
+    const { link, tickets } = this.#known.get(node.id) ?? {};
+    if (link && session && session.closedEpoch >= link.epoch) {
+      for (const { holder, isUnsent } of tickets?.all() ?? []) if (!isUnsent) holder.forgotten();
+      this.#remove(node.id, 'lost');
+    }
 
     const known = this.#known.get(node.id);
     const remote = known ?? this.#admit(node);

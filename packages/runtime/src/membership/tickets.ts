@@ -12,6 +12,8 @@ export interface TicketHolder {
   failed(ticket: Ticket, report: MessageOf<ToOrigin, 'failed'>): void;
   returned(ticket: Ticket): void;
   lost(ticket: Ticket): void;
+  /** The node had given this origin up. Attempts that are still open after this are lost. */
+  forgotten(): void;
   /** What such jobs take, on average. */
   measured(ms: number, valueBytes: number, jobs: number): void;
   /** Only told under a rate limit. */

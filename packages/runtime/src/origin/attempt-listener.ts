@@ -23,6 +23,8 @@ export interface ReportJournal {
   readonly submission: string;
   /** The node has reported on the attempt, and keeps that report until it is journalled. */
   reported(attempt: Ticket, wasReturned: boolean): void;
+  /** Nodes keep the run's attempts, but only for a new owner. */
+  forgotten(): void;
   /** Says whether this is still the owner. */
   recordSubtask(subtask: { readonly index: number; readonly id: string; readonly name: string }): Promise<boolean>;
 }
@@ -107,6 +109,10 @@ export class AttemptListener implements TicketHolder {
   lost(attempt: Ticket): void {
     if (attempt.isUnsent) this.returned(attempt);
     else this.lose(attempt.index, attempt);
+  }
+
+  forgotten(): void {
+    this.#run.journal?.forgotten();
   }
 
   measured(ms: number, valueBytes: number, jobs: number): void {
