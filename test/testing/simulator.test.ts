@@ -74,6 +74,7 @@ test.each([
     44_317,
     ['adoption', 'fault origin-partition'],
   ],
+  ['a stopped actor stays a suspect when its executor crashes', 59_017, ['bystander']],
   ['the attempt number of a withdrawn backup is not used again', 50_635, ['backup', 'cause bad-result']],
 ])('%s', async (_, seed, reached) => {
   const runs = await runsOf([seed]);

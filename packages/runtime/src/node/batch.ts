@@ -260,7 +260,7 @@ export class Batch implements HostedBatch, JobRunner {
     this.#jobs.report(outcomes);
     // A stopped actor may have left promises running, which only the end of the executor ends.
     if (outcomes.end === 'messy') this.#executor.taint();
-    if (outcomes.end === 'messy' && this.#holding && this.#phase !== 'withdrawn') this.#release('abandoned');
+    if (outcomes.end === 'messy' && this.#phase !== 'withdrawn') this.#release('abandoned');
     else if (outcomes.end) this.#end(this.#jobs.reported);
   }
 
