@@ -134,14 +134,17 @@ export class AttemptLog {
     } else {
       const dispatch = log.dispatches.findLast((one) => one.attempt === attempt && one.nodeName === node.name);
       if (dispatch && isLatest) dispatch.hasFailed = true;
-      if (execution && isLatest) Object.assign(execution, { isSuperseded: true, hasFailed: true });
+      // A rejected attempt never began, so a body with its number belongs to the one that followed it.
+      if (execution && isLatest && event.cause !== 'rejected')
+        Object.assign(execution, { isSuperseded: true, hasFailed: true });
     }
   }
 
   #dispatched(owner: Owner, { index, attempt, node }: AttemptEvent): void {
     const { core } = owner.run;
     const log = this.#job(index);
-    log.dispatches.push({ owner, attempt, nodeName: node.name, hasFailed: false, retries: core.retries });
+    const dispatch = { owner, attempt, nodeName: node.name, hasFailed: false, retries: core.retries };
+    log.dispatches.push(dispatch);
     // A coordinator that loses a delegation is in the first term too, and sends nothing. `bodyStarted` would see it if it did.
     if (log.journalledBy && (log.journalledBy === owner || termOf(log.journalledBy) < termOf(owner))) {
       this.#cluster.story.violated('kept-work', `${this.#id}/${index} was journalled, and is sent to a node again`);
@@ -151,7 +154,8 @@ export class AttemptLog {
     if (!ticket || !this.#rules.isDurable) return;
     const journalled = ticket.journalled.bind(ticket);
     ticket.journalled = () => {
-      if (log.counted.get(owner) === ticket.number) log.journalledBy ??= owner;
+      // A rejected attempt has the same number as the one that follows it.
+      if (!dispatch.hasFailed && log.counted.get(owner) === ticket.number) log.journalledBy ??= owner;
       journalled();
     };
   }

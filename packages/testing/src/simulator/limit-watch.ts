@@ -9,6 +9,7 @@ const ENDLESS_ID = 'endless';
 
 interface Body {
   readonly name: string;
+  readonly job: JobContext;
   isGivenUp(): boolean;
 }
 
@@ -55,7 +56,16 @@ export class LimitWatch {
   }
 
   runStarted(owner: Owner): void {
+    const { outlet } = owner.run;
     this.#owners.push(owner);
+    // Whichever owner hears that an attempt has failed gives it up.
+    outlet.events.on('job.failed', ({ index, attempt, node }) => {
+      for (const body of this.#running) {
+        const { job } = body;
+        if (job.taskId === outlet.id && job.index === index && job.attempt === attempt && job.node.id === node.id)
+          this.#running.delete(body);
+      }
+    });
   }
 
   run<TValue>(
@@ -75,7 +85,7 @@ export class LimitWatch {
     if (!concurrencyLimit) return body();
 
     story.count('start under a concurrency limit');
-    const started = { name: `${job.id} on ${job.node.name}`, isGivenUp: this.#fateOf(job, worker) };
+    const started = { name: `${job.id} on ${job.node.name}`, job, isGivenUp: this.#fateOf(job, worker) };
     const wanted = [...this.#running.add(started)].filter((one) => !one.isGivenUp());
     if (wanted.length > concurrencyLimit.jobs)
       story.violated('concurrency-limit', `${wanted.map(({ name }) => name).join(', ')} run at once`);
@@ -101,12 +111,8 @@ export class LimitWatch {
             holder === run.attemptListener && index === job.index && number === job.attempt,
         );
     const owner = this.#owners.findLast((one) => one.run.outlet.id === job.taskId && ticketOf(one));
-    let hasFailed = false;
-    owner?.run.outlet.events.on('job.failed', ({ index, attempt }) => {
-      hasFailed ||= index === job.index && attempt === job.attempt;
-    });
     return () => {
-      if (!owner || hasFailed || job.signal.aborted || !process.isAlive || !machine.isAlive) return true;
+      if (!owner || job.signal.aborted || !process.isAlive || !machine.isAlive) return true;
       const isLeft = owner.run.journal?.handedOver ?? false;
       // Without their origin, the others have only the node's word for it.
       if (machine.mayLookDead && (isLeft || owner.machine.mayLookDead || owner.machine.lostCoordinator)) return true;
