@@ -63,3 +63,9 @@ export function reportDeath(death: Death, reports: Pick<JobReports, 'failed' | '
     }
   }
 }
+
+/** Where an error came from, without its message, which may quote a payload. */
+export function traceOf(error: Error | undefined): object {
+  const frames = error?.stack?.replace(error.message, '').match(/^ +at .*/gm);
+  return { errorName: error?.name, errorStack: frames?.join('\n') };
+}

@@ -18,7 +18,7 @@ import type { Surroundings } from '../peer/surroundings.js';
 import { Alarm } from '../support/waiting.js';
 import { BatchTable } from './batch-table.js';
 import { BlockHandler } from './block-handler.js';
-import type { Death } from './executor-death.js';
+import { type Death, traceOf } from './executor-death.js';
 import { type ExecutorKind, ORDINARY } from './executor-kind.js';
 import type { BatchHost, HostedBatch } from './hosted-batch.js';
 import { groupsOf, type NodeJob } from './node-job.js';
@@ -56,12 +56,6 @@ export interface Exit {
   readonly loadError: RemoteError | undefined;
   /** It crashed before it was given a job. */
   readonly crashedUnused: boolean;
-}
-
-/** Where an error came from, without its message, which may quote a payload. */
-function traceOf(error: Error | undefined): object {
-  const frames = error?.stack?.replace(error.message, '').match(/^ +at .*/gm);
-  return { errorName: error?.name, errorStack: frames?.join('\n') };
 }
 
 /** One executor, as its node keeps track of it. It performs what the executor's chart decides. */
