@@ -11,7 +11,7 @@ export {
   sealedToBytes,
 } from './codec/records.js';
 export * from './codec/thrown.js';
-export { type Sealed, seal, sizeOf, unseal, unsealAnyTypes } from './codec/values.js';
+export { type Sealed, seal, sizeOf, totalSizeOf, unseal, unsealAnyTypes } from './codec/values.js';
 export * from './fifo.js';
 export * from './frames.js';
 export * from './link.js';

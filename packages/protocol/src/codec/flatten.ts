@@ -24,7 +24,8 @@ type Fields = Record<string, unknown>;
  * Turns one value into a tree that MessagePack carries exactly, or throws a `Refusal`. Plain data is its own
  * tree: only the containers on the way to a stand-in are copied.
  *
- * With `makesColumns` it is quicker, but it also refuses an object that occurs twice, and its paths are incomplete.
+ * With `makesColumns` it is quicker, but it also refuses an object that occurs twice, unless within one column, and its
+ * paths are incomplete.
  */
 export class Flattener implements ColumnWalk {
   hasStandIns = false;

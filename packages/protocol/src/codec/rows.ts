@@ -16,9 +16,9 @@ export function fromColumn(column: Column, restore: Restore): unknown[] {
       return cutText(restore(column[2]) as string, unpackNumbers(column[1]));
     case Layout.repeats: {
       const [positions, distinct] = [unpackNumbers(column[1]), fromColumn(column[2], restore)];
-      const texts = listOf(positions.length);
-      for (let at = 0; at < texts.length; at++) texts[at] = distinct[positions[at] as number];
-      return texts;
+      const values = listOf(positions.length);
+      for (let at = 0; at < values.length; at++) values[at] = distinct[positions[at] as number];
+      return values;
     }
     case Layout.dates:
       return unpackNumbers(column[1]).map((time) => new Date(time));

@@ -52,3 +52,7 @@ export function sizeOf(sealed: Sealed): number {
     ? sealed.length
     : PRIMITIVE_BYTES;
 }
+
+export function totalSizeOf(values: readonly Sealed[]): number {
+  return values.reduce((sum: number, value) => sum + sizeOf(value), 0);
+}

@@ -1,4 +1,4 @@
-import { sizeOf } from '@rekindle/protocol';
+import { totalSizeOf } from '@rekindle/protocol';
 import { ignore, mapPaced } from '../support/waiting.js';
 import type { DraftShare, SharedEntries } from './draft-entries.js';
 import type { JournalLog } from './journal-writer.js';
@@ -21,7 +21,7 @@ function isSmallBatch(record: JournalRecord): boolean {
   if (record.type !== 'batch') return false;
   const { jobs, shared, fields, payloads } = record;
   const parts = [...(jobs?.args ?? []), ...payloads, shared?.data, fields];
-  return parts.reduce((bytes: number, part) => bytes + sizeOf(part), parts.length) <= LARGEST_DRAFT;
+  return parts.length + totalSizeOf(parts) <= LARGEST_DRAFT;
 }
 
 /** Both its owner and an adopter may do this, at once. Says whether the draft's owner still owns the task. */

@@ -6,7 +6,7 @@ import {
   type ValueEvent,
   type Verdict,
 } from '@rekindle/core';
-import { type Sealed, sealThrown, sizeOf } from '@rekindle/protocol';
+import { type Sealed, sealThrown, totalSizeOf } from '@rekindle/protocol';
 import type { Roster } from '../membership/roster.js';
 import type { Ticket } from '../membership/tickets.js';
 import { DEFAULT_WINDOW } from '../origin/feed.js';
@@ -307,7 +307,7 @@ export class Journal implements RunJournal {
     const fields = hasListedAll && !needsSnapshot ? captureFields(run.code, reducer.snapshot().accumulator) : undefined;
     const jobs = list.hasUnstored ? toColumns(list.takeUnstored()) : undefined;
     const shared = this.#written.shared || !list.isListing ? undefined : { data: this.#shared };
-    this.#snapshots.count(rows.bytes + (jobs?.args.reduce((sum: number, arg) => sum + sizeOf(arg), 0) ?? 0));
+    this.#snapshots.count(rows.bytes + totalSizeOf(jobs?.args ?? []));
     if (fields !== undefined) this.#snapshots.includeJobs();
     const mark = this.#mark(run, !this.#written.mapNodes);
     this.#written = { shared: true, mapNodes: list.mapNodes !== undefined, splitEnded: list.splitEnded };

@@ -1,5 +1,5 @@
 import type { Job } from '@rekindle/core';
-import { type Sealed, seal, sizeOf } from '@rekindle/protocol';
+import { type Sealed, seal, sizeOf, totalSizeOf } from '@rekindle/protocol';
 import type { Logger } from 'pino';
 import type { SealedJob } from '../origin/job-source.js';
 import type { JournalledRun } from '../origin/run-plan.js';
@@ -81,7 +81,7 @@ export class Snapshots {
     const list = this.#includesJobs
       ? { ...toColumns([...jobs.map(sealedJobOf), ...ready]), shared, isFirst: startsList }
       : undefined;
-    const listBytes = list?.args.reduce((sum: number, arg) => sum + sizeOf(arg), sizeOf(shared)) ?? 0;
+    const listBytes = list ? sizeOf(shared) + totalSizeOf(list.args) : 0;
     this.#weight = 0;
     this.#dueAt = Math.max(BYTES_PER_SNAPSHOT, 2 * (sizeOf(state) + listBytes));
     const snapshot = {

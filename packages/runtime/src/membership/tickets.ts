@@ -1,5 +1,5 @@
 import { type GridNode, type Needs, ResourceSum, type SentAttempt, SerialMap } from '@rekindle/core';
-import { type JobQuestion, type MessageOf, type Sealed, sizeOf, type ToOrigin } from '@rekindle/protocol';
+import { type JobQuestion, type MessageOf, type Sealed, type ToOrigin, totalSizeOf } from '@rekindle/protocol';
 
 /** `suspected` is not proof. After `drained`, nothing that the node still held had started. */
 export type Departure = 'suspected' | 'lost' | 'drained';
@@ -134,7 +134,7 @@ export class Tickets {
     for (let at = 0; at < values.length; at++) {
       const ticket = this.#release(first + at);
       if (!ticket) continue;
-      if (!isMeasured) ticket.holder.measured(ms, values.reduce(addSize, 0) / values.length, values.length);
+      if (!isMeasured) ticket.holder.measured(ms, totalSizeOf(values) / values.length, values.length);
       isMeasured = true;
       ticket.holder.succeeded(ticket, values[at]);
     }
@@ -198,8 +198,4 @@ export class Tickets {
       this.pacedCost += sign * cost;
     }
   }
-}
-
-function addSize(sum: number, value: Sealed): number {
-  return sum + sizeOf(value);
 }
